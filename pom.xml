@@ -48,7 +48,7 @@
       <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
-        <version>2.0.17</version>
+        <version>2.0.20</version>
       </dependency>
       <dependency>
         <groupId>org.redisson</groupId>

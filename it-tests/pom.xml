@@ -27,7 +27,7 @@
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
-      <version>7.2.0</version>
+      <version>8.0.2</version>
       <scope>test</scope>
     </dependency>
     <dependency>
