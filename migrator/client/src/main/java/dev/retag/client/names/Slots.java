@@ -1,0 +1,43 @@
+package dev.retag.client.names;
+
+/** Redis Cluster's hash slot function. */
+public final class Slots {
+    /** The number of slots in a cluster. */
+    public static final int COUNT = 16384;
+
+    private static final char[] XMODEM = new char[256];
+
+    static {
+        for (int value = 0; value < XMODEM.length; value++) {
+            int crc = value << 8;
+            for (int bit = 0; bit < 8; bit++) {
+                crc = (crc & 0x8000) == 0 ? crc << 1 : (crc << 1) ^ 0x1021;
+            }
+            XMODEM[value] = (char) crc;
+        }
+    }
+
+    private Slots() {}
+
+    /** The slot of a key: that of its hash tag if it has one, else that of the whole name. */
+    public static int of(byte[] key) {
+        int open = Bytes.indexOf(key, '{', 0, key.length);
+        int close = tagEnd(key, open);
+        return (close < 0 ? crc16(key, 0, key.length) : crc16(key, open + 1, close)) & (COUNT - 1);
+    }
+
+    /** CRC16/XMODEM of the bytes from {@code from} up to, not including, {@code to}. */
+    public static int crc16(byte[] bytes, int from, int to) {
+        int crc = 0;
+        for (int i = from; i < to; i++) {
+            crc = ((crc << 8) ^ XMODEM[((crc >>> 8) ^ bytes[i]) & 0xff]) & 0xffff;
+        }
+        return crc;
+    }
+
+    /** Where the tag opened by the first brace closes, or -1 if there is no such brace or the tag is empty. */
+    static int tagEnd(byte[] key, int open) {
+        int close = open < 0 ? -1 : Bytes.indexOf(key, '}', open + 1, key.length);
+        return close > open + 1 ? close : -1;
+    }
+}
