@@ -1,0 +1,29 @@
+package dev.retag.engine.plan;
+
+import java.util.List;
+
+/**
+ * Something the operator should know before the job runs.
+ *
+ * @param code a {@link FindingCode}, as plans spell it
+ * @param stops whether the job is refused, after the plan's {@code accept} is applied
+ * @param count how many keys, commands or nodes it concerns; 0 when the patterns alone show it
+ * @param examples a few of them, as escaped text
+ */
+public record Finding(String code, boolean stops, String message, String fix, long count, List<String> examples) {
+    public Finding {
+        examples = List.copyOf(examples);
+    }
+
+    /** {@code count} keys hold an old name in their value. Each example reads "HOLDER holds OLD-NAME". */
+    public static Finding storedReference(Plan plan, long count, List<String> examples) {
+        return FindingCode.STORED_REFERENCE.found(
+                plan,
+                "The old name of a key that moves is stored in the value of " + Words.count(count, "key")
+                        + ". Values are copied as they are, so that name will lead nowhere after the cutover.",
+                "Store ids rather than key names, or have the application look up the live name of each name it"
+                        + " reads. If these values are harmless, add stored-reference to \"accept\".",
+                count,
+                examples);
+    }
+}
