@@ -12,6 +12,11 @@
   <artifactId>retag-it-tests</artifactId>
   <description>Tests on real clusters, and the benchmark.</description>
 
+  <properties>
+    <!-- These tests mostly wait, for leases, elections and paced copies, so several JVMs share even two cores well. -->
+    <it.forks>3</it.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.retag</groupId>
@@ -40,6 +45,11 @@
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers</artifactId>
       <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-pkitesting</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -81,6 +91,27 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <forkCount>${it.forks}</forkCount>
+          <argLine>${test.jvm}</argLine>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

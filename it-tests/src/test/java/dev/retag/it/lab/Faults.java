@@ -1,0 +1,151 @@
+package dev.retag.it.lab;
+
+import static dev.retag.it.lab.Waits.until;
+
+import dev.retag.cli.local.LocalCluster;
+import java.util.List;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** What goes wrong with real clusters. Each method that takes a key acts on the primary that owns it. */
+public final class Faults {
+    private final Db db;
+    private final Oracle oracle;
+
+    Faults(Db db, Oracle oracle) {
+        this.db = db;
+        this.oracle = oracle;
+    }
+
+    public LabNode replicaOf(Object key) {
+        String primary = db.home(key).id();
+        return db.nodes().stream()
+                .filter(node -> List.of(Db.describe(node)).indexOf(primary) == 3)
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("The owner of " + key + " has no replica"));
+    }
+
+    /** A planned failover, which loses nothing. Returns when the old primary replicates the new one. */
+    public void failOver(Object key) {
+        LabNode replica = replicaOf(key);
+        // A request lapses if the vote does not come within five seconds, or follows the last one too closely.
+        until("the failover", () -> {
+            if (!replica.isPrimary()) {
+                replica.call("CLUSTER", "FAILOVER");
+            }
+            for (int i = 0; i < 300 && !replica.isPrimary(); i++) {
+                Waits.pause(20);
+            }
+            return replica.isPrimary();
+        });
+        awaitHealth();
+    }
+
+    /** kill -9. Returns the dead node when the cluster has elected its replica; {@link #revive} brings it back. */
+    public LabNode crash(Object key) {
+        LabNode primary = db.home(key);
+        LabNode replica = replicaOf(key);
+        primary.server().kill();
+        until("the election", replica::isPrimary);
+        return primary;
+    }
+
+    public void revive(LabNode dead) {
+        dead.server().restart();
+        awaitHealth();
+    }
+
+    /** The node keeps its connections open and answers nothing for this long. */
+    public void freeze(Object key, long millis) {
+        LabNode node = db.home(key);
+        node.server().freeze();
+        Waits.pause(millis);
+        node.server().thaw();
+        awaitHealth();
+    }
+
+    /** Drops every client connection of every node. */
+    public void resetConnections() {
+        for (LabNode node : db.nodes()) {
+            node.call("CLIENT", "KILL", "TYPE", "normal");
+            node.call("CLIENT", "KILL", "TYPE", "pubsub");
+        }
+    }
+
+    /** Reshards the key's slot to the next primary. */
+    public void moveSlot(Object key) {
+        moveSlot(key, () -> {});
+    }
+
+    /** The same, running {@code midway} while the slot's keys are split between the two nodes. */
+    public void moveSlot(Object key, Runnable midway) {
+        List<LabNode> primaries = db.primaries();
+        LabNode from = db.home(key);
+        move(Db.slot(key), from, primaries.get((primaries.indexOf(from) + 1) % primaries.size()), midway);
+    }
+
+    public void moveSlotTo(int slot, LabNode to) {
+        LabNode from = db.owner(slot);
+        if (!from.equals(to)) {
+            move(slot, from, to, () -> {});
+        }
+    }
+
+    /** Returns when every node serves, every replica is in step, and all agree on who owns what. */
+    public void awaitHealth() {
+        until("a healthy cluster", () -> {
+            try {
+                return db.nodes().stream().allMatch(Faults::isHealthy)
+                        && db.nodes().stream().filter(LabNode::isPrimary).count() == LocalCluster.PRIMARIES
+                        && db.nodes().stream().map(Faults::view).distinct().count() == 1;
+            } catch (JedisException stillStarting) {
+                return false;
+            }
+        });
+    }
+
+    static boolean isHealthy(LabNode node) {
+        String replication = node.text("INFO", "replication");
+        return node.text("CLUSTER", "INFO").contains("cluster_state:ok")
+                && !node.text("CLUSTER", "NODES").contains("fail")
+                && !replication.contains("master_link_status:down")
+                && replication
+                        .lines()
+                        .filter(line -> line.contains(",state="))
+                        .allMatch(line -> line.contains("online"));
+    }
+
+    /** Each node's id, its primary and its slots, as this node sees them. */
+    private static List<String> view(LabNode node) {
+        return node.text("CLUSTER", "NODES")
+                .lines()
+                .map(line -> List.of(line.split(" ")))
+                .map(words -> words.get(0) + words.get(3) + words.subList(8, words.size()))
+                .sorted()
+                .toList();
+    }
+
+    private void move(int slot, LabNode from, LabNode to, Runnable midway) {
+        oracle.allowShiftedDeadlines();
+        String newOwner = to.id();
+        to.call("CLUSTER", "SETSLOT", slot, "IMPORTING", from.id());
+        from.call("CLUSTER", "SETSLOT", slot, "MIGRATING", newOwner);
+        migrate(slot, from, to, (from.number("CLUSTER", "COUNTKEYSINSLOT", slot) + 1) / 2);
+        midway.run();
+        migrate(slot, from, to, Long.MAX_VALUE);
+        to.call("CLUSTER", "SETSLOT", slot, "NODE", newOwner);
+        db.primaries().forEach(node -> node.call("CLUSTER", "SETSLOT", slot, "NODE", newOwner));
+        awaitHealth();
+    }
+
+    private static void migrate(int slot, LabNode from, LabNode to, long most) {
+        for (long left = most; left > 0; left -= 100) {
+            List<?> keys = from.list("CLUSTER", "GETKEYSINSLOT", slot, Math.min(left, 100));
+            if (keys.isEmpty()) {
+                return;
+            }
+            List<String> login = List.of("AUTH2", LabNode.USER, LabNode.PASSWORD);
+            from.call("MIGRATE", LocalCluster.HOST, to.announcedPort(), "", 0, 30_000, login, "KEYS", keys);
+            Waits.pause(5);
+        }
+    }
+}
