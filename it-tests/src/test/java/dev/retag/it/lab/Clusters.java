@@ -22,7 +22,7 @@ final class Clusters {
     static final Certificates CERTIFICATES = Certificates.create(
             Path.of("target", "tls-" + ProcessHandle.current().pid()).toAbsolutePath());
 
-    private static final Server.Factory SERVERS = new Watched(ServerProgram.find(System.getenv(), System.err::println));
+    private static final Server.Factory SERVERS = new Watched(servers());
     private static final Map<Shape, Queue<Loan>> IDLE = new ConcurrentHashMap<>();
 
     /** A cluster, and the settings that each of its nodes started with. */
@@ -70,6 +70,11 @@ final class Clusters {
             System.err.println("Discarding a cluster that cannot be wiped: " + e.getMessage());
         }
         loan.cluster().close();
+    }
+
+    private static Server.Factory servers() {
+        String image = System.getProperty("it.image", "");
+        return image.isEmpty() ? ServerProgram.find(System.getenv(), System.err::println) : new Containers(image);
     }
 
     private static Queue<Loan> idle(Shape shape) {

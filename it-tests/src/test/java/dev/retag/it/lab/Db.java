@@ -27,8 +27,8 @@ public final class Db implements Calls, AutoCloseable {
     private final List<LabNode> nodes;
     private volatile LabNode[] owners;
 
-    /** The replies to one command and to the ones sent after it on the same connection. */
-    record Delivery(LabNode node, List<Object> replies, boolean repeated) {}
+    /** A reply, who gave it, and whether an earlier sending of the command may have run too. */
+    record Delivery(LabNode node, Object reply, boolean repeated) {}
 
     Db(List<Member> members, int timeoutMs) {
         nodes = members.stream().map(member -> new LabNode(member, timeoutMs)).toList();
@@ -72,7 +72,7 @@ public final class Db implements Calls, AutoCloseable {
 
     @Override
     public Object call(Object... command) {
-        return deliver(command, List.of()).replies().get(0);
+        return deliver(command).reply();
     }
 
     /** Runs many commands in pipelines, each key's in order, and returns their replies. */
@@ -95,7 +95,7 @@ public final class Db implements Calls, AutoCloseable {
         nodes.forEach(LabNode::close);
     }
 
-    Delivery deliver(Object[] command, List<Object[]> then) {
+    Delivery deliver(Object[] command) {
         long deadline = System.nanoTime() + Waits.PATIENCE.toNanos();
         int slot = slotOf(command);
         LabNode node = owners[slot];
@@ -103,13 +103,12 @@ public final class Db implements Calls, AutoCloseable {
         boolean repeated = false;
         while (true) {
             try {
-                List<Object[]> sent = new ArrayList<>(asking ? List.of(ASKING, command) : List.<Object[]>of(command));
-                sent.addAll(then);
-                List<Object> replies = node.sendOnce(sent).subList(asking ? 1 : 0, sent.size());
-                if (replies.get(0) instanceof JedisDataException error) {
+                List<Object[]> sent = asking ? List.of(ASKING, command) : List.<Object[]>of(command);
+                Object reply = node.sendOnce(sent).get(sent.size() - 1);
+                if (reply instanceof JedisDataException error) {
                     throw error;
                 }
-                return new Delivery(node, replies, repeated);
+                return new Delivery(node, reply, repeated);
             } catch (JedisException e) {
                 if (!passes(e) || System.nanoTime() - deadline > 0) {
                     throw e;

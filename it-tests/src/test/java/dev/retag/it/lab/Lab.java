@@ -196,6 +196,16 @@ public final class Lab implements AutoCloseable {
         return own(new Run(Stream.of(arguments).map(String::valueOf).toList(), Map.copyOf(env), step -> {}));
     }
 
+    /** The same as {@link #start}, as a process of its own. */
+    public Spawned spawn(String verb, Object... flags) {
+        return own(new Spawned(List.of("dev.retag.cli.Main"), arguments(verb, flags), env, dir));
+    }
+
+    /** Starts writers that use the old names and ignore the gate. */
+    public Workload workload() {
+        return own(new Workload(this, loan.shape().replicas() > 0, Workload.Ungated::new));
+    }
+
     /** Starts {@code run --follow} and returns when it is in sync. */
     public Run follow(Object... flags) {
         Run runner = start(

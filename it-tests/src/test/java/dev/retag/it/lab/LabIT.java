@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.retag.client.names.Key;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The other tests are worth only as much as the fixture's power to fail them. */
 class LabIT {
@@ -49,6 +51,7 @@ class LabIT {
         try (Lab lab = Lab.withReplicas()) {
             lab.seed(100);
             Map<Key, Oracle.Held> before = lab.oracle().contents();
+            Workload workload = lab.workload();
             Faults faults = lab.faults();
             for (Runnable fault : new Runnable[] {
                 () -> faults.failOver(TAG), () -> faults.revive(faults.crash(TAG)), () -> faults.moveSlot(TAG)
@@ -56,8 +59,28 @@ class LabIT {
                 LabNode owner = lab.db().home(TAG);
                 fault.run();
                 assertThat(lab.db().home(TAG)).isNotSameAs(owner);
-                lab.oracle().expect(before);
+                workload.awaitRound();
             }
+            workload.stop();
+            workload.expectUnder(Orders::oldName);
+            lab.oracle().keys(Workload.NAMES).forEach(key -> lab.db().call("DEL", key));
+            lab.oracle().expect(before);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"counter", "record", "queue", "stream"})
+    void theWorkloadNoticesAKeyThatWentBackInTime(String kind) {
+        try (Lab lab = Lab.open()) {
+            Workload workload = lab.workload();
+            workload.awaitRound();
+            Key key = oldName("live-0-0", kind);
+            byte[] earlier = lab.db().bytes("DUMP", key);
+            workload.awaitRound();
+
+            lab.db().call("RESTORE", key, 0, earlier, "REPLACE");
+
+            assertThatThrownBy(workload::stop).hasMessageContaining(key + " shows version");
         }
     }
 
