@@ -103,6 +103,7 @@
         <configuration>
           <forkCount>${it.forks}</forkCount>
           <argLine>${test.jvm}</argLine>
+          <failIfNoTests>true</failIfNoTests>
         </configuration>
         <executions>
           <execution>
