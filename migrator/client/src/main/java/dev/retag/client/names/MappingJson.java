@@ -1,105 +1,58 @@
 package dev.retag.client.names;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import java.io.IOException;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
+import com.grack.nanojson.JsonParser;
+import com.grack.nanojson.JsonParserException;
+import com.grack.nanojson.JsonStringWriter;
+import com.grack.nanojson.JsonWriter;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A mapping as the gate stores it: {@code {"keep":["..."],"rules":[{"from":"...","to":"..."}]}}. */
 final class MappingJson {
-    private static final JsonFactory JSON = new JsonFactory();
-
     private MappingJson() {}
 
     static String write(Mapping mapping) {
-        StringWriter text = new StringWriter();
-        try (JsonGenerator json = JSON.createGenerator(text)) {
-            json.writeStartObject();
-            json.writeArrayFieldStart("keep");
-            for (String pattern : mapping.keep()) {
-                json.writeString(pattern);
-            }
-            json.writeEndArray();
-            json.writeArrayFieldStart("rules");
-            for (Rule rule : mapping.rules()) {
-                json.writeStartObject();
-                json.writeStringField("from", rule.from());
-                json.writeStringField("to", rule.to());
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-            json.writeEndObject();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        JsonStringWriter json =
+                JsonWriter.string().object().array("keep", mapping.keep()).array("rules");
+        for (Rule rule : mapping.rules()) {
+            json.object().value("from", rule.from()).value("to", rule.to()).end();
         }
-        return text.toString();
+        return json.end().end().done();
     }
 
     static Mapping read(String text) {
-        List<String> keep = new ArrayList<>();
-        List<Rule> rules = null;
-        try (JsonParser json = JSON.createParser(text)) {
-            expect(json.nextToken() == JsonToken.START_OBJECT, "it is not an object");
-            while (json.nextToken() == JsonToken.FIELD_NAME) {
-                String field = json.currentName();
-                JsonToken value = json.nextToken();
-                if (field.equals("keep") && value != JsonToken.VALUE_NULL) {
-                    expect(value == JsonToken.START_ARRAY, "\"keep\" is not a list");
-                    while (json.nextToken() != JsonToken.END_ARRAY) {
-                        keep.add(pattern(json));
-                    }
-                } else if (field.equals("rules")) {
-                    expect(value == JsonToken.START_ARRAY, "\"rules\" is not a list");
-                    rules = new ArrayList<>();
-                    while (json.nextToken() != JsonToken.END_ARRAY) {
-                        rules.add(rule(json));
-                    }
-                } else {
-                    json.skipChildren();
-                }
-            }
-        } catch (IOException e) {
-            throw new IllegalArgumentException("The stored plan cannot be read: it is not valid JSON.", e);
+        Map<String, Object> plan;
+        try {
+            plan = JsonParser.object().from(text);
+        } catch (JsonParserException e) {
+            throw fault("it is not a JSON object");
         }
-        if (rules == null) {
-            throw fault("it has no \"rules\"");
-        }
-        return Mapping.of(keep, rules);
+        List<?> keep = plan.get("keep") == null ? List.of() : list(plan, "keep");
+        return Mapping.of(
+                keep.stream().map(MappingJson::pattern).toList(),
+                list(plan, "rules").stream().map(MappingJson::rule).toList());
     }
 
-    private static Rule rule(JsonParser json) throws IOException {
-        expect(json.currentToken() == JsonToken.START_OBJECT, "a rule is not an object");
-        String from = null;
-        String to = null;
-        while (json.nextToken() == JsonToken.FIELD_NAME) {
-            String field = json.currentName();
-            json.nextToken();
-            switch (field) {
-                case "from" -> from = pattern(json);
-                case "to" -> to = pattern(json);
-                default -> json.skipChildren();
-            }
+    private static List<?> list(Map<String, Object> plan, String field) {
+        if (plan.get(field) instanceof List<?> items) {
+            return items;
         }
-        if (from == null || to == null) {
-            throw fault("a rule lacks \"from\" or \"to\"");
-        }
-        return new Rule(from, to);
+        throw fault("\"" + field + "\" is not a list");
     }
 
-    private static String pattern(JsonParser json) throws IOException {
-        expect(json.currentToken() == JsonToken.VALUE_STRING, "a pattern is not a string");
-        return json.getText();
+    private static Rule rule(@Nullable Object json) {
+        if (json instanceof Map<?, ?> rule) {
+            return new Rule(pattern(rule.get("from")), pattern(rule.get("to")));
+        }
+        throw fault("a rule is not an object");
     }
 
-    private static void expect(boolean condition, String otherwise) {
-        if (!condition) {
-            throw fault(otherwise);
+    private static String pattern(@Nullable Object json) {
+        if (json instanceof String pattern) {
+            return pattern;
         }
+        throw fault("a pattern is missing or is not a string");
     }
 
     private static IllegalArgumentException fault(String cause) {
