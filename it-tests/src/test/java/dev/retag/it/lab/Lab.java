@@ -206,6 +206,11 @@ public final class Lab implements AutoCloseable {
         return own(new Workload(this, loan.shape().replicas() > 0, Workload.Ungated::new));
     }
 
+    /** Starts {@link Workload#WRITERS} writers that go through the client library. The job's gate must exist. */
+    public Workload gatedWorkload() {
+        return own(new Workload(this, loan.shape().replicas() > 0, () -> new Gated(db.nodes())));
+    }
+
     /** Starts {@code run --follow} and returns when it is in sync. */
     public Run follow(Object... flags) {
         Run runner = start(

@@ -63,7 +63,7 @@ class LabIT {
             }
             workload.stop();
             workload.expectUnder(Orders::oldName);
-            lab.oracle().keys(Workload.NAMES).forEach(key -> lab.db().call("DEL", key));
+            workload.deleteKeys();
             lab.oracle().expect(before);
         }
     }

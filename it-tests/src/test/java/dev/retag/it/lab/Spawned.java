@@ -103,6 +103,10 @@ public final class Spawned implements AutoCloseable {
         }
     }
 
+    List<ProcessHandle> descendants() {
+        return process.descendants().toList();
+    }
+
     @Override
     public void close() {
         kill();

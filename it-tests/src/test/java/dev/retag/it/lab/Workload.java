@@ -15,6 +15,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A live application that knows what it wrote. Each writer owns its keys, and each write first checks that the key
@@ -29,14 +30,14 @@ public final class Workload implements AutoCloseable {
     private static final int ORDERS_EACH = 12;
 
     /** How a writer learns a key's live name. */
-    interface Route extends AutoCloseable {
+    interface Naming extends AutoCloseable {
         void run(Key oldName, Consumer<Key> operation);
 
         @Override
         void close();
     }
 
-    static final class Ungated implements Route {
+    static final class Ungated implements Naming {
         @Override
         public void run(Key oldName, Consumer<Key> operation) {
             operation.accept(oldName);
@@ -55,7 +56,7 @@ public final class Workload implements AutoCloseable {
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
     private volatile boolean stopping;
 
-    Workload(Lab lab, boolean replicated, Supplier<Route> routes) {
+    Workload(Lab lab, boolean replicated, Supplier<Naming> namings) {
         this.db = lab.db();
         this.replicated = replicated;
         for (int i = 0; i < WRITERS; i++) {
@@ -65,9 +66,9 @@ public final class Workload implements AutoCloseable {
                     .flatMap(order -> Register.KINDS.stream().map(kind -> new Register(order, kind)))
                     .toList();
             registers.addAll(own);
-            Route route = routes.get();
+            Naming naming = namings.get();
             Db connections = lab.newDb();
-            writers.add(new Thread(() -> write(writer, own, route, connections), "writer " + writer));
+            writers.add(new Thread(() -> write(writer, own, naming, connections), "writer " + writer));
         }
         writers.forEach(Thread::start);
     }
@@ -117,6 +118,13 @@ public final class Workload implements AutoCloseable {
         assertThat(lost).as("lost writes").isEmpty();
     }
 
+    /** Deletes its keys under both names, so that the oracle can compare all that is left with what was seeded. */
+    public void deleteKeys() {
+        db.bulk(registers.stream()
+                .flatMap(register -> Stream.of(register.oldName(), Orders.renamed(register.oldName())))
+                .map(name -> Db.command("DEL", name)));
+    }
+
     @Override
     public void close() {
         stopping = true;
@@ -129,14 +137,14 @@ public final class Workload implements AutoCloseable {
         }
     }
 
-    private void write(int writer, List<Register> own, Route route, Db connections) {
+    private void write(int writer, List<Register> own, Naming naming, Db connections) {
         List<Register> round = new ArrayList<>(own);
         Collections.shuffle(round, new Random(writer));
-        try (route) {
+        try (naming) {
             for (int turn = 0; !stopping; turn++) {
                 Register register = round.get(turn % round.size());
                 long asked = System.nanoTime();
-                route.run(register.oldName(), name -> {
+                naming.run(register.oldName(), name -> {
                     longestWaitNanos.accumulateAndGet(System.nanoTime() - asked, Math::max);
                     register.advance(connections, name, replicated);
                 });

@@ -28,15 +28,24 @@ public record ServerProgram(Path path, String version) implements Server.Factory
      * @param say is told before a download begins
      */
     public static ServerProgram find(Map<String, String> env, Consumer<String> say) {
+        return installed(env).orElseGet(() -> at(fetch(env, say)));
+    }
+
+    /** The same, but nothing is fetched. */
+    public static Optional<ServerProgram> installed(Map<String, String> env) {
         String named = env.getOrDefault("REDIS_SERVER", "");
         if (!named.isEmpty()) {
-            return at(locate(named, env)
+            return Optional.of(at(locate(named, env)
                     .orElseThrow(() -> RetagException.failed("REDIS_SERVER is " + named
-                            + ", which is not a program. Set it to a redis-server or valkey-server, or unset it.")));
+                            + ", which is not a program. Set it to a redis-server or valkey-server, or unset it."))));
         }
-        return at(locate("redis-server", env)
-                .or(() -> locate("valkey-server", env))
-                .orElseGet(() -> fetched(env, say)));
+        return Stream.of(
+                        "redis-server",
+                        "valkey-server",
+                        cacheFolder(env).resolve("redis-server").toString())
+                .flatMap(name -> locate(name, env).stream())
+                .findFirst()
+                .map(ServerProgram::at);
     }
 
     @Override
@@ -76,12 +85,8 @@ public record ServerProgram(Path path, String version) implements Server.Factory
                 .findFirst();
     }
 
-    private static Path fetched(Map<String, String> env, Consumer<String> say) {
+    private static Path fetch(Map<String, String> env, Consumer<String> say) {
         Path cache = cacheFolder(env);
-        Path program = cache.resolve("redis-server");
-        if (Files.isExecutable(program)) {
-            return program;
-        }
         say.accept("No redis-server or valkey-server is on the PATH; fetching one into " + cache);
         Path log = cache.resolve("fetch.log");
         try {
@@ -92,7 +97,7 @@ public record ServerProgram(Path path, String version) implements Server.Factory
                     fetch.redirectErrorStream(true).redirectOutput(log.toFile()).start();
             process.getOutputStream().close();
             if (Scripts.succeeds(process, Duration.ofMinutes(10))) {
-                return program;
+                return cache.resolve("redis-server");
             }
         } catch (IOException e) {
             throw RetagException.failed("Found no Redis server, and cannot write to " + cache + ". " + INSTALL, e);

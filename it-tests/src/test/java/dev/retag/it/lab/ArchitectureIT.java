@@ -1,0 +1,94 @@
+package dev.retag.it.lab;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+/** Which code may know of which. */
+class ArchitectureIT {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.retag.client", "dev.retag.engine", "dev.retag.cli");
+
+    @Test
+    void dependenciesPointFromTheCommandToTheEngineToTheClient() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.retag.client..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.retag.engine..", "dev.retag.cli..")
+                .check(PRODUCT);
+        noClasses()
+                .that()
+                .resideInAPackage("dev.retag.engine..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.retag.cli..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void noTwoPackagesOfAModuleDependOnEachOther() {
+        slices().matching("dev.retag.(*).(*)..").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void theEnginesLowerLayersKnowNothingOfThoseAbove() {
+        List<String> upwards = List.of("cluster", "value", "throttle", "plan", "analyze");
+        for (int layer = 0; layer < upwards.size(); layer++) {
+            String[] known = upwards.subList(0, layer + 1).stream()
+                    .map(name -> "dev.retag.engine." + name + "..")
+                    .toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(known)
+                    .or()
+                    .resideInAPackage("dev.retag.engine")
+                    .should()
+                    .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("dev.retag.engine.*..")
+                            .and(JavaClass.Predicates.resideOutsideOfPackages(known)))
+                    .check(PRODUCT);
+        }
+    }
+
+    @Test
+    void onlyTheClusterPackageAndTheClientsConnectorsSeeARedisLibrary() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.retag.engine.cluster..", "dev.retag.client.connector..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.redisson..", "io.netty..", "redis.clients..", "io.lettuce..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theClientLibraryNeedsOnlyAJsonParser() {
+        classes()
+                .that()
+                .resideInAPackage("dev.retag.client..")
+                .and()
+                .resideOutsideOfPackage("dev.retag.client.connector..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("", "java..", "dev.retag.client..", "org.jspecify..", "com.grack.nanojson..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void everyPackageIsCheckedForNulls() {
+        assertThat(PRODUCT.stream().map(JavaClass::getPackage).distinct())
+                .isNotEmpty()
+                .allMatch(each -> each.isAnnotatedWith(NullMarked.class));
+    }
+}
