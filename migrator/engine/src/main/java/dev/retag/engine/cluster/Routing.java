@@ -1,0 +1,142 @@
+package dev.retag.engine.cluster;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one list of commands to the nodes that own their slots. A command that got no final answer is sent again, so
+ * every command must be safe to repeat and must not depend on the order of the others.
+ */
+final class Routing {
+    private static final Command ASKING = Command.of("ASKING");
+    private static final Set<String> NOT_SERVING =
+            Set.of("CLUSTERDOWN", "LOADING", "MASTERDOWN", "READONLY", "BUSY", "NOREPLICAS", "UNBLOCKED");
+
+    private record Sent(Link link, List<Integer> places, Supplier<List<Reply>> replies) {}
+
+    private final Cluster cluster;
+    private final List<Command> commands;
+    private final Reply[] replies;
+    private final Map<Integer, Node> asked = new HashMap<>();
+    private @Nullable Disturbance trouble;
+
+    Routing(Cluster cluster, List<Command> commands) {
+        this.cluster = cluster;
+        this.commands = commands;
+        this.replies = new Reply[commands.size()];
+    }
+
+    /** Sends what is still unanswered, to all its nodes at once. */
+    List<Reply> attempt() {
+        trouble = null;
+        List<Sent> sent = new ArrayList<>();
+        try {
+            byNode().forEach((node, places) -> send(node, places, sent));
+        } finally {
+            sent.forEach(this::receive);
+        }
+        if (trouble != null) {
+            throw trouble;
+        }
+        return Arrays.asList(replies);
+    }
+
+    /** A place of -1 stands for an ASKING. */
+    private Map<Node, List<Integer>> byNode() {
+        Topology topology = cluster.topology();
+        Map<Node, List<Integer>> byNode = new HashMap<>();
+        Node last = null;
+        List<Integer> places = new ArrayList<>();
+        for (int i = 0; i < replies.length; i++) {
+            if (replies[i] == null) {
+                Node importer = asked.isEmpty() ? null : asked.remove(i);
+                Node node = importer != null
+                        ? importer
+                        : topology.owner(commands.get(i).slot());
+                if (!node.equals(last)) {
+                    last = node;
+                    places = byNode.computeIfAbsent(node, unused -> new ArrayList<>());
+                }
+                if (importer != null) {
+                    places.add(-1);
+                }
+                places.add(i);
+            }
+        }
+        return byNode;
+    }
+
+    private void send(Node node, List<Integer> places, List<Sent> sent) {
+        List<Command> pipeline = new ArrayList<>(places.size());
+        for (int place : places) {
+            pipeline.add(place < 0 ? ASKING : commands.get(place));
+        }
+        try {
+            Link link = cluster.pool().take(node);
+            try {
+                sent.add(new Sent(link, places, link.send(pipeline)));
+            } catch (RuntimeException e) {
+                link.close();
+                throw e;
+            }
+        } catch (Disturbance e) {
+            trouble = e;
+        }
+    }
+
+    private void receive(Sent sent) {
+        try {
+            List<Reply> answers = sent.replies().get();
+            for (int i = 0; i < answers.size(); i++) {
+                int place = sent.places().get(i);
+                Reply reply = answers.get(i);
+                if (place >= 0 && (!reply.isError() || isFinal(reply, place, sent.link()))) {
+                    replies[place] = reply;
+                }
+            }
+            cluster.pool().give(sent.link());
+        } catch (Disturbance e) {
+            trouble = e;
+        }
+    }
+
+    private boolean isFinal(Reply error, int place, Link link) {
+        String[] words = error.error().split(" ", 3);
+        if (words[0].equals("ASK")) {
+            int colon = words[2].lastIndexOf(':');
+            String host = colon == 0 ? link.node().host() : words[2].substring(0, colon);
+            asked.put(place, cluster.nodeAt(host, Integer.parseInt(words[2].substring(colon + 1))));
+        } else if (words[0].equals("NOSCRIPT")) {
+            link.forgetScripts();
+        }
+        Disturbance passing = passing(error, link.node());
+        if (passing != null) {
+            trouble = passing;
+        }
+        return passing == null;
+    }
+
+    /** The disturbance that this reply shows, if it is an error that time or another node will cure. */
+    static @Nullable Disturbance passing(Reply reply, Node node) {
+        // Some servers wrap an error that arose inside a script in words of their own.
+        String code = reply.error().contains("OOM command not allowed")
+                ? "OOM"
+                : reply.error().contains("non local key")
+                        ? "TRYAGAIN"
+                        : reply.error().split(" ", 2)[0];
+        return switch (code) {
+            case "ASK", "TRYAGAIN" -> Disturbance.change("a slot of " + node + " is being migrated");
+            case "MOVED" -> Disturbance.change("a slot has left " + node);
+            case "NOSCRIPT" -> Disturbance.change(node + " lost a script");
+            case "FENCED" -> Disturbance.change("a write reached " + node + " too late");
+            case "OOM" -> Disturbance.change(node + " is out of memory");
+            default -> NOT_SERVING.contains(code) ? Disturbance.outage(node + ": " + reply.error(), null) : null;
+        };
+    }
+}

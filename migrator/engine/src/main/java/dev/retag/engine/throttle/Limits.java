@@ -1,0 +1,31 @@
+package dev.retag.engine.throttle;
+
+/** The pace that the operator asked for. Zero means not given; with nothing given, retag finds its own. */
+public record Limits(long keysPerSecond, long bytesPerSecond, boolean fullSpeed) {
+    public static final Limits AUTOMATIC = new Limits(0, 0, false);
+    public static final Limits FULL_SPEED = new Limits(0, 0, true);
+
+    public boolean automatic() {
+        return equals(AUTOMATIC);
+    }
+
+    /** These limits after a change. A rate that the change leaves out stays, unless it gives no rate at all. */
+    public Limits changedBy(Limits change) {
+        if (change.keysPerSecond == 0 && change.bytesPerSecond == 0) {
+            return change;
+        }
+        return new Limits(
+                change.keysPerSecond > 0 ? change.keysPerSecond : keysPerSecond,
+                change.bytesPerSecond > 0 ? change.bytesPerSecond : bytesPerSecond,
+                false);
+    }
+
+    /** One runner's part, when this many share the limits. */
+    public Limits sharedBy(int runners) {
+        return new Limits(part(keysPerSecond, runners), part(bytesPerSecond, runners), fullSpeed);
+    }
+
+    private static long part(long rate, int runners) {
+        return rate == 0 ? 0 : Math.max(1, rate / runners);
+    }
+}
