@@ -1,0 +1,121 @@
+package dev.retag.engine.value;
+
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * 128 bits that stand for what a key holds, whatever encoding, order or server version its payload has. The key's own
+ * deadline is no part of it.
+ */
+public final class Fingerprint {
+    /** The first stored byte: the format's version in the high half, the kind in the low half. */
+    private static final int FORMAT = 0x10;
+
+    private static final int FIXED_LENGTH = 1 + 2 * Long.BYTES;
+    private static final Kind[] KINDS = Kind.values();
+
+    private final Kind kind;
+    private final long high;
+    private final long low;
+    private final @Nullable Expiries expiries;
+
+    Fingerprint(Kind kind, long high, long low, @Nullable Expiries expiries) {
+        this.kind = kind;
+        this.high = high;
+        this.low = low;
+        this.expiries = expiries;
+    }
+
+    /**
+     * The fingerprint of a DUMP payload, leaving out hash fields that have expired by {@code nowMs}. A payload that
+     * cannot be decoded is {@linkplain #isOpaque opaque}.
+     */
+    public static Fingerprint of(byte[] dumpPayload, long nowMs) {
+        return Payload.fingerprint(dumpPayload, nowMs, null);
+    }
+
+    /** The same, handing each stored string to {@code elements} on the way. An unknown payload is handed over whole. */
+    public static Fingerprint of(byte[] dumpPayload, long nowMs, Consumer<byte[]> elements) {
+        return Payload.fingerprint(dumpPayload, nowMs, elements);
+    }
+
+    /** Reads what {@link #encode} wrote; throws {@link IllegalArgumentException} on anything else. */
+    public static Fingerprint decode(byte[] encoded) {
+        int ordinal = encoded.length < FIXED_LENGTH ? -1 : encoded[0] - FORMAT;
+        if (ordinal < 0 || ordinal >= KINDS.length) {
+            throw new IllegalArgumentException("not a fingerprint that this version of retag can read");
+        }
+        ByteBuffer in = ByteBuffer.wrap(encoded, 1, encoded.length - 1);
+        long high = in.getLong();
+        long low = in.getLong();
+        return new Fingerprint(KINDS[ordinal], high, low, in.hasRemaining() ? Expiries.decode(in) : null);
+    }
+
+    /** 17 bytes, and 16 more for each distinct field deadline that is followed. */
+    public byte[] encode() {
+        ByteBuffer out = ByteBuffer.allocate(FIXED_LENGTH + (expiries == null ? 0 : expiries.encodedLength()));
+        out.put((byte) (FORMAT + kind.ordinal())).putLong(high).putLong(low);
+        if (expiries != null) {
+            expiries.encode(out);
+        }
+        return out.array();
+    }
+
+    /** Whether retag does not know this type, and so compares it as the server serialized it. */
+    public boolean isOpaque() {
+        return kind == Kind.OPAQUE;
+    }
+
+    public boolean isStream() {
+        return kind == Kind.STREAM;
+    }
+
+    /**
+     * Whether the two are equal once the hash fields whose deadlines have passed by {@code nowMs} are left out of both.
+     * {@code nowMs} must be no earlier than either reading, by the clocks of the servers that were read.
+     *
+     * <p>False, to be safe, if more than {@value Expiries#MOST_STEPS} distinct deadlines of one reading have passed and
+     * others have not.
+     */
+    public boolean couldBecome(Fingerprint later, long nowMs) {
+        if (equals(later)) {
+            return true;
+        }
+        if (kind != later.kind || !(hasLostFieldsBy(nowMs) || later.hasLostFieldsBy(nowMs))) {
+            return false;
+        }
+        OptionalLong remainder = remainderAt(nowMs);
+        return remainder.isPresent() && remainder.equals(later.remainderAt(nowMs));
+    }
+
+    /** Whether this is a hash whose every field has expired by then, so that its key is gone. */
+    public boolean emptyBy(long nowMs) {
+        return kind == Kind.HASH && remainderAt(nowMs).equals(OptionalLong.of(0));
+    }
+
+    private boolean hasLostFieldsBy(long nowMs) {
+        return expiries != null && expiries.anyPassedBy(nowMs);
+    }
+
+    private OptionalLong remainderAt(long nowMs) {
+        return expiries != null && expiries.anyPassedBy(nowMs) ? expiries.remainderAt(nowMs) : OptionalLong.of(low);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Fingerprint that && kind == that.kind && high == that.high && low == that.low;
+    }
+
+    @Override
+    public int hashCode() {
+        return Long.hashCode(low);
+    }
+
+    @Override
+    public String toString() {
+        return kind + ":" + HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low);
+    }
+}
