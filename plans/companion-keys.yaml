@@ -1,0 +1,17 @@
+# Libraries keep helper keys beside the one you named, and use them all in one script. Redisson's RMapCache puts text
+# before the tag for some and after the name for others. All must get the same new tag; they then switch together.
+#
+#   {tenant:42}:cache:prices                         ->  {tenant:42:cache:prices}
+#   {tenant:42}:cache:prices:redisson_options        ->  {tenant:42:cache:prices}:redisson_options
+#   redisson__timeout__set:{tenant:42}:cache:prices  ->  redisson__timeout__set:{tenant:42:cache:prices}
+#
+# A companion that no rule covers shows as "unmatched" in retag plan.
+job: tenant-42-caches
+
+rules:
+  - from: "{tenant:42}:cache:<name>"
+    to:   "{tenant:42:cache:<name>}"
+  - from: "{tenant:42}:cache:<name>:<suffix*>"
+    to:   "{tenant:42:cache:<name>}:<suffix>"
+  - from: "redisson_<kind>:{tenant:42}:cache:<name>"
+    to:   "redisson_<kind>:{tenant:42:cache:<name>}"
