@@ -16,7 +16,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -139,7 +138,7 @@ public final class PlanFile {
     }
 
     private String pattern(Node node, String field) {
-        if (node instanceof MappingNode braces && braces.getFlowStyle() == FlowStyle.FLOW) {
+        if (node instanceof MappingNode && file.source(node).startsWith("{")) {
             throw file.error(node, YamlFile.QUOTE_BRACES);
         }
         String pattern = text(node, field);

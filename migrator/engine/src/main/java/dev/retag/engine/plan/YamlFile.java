@@ -34,8 +34,10 @@ final class YamlFile {
     private static final int MAX_DEPTH = 10;
     private static final Pattern UNQUOTED_BRACES =
             Pattern.compile("(?:\\b(?:from|to):\\s+|^\\s*-\\s+|\\bkeep:\\s+\\[?\\s*)\\{(?!\\s*\"?(?:from|to)\"?:)");
-    private static final LoadSettings SETTINGS =
-            LoadSettings.builder().setMaxAliasesForCollections(MAX_ALIASES).build();
+    private static final LoadSettings SETTINGS = LoadSettings.builder()
+            .setMaxAliasesForCollections(MAX_ALIASES)
+            .setAllowNonScalarKeys(true)
+            .build();
 
     private final Path path;
     private final String text;

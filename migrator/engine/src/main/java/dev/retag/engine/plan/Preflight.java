@@ -1,0 +1,93 @@
+package dev.retag.engine.plan;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.Progress;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.KeyScan;
+import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.plan.WavePlanner.Schedule;
+import dev.retag.engine.plan.WavePlanner.Shortage;
+import dev.retag.engine.throttle.Pacer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What names and node statistics show before a wave writes anything, and which slots that wave takes. It costs one
+ * scan of the old names and, at the same time, one of the new.
+ */
+public final class Preflight {
+    /**
+     * @param remaining the target slots that no wave has started
+     * @param wavesLeft how many waves share them, this one included
+     * @param firstWave whether nothing was moved yet; then no-match applies, and no-room is judged for every wave
+     */
+    public record Request(SlotSet remaining, int wavesLeft, boolean firstWave) {}
+
+    /**
+     * @param wave the next wave's target slots
+     * @param keysBySlot the keys still to move, by target slot
+     * @param waveKeys those of the next wave
+     */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Result(List<Finding> findings, SlotSet wave, long[] keysBySlot, long waveKeys) {}
+
+    private record Listing(RuleChecks checks, Moves moves, SizeSample sample) {}
+
+    private Preflight() {}
+
+    public static Result check(Sites sites, Plan plan, Request request, Pacer pacer, Progress progress) {
+        Background<Tally> taken = Background.start(() -> Names.taken(sites.target(), plan, request.remaining(), pacer));
+        Listing listing = sites.source().retrying(() -> list(sites, plan, request.remaining(), pacer, progress));
+        Moves moves = listing.moves();
+        List<Server> servers = Server.of(sites);
+        List<Finding> findings = new ArrayList<>(listing.checks().findings(request.firstWave()));
+        ServerChecks.versionSkew(plan, sites, servers, moves).ifPresent(findings::add);
+
+        SlotSet wave = request.remaining();
+        if (request.wavesLeft() > 1
+                || servers.stream().anyMatch(server -> server.memory().limit() > 0)) {
+            listing.sample().weigh(sites.source(), pacer, moves);
+            WavePlanner planner = WavePlanner.of(servers, request.remaining(), moves);
+            Schedule schedule = planner.schedule(request.wavesLeft());
+            List<Shortage> shortages = schedule.shortages().stream()
+                    .filter(shortage -> request.firstWave() || shortage.wave() == 1)
+                    .toList();
+            ServerChecks.noRoom(plan, servers, shortages, planner, request.wavesLeft())
+                    .ifPresent(findings::add);
+            wave = schedule.firstWave();
+        }
+        if (request.firstWave() && moves.keys() == 0) {
+            findings.add(Names.noMatch(plan));
+        }
+        Names.targetExists(plan, taken.await()).ifPresent(findings::add);
+        long waveKeys = wave.stream().mapToLong(slot -> moves.keysTo[slot]).sum();
+        return new Result(List.copyOf(findings), wave, moves.keysTo, waveKeys);
+    }
+
+    /** A name that SCAN repeats counts twice here. These counts only size waves and progress bars. */
+    private static Listing list(Sites sites, Plan plan, SlotSet remaining, Pacer pacer, Progress progress) {
+        Cluster source = sites.source();
+        Mapping mapping = plan.mapping();
+        boolean oneRule = mapping.rules().size() == 1;
+        Listing listing = new Listing(new RuleChecks(plan, !sites.separate()), new Moves(), new SizeSample(mapping));
+        progress.begin("checking names", 0, 0);
+        KeyScan.each(source, KeyScan.Scope.of(mapping.sources()), keys -> {
+            pacer.admit(0);
+            for (Key old : keys) {
+                Key renamed = mapping.forward(old);
+                int slot = renamed == null ? -1 : renamed.slot();
+                if (renamed != null && remaining.contains(slot)) {
+                    int rule = oneRule ? 0 : mapping.ruleOf(old);
+                    listing.checks().check(rule, old, renamed);
+                    listing.sample().offer(rule, old);
+                    listing.moves().leave(old.slot(), 1, 0);
+                    listing.moves().arrive(slot, 1, 0);
+                }
+            }
+            progress.advance(keys.size());
+        });
+        return listing;
+    }
+}

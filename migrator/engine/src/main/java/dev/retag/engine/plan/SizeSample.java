@@ -1,0 +1,81 @@
+package dev.retag.engine.plan;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.Slots;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.KeyStats;
+import dev.retag.engine.throttle.Pacer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.SplittableRandom;
+
+/** An even sample of each rule's keys, from which the bytes that leave and reach each slot are estimated. */
+final class SizeSample {
+    private static final int KEYS = 20_000;
+    private static final int FEWEST_FOR_A_RULE = 50;
+
+    private final Mapping mapping;
+    private final int quota;
+    private final List<List<Key>> reservoirs = new ArrayList<>();
+    private final long[] seen;
+    private final SplittableRandom random = new SplittableRandom(1);
+
+    SizeSample(Mapping mapping) {
+        this.mapping = mapping;
+        this.seen = new long[mapping.rules().size()];
+        this.quota = Math.max(FEWEST_FOR_A_RULE, KEYS / seen.length);
+        mapping.rules().forEach(rule -> reservoirs.add(new ArrayList<>()));
+    }
+
+    void offer(int rule, Key old) {
+        List<Key> reservoir = reservoirs.get(rule);
+        seen[rule]++;
+        if (reservoir.size() < quota) {
+            reservoir.add(old);
+            return;
+        }
+        long place = random.nextLong(seen[rule]);
+        if (place < quota) {
+            reservoir.set((int) place, old);
+        }
+    }
+
+    /**
+     * Fills in the bytes of moves whose keys are counted. A sampled key counts with its own size, so a small job is
+     * exact; each of the others counts as the mean of the unsampled keys.
+     */
+    void weigh(Cluster source, Pacer pacer, Moves moves) {
+        Moves measured = new Moves();
+        double restFreed = 0;
+        double restAdded = 0;
+        for (int rule = 0; rule < seen.length; rule++) {
+            List<Key> sample = reservoirs.get(rule);
+            double standsFor = sample.isEmpty() ? 0 : (double) (seen[rule] - sample.size()) / sample.size();
+            for (int at = 0; at < sample.size(); ) {
+                pacer.admit(0);
+                List<Key> batch = sample.subList(at, Math.min(sample.size(), at + pacer.batchKeys()));
+                List<KeyStats> stats = KeyStats.read(source, batch);
+                for (int i = 0; i < batch.size(); i++) {
+                    Key old = batch.get(i);
+                    Key renamed = Objects.requireNonNull(mapping.forward(old));
+                    long freed = Footprint.freed(stats.get(i));
+                    long added = Math.max(1, Footprint.added(stats.get(i), old, renamed));
+                    measured.leave(old.slot(), 1, freed);
+                    measured.arrive(renamed.slot(), 1, added);
+                    restFreed += standsFor * freed;
+                    restAdded += standsFor * added;
+                }
+                at += batch.size();
+            }
+        }
+        double rest = Math.max(1, moves.keys() - measured.keys());
+        for (int slot = 0; slot < Slots.COUNT; slot++) {
+            moves.bytesFrom[slot] = measured.bytesFrom[slot]
+                    + Math.round((moves.keysFrom[slot] - measured.keysFrom[slot]) * restFreed / rest);
+            moves.bytesTo[slot] = measured.bytesTo[slot]
+                    + Math.round((moves.keysTo[slot] - measured.keysTo[slot]) * restAdded / rest);
+        }
+    }
+}

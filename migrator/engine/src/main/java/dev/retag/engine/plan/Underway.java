@@ -1,0 +1,45 @@
+package dev.retag.engine.plan;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.RetagException;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.Reply;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * How far a job has come, so that a dry run does not take the job's own work for a fault.
+ *
+ * @param switched the target slots whose new names are live
+ * @param started the target slots that may hold the job's copies
+ */
+record Underway(String phase, SlotSet switched, SlotSet started) {
+    static Underway read(Cluster source, Plan plan) {
+        Map<String, String> gate = hash(source, plan, "gate");
+        Map<String, String> state = hash(source, plan, "state");
+        String phase = state.getOrDefault("phase", "new");
+        SlotSet switched = SlotSet.parse(gate.getOrDefault("switched", ""));
+        SlotSet started = SlotSet.parse(state.getOrDefault("started", ""));
+        Underway underway = new Underway(phase, switched, switched.union(started));
+        String rules = gate.get("plan");
+        if (underway.hasBegun() && rules != null && !Mapping.fromJson(rules).equals(plan.mapping())) {
+            throw RetagException.refused("The job " + plan.job() + " was started with other rules, and is " + phase
+                    + ". Restore those rules, or abort that job, or give this plan another job name.");
+        }
+        return underway;
+    }
+
+    boolean hasBegun() {
+        return !started.isEmpty();
+    }
+
+    /** A user who may read only the application's keys can still plan, as if nothing was started. */
+    private static Map<String, String> hash(Cluster source, Plan plan, String name) {
+        Reply reply = source.callAll(List.of(Command.of("HGETALL", Key.of("retag:{" + plan.job() + "}:" + name))))
+                .get(0);
+        return reply.isError("NOPERM") ? Map.of() : reply.texts();
+    }
+}
