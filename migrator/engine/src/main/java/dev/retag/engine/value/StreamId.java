@@ -3,7 +3,6 @@ package dev.retag.engine.value;
 /** The id of a stream entry. Both halves are unsigned. */
 record StreamId(long ms, long sequence) implements Comparable<StreamId> {
     static final StreamId ZERO = new StreamId(0, 0);
-    static final StreamId LAST = new StreamId(-1, -1);
 
     static StreamId parse(String text) {
         int dash = text.indexOf('-');
