@@ -96,8 +96,9 @@ public record AnalysisReport(
     /**
      * @param source where it came from, as a phrase: "MONITOR on 3 nodes for 10 s"
      * @param tags busiest first
+     * @param undercount the most by which a tag's count can fall short; 0 unless there were too many tags to count each
      */
-    public record TrafficLoad(String source, long commands, List<BusyTag> tags) {}
+    public record TrafficLoad(String source, long commands, List<BusyTag> tags, long undercount) {}
 
     public record BusyTag(String tag, int slot, String node, long commands) {}
 

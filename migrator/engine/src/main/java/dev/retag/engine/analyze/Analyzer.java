@@ -1,0 +1,188 @@
+package dev.retag.engine.analyze;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.Progress;
+import dev.retag.engine.RetagException;
+import dev.retag.engine.Stop;
+import dev.retag.engine.analyze.AnalysisReport.Suggestion;
+import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.KeyScan;
+import dev.retag.engine.cluster.OwnKeys;
+import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.plan.Leaders;
+import dev.retag.engine.plan.traffic.Traffic;
+import dev.retag.engine.plan.traffic.TrafficSource;
+import dev.retag.engine.plan.traffic.TrafficSummary;
+import dev.retag.engine.throttle.Limits;
+import dev.retag.engine.throttle.Pacer;
+import dev.retag.engine.throttle.Throttle;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs an analysis: a pass over all keys to find the largest tags, a second over those tags' keys to count them exactly
+ * and sort them into families, then the traffic, the diagnosis and the draft. Nothing is written to the cluster.
+ */
+public final class Analyzer {
+    public static final int DEFAULT_TOP = 20;
+
+    private static final int MOST_LISTED = 1000;
+    private static final int MOST_WITH_FAMILIES = 20;
+
+    /**
+     * @param maxSkew the skew above which the report exits 4
+     * @param top how many tags, slots and keys to list
+     * @param sample about how many keys to measure, or 0 for all
+     * @param suggest where to write a drafted plan
+     * @param tags the tags to draft for, with or without braces; if empty, those that need it
+     */
+    public record Options(
+            Limits limits,
+            @Nullable Double maxSkew,
+            int top,
+            long sample,
+            @Nullable TrafficSource traffic,
+            @Nullable Path suggest,
+            List<Key> tags) {
+        public Options {
+            if (maxSkew != null && !(maxSkew >= 1 && Double.isFinite(maxSkew))) {
+                throw RetagException.usage("--max-skew is " + maxSkew
+                        + ", but skew is never under 1, which is perfectly" + " even. Try 1.5.");
+            }
+            if (top < 1 || top > MOST_LISTED) {
+                throw RetagException.usage("--top is " + top + ". Give a number from 1 to " + MOST_LISTED + ".");
+            }
+            if (sample < 0) {
+                throw RetagException.usage("--sample is " + sample + ". Give a number of keys, such as 100000.");
+            }
+            if (tags.size() > MOST_WITH_FAMILIES) {
+                throw RetagException.usage("--tag is given " + tags.size() + " times; the most is " + MOST_WITH_FAMILIES
+                        + ". To split many tags, write one rule with a placeholder in the tag, as in {tenant:<t>}.");
+            }
+            tags = tags.stream()
+                    .map(tag -> Objects.requireNonNullElse(tag.tag(), tag))
+                    .distinct()
+                    .toList();
+        }
+    }
+
+    private final Cluster cluster;
+    private final Options options;
+    private final Pacer pacer;
+    private final Progress progress;
+
+    private Analyzer(Cluster cluster, Options options, Pacer pacer, Progress progress) {
+        this.cluster = cluster;
+        this.options = options;
+        this.pacer = pacer;
+        this.progress = progress;
+    }
+
+    public static AnalysisReport run(Cluster cluster, Options options, Stop stop, Progress progress) {
+        checkFiles(options);
+        try (Throttle throttle = Throttle.start(new Sites(cluster, cluster), options.limits(), stop, progress)) {
+            return new Analyzer(cluster, options, throttle, progress).analyze(stop);
+        }
+    }
+
+    /** Before the scan, which may be long. */
+    private static void checkFiles(Options options) {
+        if (options.suggest() != null) {
+            new DraftFile(options.suggest()).checkReplaceable();
+        }
+        if (options.traffic() instanceof TrafficSource.Log log && !Files.isReadable(log.file())) {
+            throw RetagException.usage("Cannot read " + log.file() + ". Give --monitor-log a file saved by \"redis-cli"
+                    + " MONITOR > FILE\".");
+        }
+    }
+
+    private AnalysisReport analyze(Stop stop) {
+        Measurements measured = cluster.retrying(this::measure);
+        TrafficLoad traffic = options.traffic() == null ? null : observe(options.traffic(), measured, stop);
+        Diagnosis diagnosis = measured.diagnose(
+                traffic, Math.min(Diagnosis.EVEN, Objects.requireNonNullElse(options.maxSkew(), Diagnosis.EVEN)));
+        Suggestion suggestion = options.suggest() == null ? null : suggest(options.suggest(), measured, diagnosis);
+        return measured.report(options, diagnosis, traffic, suggestion);
+    }
+
+    private Measurements measure() {
+        Servers servers = Servers.read(cluster);
+        long oneIn = options.sample() == 0 ? 1 : Math.max(1, servers.keys() / options.sample());
+        Survey survey = new Survey(cluster, oneIn, pacer, progress);
+        Census census = new Census(Math.max(options.top(), DEFAULT_TOP), oneIn);
+        progress.begin("measuring keys", 0, servers.keys());
+        survey.each(KeyScan.Scope.ALL, key -> true, census);
+        return new Measurements(servers, census, profile(survey, census), oneIn);
+    }
+
+    private Map<Key, TagProfile> profile(Survey survey, Census census) {
+        Map<Key, TagProfile> profiles = new LinkedHashMap<>();
+        int withFamilies = MOST_WITH_FAMILIES + options.tags().size();
+        Stream.concat(options.tags().stream(), census.largestTags(census.top()).stream())
+                .distinct()
+                .forEachOrdered(tag -> profiles.put(tag, new TagProfile(tag, profiles.size() < withFamilies)));
+        if (profiles.isEmpty()) {
+            return profiles;
+        }
+        SlotSet slots =
+                SlotSet.of(profiles.keySet().stream().mapToInt(Key::slot).toArray());
+        progress.begin(
+                "reading the largest tags",
+                0,
+                slots.stream().mapToLong(census::keysIn).sum());
+        survey.each(
+                KeyScan.Scope.ALL.within(slots),
+                key -> profiles.containsKey(key.tag()) && !OwnKeys.isOwn(key),
+                (key, stats) -> Objects.requireNonNull(profiles.get(key.tag())).add(key, stats));
+        profiles.values().forEach(TagProfile::settle);
+        return profiles;
+    }
+
+    private TrafficLoad observe(TrafficSource source, Measurements measured, Stop stop) {
+        Leaders busiest = new Leaders();
+        TrafficSummary summary = Traffic.observe(cluster, source, stop, progress, group -> {
+            List<Key> tags = group.keys().stream()
+                    .map(Key::tag)
+                    .filter(Objects::nonNull)
+                    .distinct()
+                    .toList();
+            for (Key tag : tags) {
+                busiest.add(tag, group.commands());
+                TagProfile profile = measured.profiles().get(tag);
+                List<Key> together = group.keys().stream()
+                        .filter(key -> key.slot() == tag.slot())
+                        .toList();
+                if (profile != null && together.size() > 1) {
+                    profile.observe(group.command(), together);
+                }
+            }
+        });
+        return measured.traffic(summary, busiest, options.top());
+    }
+
+    private Suggestion suggest(Path file, Measurements measured, Diagnosis diagnosis) {
+        Suggester suggester = new Suggester(cluster, new DraftFile(file), pacer, progress);
+        List<Key> wanted = options.tags().isEmpty()
+                ? diagnosis.tagsToSplit().stream().map(Key::parse).toList()
+                : options.tags();
+        List<TagProfile> tags = wanted.stream()
+                .map(measured.profiles()::get)
+                .filter(profile -> profile != null && profile.hasFamilies())
+                .toList();
+        if (tags.isEmpty()) {
+            return suggester.none((diagnosis.findings().isEmpty()
+                            ? "No tag needs splitting."
+                            : "Splitting a large tag is not the cure here.")
+                    + " To draft a plan all the same, name the tag with --tag.");
+        }
+        return suggester.suggest(tags, options.traffic() != null);
+    }
+}

@@ -1,0 +1,115 @@
+package dev.retag.engine.analyze;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Chooses where to cut each family of a tag, from the names alone. A family that gets no cut stays. */
+final class Cuts {
+    private static final List<String> QUEUE_KEYS = List.of(":wait", ":marker", ":completed", ":failed", ":delayed");
+
+    private Cuts() {}
+
+    static Map<Family, Cut> choose(List<Family> families) {
+        List<String> queues = queues(families);
+        Map<Family, Cut> cuts = new LinkedHashMap<>();
+        for (Family family : families) {
+            Optional<String> queue = queues.stream()
+                    .filter(stem -> family.shape().startsWith(stem + ":"))
+                    .findFirst();
+            Optional<Cut> cut = queue.isPresent() ? atQueueName(family, queue.get(), queues) : atEntityId(family);
+            cut.filter(Cut::isExpressible).ifPresent(chosen -> cuts.put(family, chosen));
+        }
+        leaveStrayNames(cuts, families);
+        return cuts.isEmpty() && queues.isEmpty() ? atFirstDifference(families) : cuts;
+    }
+
+    /** The stems of BullMQ queues, whose scripts use a queue's lists and all its jobs in one slot. */
+    static List<String> queues(List<Family> families) {
+        Set<String> shapes = families.stream().map(Family::shape).collect(Collectors.toSet());
+        return shapes.stream()
+                .filter(shape -> shape.endsWith(":meta"))
+                .map(shape -> shape.substring(0, shape.lastIndexOf(':')))
+                .filter(stem -> shapes.contains(stem + ":id"))
+                .filter(stem -> QUEUE_KEYS.stream().anyMatch(key -> shapes.contains(stem + key)))
+                .sorted()
+                .toList();
+    }
+
+    private static Optional<Cut> atQueueName(Family family, String stem, List<String> queues) {
+        int name = stem.lastIndexOf(':') + 1;
+        boolean alone = queues.size() == 1 && stem.indexOf(Shapes.ID, name) < 0;
+        return alone || name <= stem.indexOf(Shapes.TAG)
+                ? Optional.empty()
+                : Optional.of(Cut.atWord(family.shape(), name, ':'));
+    }
+
+    /** The first id after the tag, else before it, that divides the keys finely; failing that, that divides them. */
+    private static Optional<Cut> atEntityId(Family family) {
+        String shape = family.shape();
+        List<Cut> cuts = Shapes.idPositions(shape)
+                .mapToObj(at -> new Cut(shape, at))
+                .filter(cut -> !family.ids().get(cut.index()).isConstant())
+                .sorted(Comparator.comparing(cut -> cut.at() < shape.indexOf(Shapes.TAG)))
+                .toList();
+        return Stream.concat(
+                        cuts.stream()
+                                .filter(cut -> !family.ids().get(cut.index()).isCoarse()),
+                        cuts.stream())
+                .findFirst();
+    }
+
+    /** Many one-off names such as {@code {t}:settings} look like {@code {t}:<id>}. Moving them would gain nothing. */
+    private static void leaveStrayNames(Map<Family, Cut> cuts, List<Family> families) {
+        List<Family> stray = cuts.entrySet().stream()
+                .filter(entry -> entry.getValue().lead().length() <= 1)
+                .map(Map.Entry::getKey)
+                .toList();
+        Tally part = total(stray);
+        Tally whole = total(families);
+        if (part.keys() * 100 < whole.keys() && part.bytes() * 100 < whole.bytes()) {
+            stray.forEach(cuts::remove);
+        }
+    }
+
+    /** For a tag with no ids: the first word in which its names differ, as in {@code {t}:user:alice}. */
+    private static Map<Family, Cut> atFirstDifference(List<Family> families) {
+        List<String> tails = families.stream()
+                .map(family -> family.shape().substring(family.shape().indexOf(Shapes.TAG) + 1))
+                .toList();
+        List<String> stems =
+                tails.stream().filter(tail -> !tail.isEmpty()).distinct().toList();
+        Map<Family, Cut> cuts = new LinkedHashMap<>();
+        if (stems.size() < 2) {
+            return cuts;
+        }
+        String first = stems.get(0);
+        char separator = Segment.separatorOf(first);
+        int common = (int) IntStream.rangeClosed(1, first.length())
+                .takeWhile(end -> stems.stream().allMatch(tail -> tail.startsWith(first.substring(0, end))))
+                .count();
+        int word = first.lastIndexOf(separator, common - 1) + 1;
+        for (int i = 0; i < tails.size(); i++) {
+            Family family = families.get(i);
+            if (tails.get(i).length() > word && tails.get(i).charAt(word) != separator) {
+                Cut cut = Cut.atWord(family.shape(), family.shape().indexOf(Shapes.TAG) + 1 + word, separator);
+                if (cut.isExpressible()) {
+                    cuts.put(family, cut);
+                }
+            }
+        }
+        return cuts;
+    }
+
+    static Tally total(Iterable<Family> families) {
+        Tally total = new Tally();
+        families.forEach(family -> total.absorb(family.tally()));
+        return total;
+    }
+}

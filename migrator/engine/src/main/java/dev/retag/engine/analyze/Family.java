@@ -1,0 +1,13 @@
+package dev.retag.engine.analyze;
+
+import dev.retag.client.names.Key;
+import java.util.List;
+
+/**
+ * The keys of one tag whose names differ only in their ids.
+ *
+ * @param shape see {@link Shapes}
+ * @param ids one for each id in the shape, in order
+ * @param tally empty if the family was seen only in traffic
+ */
+record Family(String shape, List<Spread> ids, Tally tally, Key example) {}

@@ -1,0 +1,162 @@
+package dev.retag.engine.analyze;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.analyze.AnalysisReport.BigKey;
+import dev.retag.engine.analyze.AnalysisReport.BusyTag;
+import dev.retag.engine.analyze.AnalysisReport.FamilyLoad;
+import dev.retag.engine.analyze.AnalysisReport.NodeLoad;
+import dev.retag.engine.analyze.AnalysisReport.SlotLoad;
+import dev.retag.engine.analyze.AnalysisReport.Suggestion;
+import dev.retag.engine.analyze.AnalysisReport.TagLoad;
+import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
+import dev.retag.engine.plan.Leaders;
+import dev.retag.engine.plan.Words;
+import dev.retag.engine.plan.traffic.TrafficSummary;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What both passes found, and its translation into the report.
+ *
+ * @param oneIn 1 if every key was measured
+ */
+record Measurements(Servers servers, Census census, Map<Key, TagProfile> profiles, long oneIn) {
+    Diagnosis diagnose(@Nullable TrafficLoad traffic, double tolerance) {
+        return new Diagnosis(new Diagnosis.Input(
+                nodes(), slots(census.top()), tags(profiles.keySet()), biggestKeys(), traffic, tolerance));
+    }
+
+    TrafficLoad traffic(TrafficSummary summary, Leaders busiest, int top) {
+        return new TrafficLoad(
+                summary.source(),
+                summary.commands(),
+                busiest.top(top).stream()
+                        .map(tag ->
+                                new BusyTag(tag.toString(), tag.slot(), servers.ownerOf(tag.slot()), busiest.seen(tag)))
+                        .toList(),
+                busiest.floor());
+    }
+
+    AnalysisReport report(
+            Analyzer.Options options,
+            Diagnosis diagnosis,
+            @Nullable TrafficLoad traffic,
+            @Nullable Suggestion suggestion) {
+        List<NodeLoad> nodes = nodes();
+        Set<Key> listed = new HashSet<>(census.largestTags(options.top()));
+        listed.addAll(options.tags());
+        return new AnalysisReport(
+                diagnosis.summary(),
+                diagnosis.skew(),
+                options.maxSkew(),
+                nodes.stream().mapToLong(NodeLoad::keys).sum(),
+                nodes.stream().mapToLong(NodeLoad::bytes).sum(),
+                census.untagged().keys(),
+                census.untagged().bytes(),
+                oneIn > 1,
+                census.measured(),
+                diagnosis.findings(),
+                nodes,
+                tags(listed),
+                slots(options.top()),
+                biggestKeys().stream().limit(options.top()).toList(),
+                traffic,
+                suggestion,
+                notes(traffic),
+                census.slotBytes());
+    }
+
+    private List<NodeLoad> nodes() {
+        List<NodeLoad> nodes = new ArrayList<>();
+        servers.info().forEach((node, info) -> {
+            SlotSet slots = servers.topology().slotsOf(node);
+            nodes.add(new NodeLoad(
+                    node.address(),
+                    slots.toString(),
+                    slots.stream().mapToLong(census::keysIn).sum(),
+                    slots.stream().mapToLong(census::bytesIn).sum(),
+                    info.number("used_memory"),
+                    info.number("maxmemory"),
+                    info.number("instantaneous_ops_per_sec")));
+        });
+        return nodes;
+    }
+
+    private List<SlotLoad> slots(int top) {
+        return census.largestSlots(top)
+                .mapToObj(slot -> new SlotLoad(slot, servers.ownerOf(slot), census.keysIn(slot), census.bytesIn(slot)))
+                .sorted(Comparator.comparingLong(SlotLoad::bytes).reversed())
+                .toList();
+    }
+
+    private List<TagLoad> tags(Set<Key> wanted) {
+        return profiles.values().stream()
+                .filter(profile -> wanted.contains(profile.tag()))
+                .map(this::tag)
+                .sorted(Comparator.comparingLong(TagLoad::bytes)
+                        .thenComparingLong(TagLoad::keys)
+                        .reversed())
+                .toList();
+    }
+
+    private TagLoad tag(TagProfile profile) {
+        Key tag = profile.tag();
+        List<FamilyLoad> families = profile.families().stream()
+                .filter(family -> family.tally().keys() > 0)
+                .map(family -> new FamilyLoad(
+                        Shapes.display(family.shape(), tag),
+                        family.tally().keys(),
+                        family.tally().bytes(),
+                        family.tally().types(),
+                        family.tally().neverExpires(),
+                        family.example().toString()))
+                .toList();
+        Tally tally = profile.tally();
+        return new TagLoad(
+                tag.toString(), tag.slot(), servers.ownerOf(tag.slot()), tally.keys(), tally.bytes(), families);
+    }
+
+    private List<BigKey> biggestKeys() {
+        return census.biggestKeys().stream()
+                .map(big -> new BigKey(
+                        big.key().toString(),
+                        big.stats().type(),
+                        big.stats().bytes(),
+                        big.key().slot(),
+                        servers.ownerOf(big.key().slot())))
+                .toList();
+    }
+
+    private List<String> notes(@Nullable TrafficLoad traffic) {
+        List<String> notes = new ArrayList<>();
+        if (oneIn > 1) {
+            notes.add("Sizes, skew, types and expiry are estimated from a sample of "
+                    + Words.count(census.measured(), "key") + ", one in " + oneIn
+                    + ". A giant key outside the sample is missed. Key counts are exact.");
+        }
+        notes.add(
+                servers.measuresMemory()
+                        ? "Sizes are from MEMORY USAGE, which estimates a large collection from a sample of its elements."
+                        : "MEMORY USAGE is not allowed, so sizes are rough estimates from each key's length.");
+        if (census.forgottenTagKeys() > 0) {
+            notes.add("There are too many tags to count each. The listed tags were counted in full, but a tag of up to "
+                    + Words.count(census.forgottenTagKeys(), "key") + " or " + Words.bytes(census.forgottenTagBytes())
+                    + " may be missing from the list.");
+        }
+        if (traffic != null && traffic.undercount() > 0) {
+            notes.add("The traffic used too many tags to count each, so a tag may have had up to "
+                    + Words.count(traffic.undercount(), "command") + " more than shown.");
+        }
+        if (census.ownKeys() > 0) {
+            notes.add("The figures for primaries and slots include " + Words.count(census.ownKeys(), "key")
+                    + " of retag's own.");
+        }
+        return notes;
+    }
+}

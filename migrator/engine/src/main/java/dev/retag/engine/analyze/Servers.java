@@ -1,0 +1,32 @@
+package dev.retag.engine.analyze;
+
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.Info;
+import dev.retag.engine.cluster.Node;
+import dev.retag.engine.cluster.Right;
+import dev.retag.engine.cluster.Topology;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * What the primaries say of themselves, read before the scan adds its own commands.
+ *
+ * @param measuresMemory whether MEMORY USAGE is allowed
+ */
+record Servers(Topology topology, Map<Node, Info> info, long keys, boolean measuresMemory) {
+    static Servers read(Cluster cluster) {
+        Topology topology = cluster.refresh();
+        Map<Node, Info> info = new LinkedHashMap<>();
+        long keys = 0;
+        for (Node node : topology.primaries()) {
+            info.put(node, cluster.info(node, "stats", "memory"));
+            keys += cluster.on(node).call(Command.of("DBSIZE")).number();
+        }
+        return new Servers(topology, info, keys, cluster.allows(Right.MEMORY));
+    }
+
+    String ownerOf(int slot) {
+        return topology.owner(slot).address();
+    }
+}

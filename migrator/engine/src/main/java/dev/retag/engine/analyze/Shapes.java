@@ -1,0 +1,66 @@
+package dev.retag.engine.analyze;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.KeyPattern;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * A shape is a key name held as a string of one char a byte, in which three chars that no byte can be stand for an id,
+ * for any remainder, and for the tag with its braces.
+ */
+final class Shapes {
+    static final char ID = '\u0100';
+    static final char REST = '\u0101';
+    static final char TAG = '\u0102';
+
+    private Shapes() {}
+
+    static String text(Key key) {
+        return new String(key.bytes(), ISO_8859_1);
+    }
+
+    static byte[] bytes(String text) {
+        return text.getBytes(ISO_8859_1);
+    }
+
+    /** The tag in its braces, as pattern text. */
+    static String braced(Key tag) {
+        return "{" + KeyPattern.escape(tag.bytes()) + "}";
+    }
+
+    static IntStream idPositions(String shape) {
+        return IntStream.range(0, shape.length()).filter(at -> shape.charAt(at) == ID);
+    }
+
+    /** For reading: {@code {tenant:42}:order:<id>:line:<id>}. */
+    static String display(String shape, Key tag) {
+        return pattern(shape, braced(tag), at -> "<id>", "<rest*>");
+    }
+
+    /** For a plan: the id at {@code chosen} is {@code <id>}, and the others are numbered. */
+    static String pattern(String shape, String tag, int chosen, String rest) {
+        return pattern(shape, tag, at -> at == chosen ? "<id>" : "<id" + (idsBefore(shape, at) + 1) + ">", rest);
+    }
+
+    static int idsBefore(String shape, int at) {
+        return (int) idPositions(shape.substring(0, at)).count();
+    }
+
+    private static String pattern(String shape, String tag, IntFunction<String> id, String rest) {
+        StringBuilder pattern = new StringBuilder();
+        for (int at = 0; at < shape.length(); at++) {
+            char c = shape.charAt(at);
+            pattern.append(
+                    switch (c) {
+                        case ID -> id.apply(at);
+                        case REST -> rest;
+                        case TAG -> tag;
+                        default -> KeyPattern.escape(new byte[] {(byte) c});
+                    });
+        }
+        return pattern.toString();
+    }
+}

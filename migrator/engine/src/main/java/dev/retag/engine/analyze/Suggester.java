@@ -1,0 +1,148 @@
+package dev.retag.engine.analyze;
+
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.Progress;
+import dev.retag.engine.RetagException;
+import dev.retag.engine.analyze.AnalysisReport.Suggestion;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.OwnKeys;
+import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.plan.Finding;
+import dev.retag.engine.plan.FindingCode;
+import dev.retag.engine.plan.Plan;
+import dev.retag.engine.plan.PlanFile;
+import dev.retag.engine.plan.Preflight;
+import dev.retag.engine.plan.Words;
+import dev.retag.engine.throttle.Pacer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Drafts a plan, tries it against every name in the cluster with the checks that {@code run} makes, and writes it. */
+record Suggester(Cluster cluster, DraftFile file, Pacer pacer, Progress progress) {
+    private static final int LONGEST_JOB_STEM = 48;
+    private static final Set<String> CURED_BY_SPELLING = Stream.of(
+                    FindingCode.COLLISION, FindingCode.CHAIN, FindingCode.TARGET_EXISTS, FindingCode.TAG_UNCHANGED)
+            .map(FindingCode::toString)
+            .collect(Collectors.toUnmodifiableSet());
+
+    private record Trial(Draft draft, List<Finding> obstacles) {
+        boolean needsOtherNames() {
+            return obstacles.stream().anyMatch(finding -> CURED_BY_SPELLING.contains(finding.code()));
+        }
+    }
+
+    Suggestion none(String why) {
+        return new Suggestion(file.path().toString(), false, why, List.of(), List.of(), List.of());
+    }
+
+    Suggestion suggest(List<TagProfile> tags, boolean withTraffic) {
+        List<TagSplit> splits = new ArrayList<>();
+        List<TagProfile> split = new ArrayList<>();
+        List<String> warnings = new ArrayList<>();
+        for (TagProfile tag : tags) {
+            TagSplit attempt = TagSplit.of(tag, Draft.MOST_PATTERNS / tags.size());
+            if (attempt.moving().keys() == 0) {
+                warnings.add(attempt.obstacle());
+            } else {
+                splits.add(attempt);
+                split.add(tag);
+                warnings.addAll(attempt.warnings());
+            }
+        }
+        if (splits.isEmpty()) {
+            return none(String.join(" ", warnings));
+        }
+        Trial trial = firstThatRuns(unusedJobName(split.get(0)), splits);
+        trial.obstacles().forEach(found -> warnings.add(found.code() + ": " + found.message() + " " + found.fix()));
+        String summary = summary(split, splits);
+        Plan plan = trial.draft().plan();
+        refuseToReplaceThePlanOfAJob();
+        file.write(trial.draft().yaml(header(summary, warnings, withTraffic)));
+        return new Suggestion(
+                file.path().toString(),
+                true,
+                summary,
+                plan.mapping().keep(),
+                plan.mapping().rules(),
+                warnings);
+    }
+
+    private Trial firstThatRuns(String job, List<TagSplit> splits) {
+        List<Draft> drafts = Stream.of(Draft.Spelling.values())
+                .map(spelling -> Draft.of(job, splits, spelling))
+                .distinct()
+                .toList();
+        Trial first = attempt(drafts.get(0));
+        Trial trial = first;
+        for (int i = 1; i < drafts.size() && trial.needsOtherNames(); i++) {
+            trial = attempt(drafts.get(i));
+        }
+        return trial.needsOtherNames() ? first : trial;
+    }
+
+    private Trial attempt(Draft draft) {
+        Preflight.Result result = Preflight.check(
+                new Sites(cluster, cluster),
+                draft.plan(),
+                new Preflight.Request(SlotSet.ALL, 1, true),
+                pacer,
+                progress);
+        return new Trial(
+                draft, result.findings().stream().filter(Finding::stops).toList());
+    }
+
+    private String unusedJobName(TagProfile tag) {
+        String words = Shapes.text(tag.tag()).replaceAll("[^A-Za-z0-9]+", "-");
+        String stem =
+                words.substring(0, Math.min(words.length(), LONGEST_JOB_STEM)).replaceAll("^-|-$", "");
+        String first = stem.isEmpty() ? "split" : stem;
+        String name = first;
+        for (int number = 2; hasGate(name); number++) {
+            name = first + "-" + number;
+        }
+        return name;
+    }
+
+    /** A job needs its plan file to go on, unedited or not. */
+    private void refuseToReplaceThePlanOfAJob() {
+        file.checkReplaceable();
+        if (file.holdsText()) {
+            String job = PlanFile.read(file.path()).job();
+            if (hasGate(job)) {
+                throw RetagException.usage(file.path() + " is the plan of the job " + job + ", which has been started,"
+                        + " so it is left as it is. Give --suggest another file.");
+            }
+        }
+    }
+
+    private boolean hasGate(String job) {
+        return cluster.call(Command.of("EXISTS", OwnKeys.ofJob(job, "gate"))).number() > 0;
+    }
+
+    private static String summary(List<TagProfile> tags, List<TagSplit> splits) {
+        Tally moving = new Tally();
+        splits.forEach(split -> moving.absorb(split.moving()));
+        long staying = tags.stream().mapToLong(tag -> tag.tally().keys()).sum() - moving.keys();
+        return "Splits " + tags.stream().map(tag -> "{" + tag.tag() + "}").collect(Collectors.joining(", "))
+                + ": moves "
+                + Words.count(moving.keys(), "key") + " (" + Words.bytes(moving.bytes()) + ") and leaves "
+                + (staying == 0 ? "none" : Words.count(staying, "key")) + ". Keys with the same <id> share a new tag.";
+    }
+
+    private static List<String> header(String summary, List<String> warnings, boolean withTraffic) {
+        List<String> paragraphs = new ArrayList<>();
+        paragraphs.add("Drafted by \"retag analyze\". " + summary);
+        warnings.forEach(warning -> paragraphs.add("Warning: " + warning));
+        paragraphs.add(
+                withTraffic
+                        ? "Keys that the observed traffic used together still share a slot. Next, run \"retag plan\" on"
+                                + " this file, which also looks for key names stored inside values."
+                        : "This draft rests on key names alone. Next, run \"retag plan\" on this file with --traffic 30s,"
+                                + " to find commands and stored key names that the split would break.");
+        return paragraphs;
+    }
+}

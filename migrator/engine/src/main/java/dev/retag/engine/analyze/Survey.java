@@ -1,0 +1,60 @@
+package dev.retag.engine.analyze;
+
+import dev.retag.client.names.Key;
+import dev.retag.engine.Progress;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.KeyScan;
+import dev.retag.engine.cluster.KeyStats;
+import dev.retag.engine.plan.Names;
+import dev.retag.engine.throttle.Pacer;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A paced pass over keys that lists every name, and measures every key or a sample.
+ *
+ * @param oneIn 1 measures every key, 10 a tenth of them
+ */
+record Survey(Cluster cluster, long oneIn, Pacer pacer, Progress progress) {
+    @FunctionalInterface
+    interface Visitor {
+        /** {@code stats} are null for a key outside the sample. */
+        void visit(Key key, @Nullable KeyStats stats);
+    }
+
+    void each(KeyScan.Scope scope, Predicate<Key> wanted, Visitor visitor) {
+        Names.once(cluster, scope, pacer, page -> {
+            List<Key> keys = page.stream().filter(wanted).toList();
+            keys.stream().filter(key -> !isInSample(key)).forEach(key -> visitor.visit(key, null));
+            List<Key> sample = keys.stream().filter(this::isInSample).toList();
+            for (int from = 0; from < sample.size(); ) {
+                int to = Math.min(sample.size(), from + pacer.batchKeys());
+                measure(sample.subList(from, to), visitor);
+                from = to;
+            }
+            progress.advance(keys.size());
+        });
+    }
+
+    private void measure(List<Key> keys, Visitor visitor) {
+        pacer.admit(keys.size());
+        List<KeyStats> stats = KeyStats.read(cluster, keys);
+        for (int i = 0; i < keys.size(); i++) {
+            if (!stats.get(i).type().equals("none")) {
+                visitor.visit(keys.get(i), stats.get(i));
+            }
+        }
+    }
+
+    /** By a hash of the name, so that both passes measure the same keys. */
+    private boolean isInSample(Key key) {
+        if (oneIn == 1) {
+            return true;
+        }
+        CRC32C hash = new CRC32C();
+        hash.update(key.bytes());
+        return hash.getValue() < (1L << 32) / oneIn;
+    }
+}

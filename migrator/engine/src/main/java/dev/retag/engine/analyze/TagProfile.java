@@ -1,0 +1,109 @@
+package dev.retag.engine.analyze;
+
+import dev.retag.client.names.Key;
+import dev.retag.engine.cluster.KeyStats;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The closer look at one tag: its totals, its families, and which of its keys the application uses together. */
+final class TagProfile {
+    private static final int MOST_KEPT_BYTES = 512 << 10;
+    private static final int KEY_OVERHEAD = 64;
+
+    /** The keys of one operation. */
+    record Use(String command, List<Key> keys) {}
+
+    private final Key tag;
+    private final Tally tally = new Tally();
+    private final boolean withFamilies;
+    private final FamilyTree tree = new FamilyTree();
+    private final Map<List<String>, Use> uses = new LinkedHashMap<>();
+    private long keptBytes;
+
+    TagProfile(Key tag, boolean withFamilies) {
+        this.tag = tag;
+        this.withFamilies = withFamilies;
+    }
+
+    void add(Key key, @Nullable KeyStats stats) {
+        tally.add(stats);
+        if (withFamilies) {
+            tree.add(key, stats);
+        }
+    }
+
+    /** Called after the last stored key, so that traffic is read by the families that those keys gave. */
+    void settle() {
+        tree.settle();
+    }
+
+    boolean hasFamilies() {
+        return withFamilies;
+    }
+
+    /** Remembers one example of each way in which keys are used together. */
+    void observe(String command, List<Key> keys) {
+        if (!withFamilies || forgotUses()) {
+            return;
+        }
+        Map<String, Key> kinds = kindsOf(keys);
+        List<Key> examples = List.copyOf(kinds.values());
+        if (uses.putIfAbsent(new ArrayList<>(kinds.keySet()), new Use(command, examples)) == null) {
+            examples.stream().filter(this::holds).forEach(tree::mention);
+            keptBytes += examples.stream()
+                    .mapToLong(key -> key.length() + KEY_OVERHEAD)
+                    .sum();
+        }
+    }
+
+    /**
+     * One key for each family and pattern of equal ids. Only the first few ids are told apart, so an MGET of a thousand
+     * orders is of the same kind as one of ten.
+     */
+    private Map<String, Key> kindsOf(List<Key> keys) {
+        Map<String, Integer> numbers = new HashMap<>();
+        Map<String, Key> kinds = new LinkedHashMap<>();
+        for (Key key : keys) {
+            FamilyTree.Reading reading = read(key);
+            List<Integer> pattern = reading.ids().stream()
+                    .map(id -> Math.min(4, numbers.computeIfAbsent(id, unused -> numbers.size())))
+                    .toList();
+            kinds.putIfAbsent(reading.shape() + pattern, key);
+        }
+        return kinds;
+    }
+
+    /** A key of another tag, or of none, has no family here. */
+    FamilyTree.Reading read(Key key) {
+        return holds(key) ? tree.read(key) : new FamilyTree.Reading("", List.of());
+    }
+
+    private boolean holds(Key key) {
+        return tag.equals(key.tag());
+    }
+
+    /** Whether there were more ways of use than could be kept. */
+    boolean forgotUses() {
+        return keptBytes > MOST_KEPT_BYTES;
+    }
+
+    List<Use> uses() {
+        return List.copyOf(uses.values());
+    }
+
+    List<Family> families() {
+        return tree.families();
+    }
+
+    Key tag() {
+        return tag;
+    }
+
+    Tally tally() {
+        return tally;
+    }
+}

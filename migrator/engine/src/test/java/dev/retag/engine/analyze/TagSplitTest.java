@@ -1,0 +1,216 @@
+package dev.retag.engine.analyze;
+
+import static dev.retag.engine.analyze.Keyspace.word;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.Rule;
+import dev.retag.engine.plan.PlanFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TagSplitTest {
+    @TempDir
+    Path folder;
+
+    private final Keyspace keys = new Keyspace();
+    private Mapping mapping;
+
+    @Test
+    void oneKindOfEntityMovesTheBracePastItsIdAndItsCounterStays() {
+        orders().with("{t}:order:sequence", "{t}:config", "lock:{t}:order:7").with(300, n -> "{t}:order:" + n);
+
+        draft(keys.profile());
+
+        assertThat(mapping.rules())
+                .containsExactly(
+                        new Rule("lock:{t}:order:<id>", "lock:{t:order:<id>}"),
+                        new Rule("{t}:order:<id>:<rest*>", "{t:order:<id>}:<rest>"),
+                        new Rule("{t}:order:<id>", "{t:order:<id>}"));
+        assertThat(mapping.keep()).containsExactly("{t}:order:sequence");
+        assertThat(tagOf("{t}:config")).isEqualTo("t");
+    }
+
+    @Test
+    void keysWithOneIdStayTogetherWhereverItStands() {
+        orders().with(300, n -> "{t}:order:notes:" + n)
+                .with(300, n -> "{t}:cache:order_" + n + "_total")
+                .with(300, n -> "seen:" + n + ":{t}")
+                .with(300, n -> "{t}:order:" + n + ":line:" + (n + 1000));
+
+        draft(keys.profile());
+
+        assertThat(Stream.of(
+                                "{t}:order:7:head",
+                                "{t}:order:notes:7",
+                                "{t}:cache:order_7_total",
+                                "seen:7:{t}",
+                                "{t}:order:7:line:1007")
+                        .map(this::tagOf))
+                .containsOnly("t:7");
+    }
+
+    @Test
+    void anIdWithFewValuesIsPassedOverForOneThatSpreads() {
+        keys.with(900, n -> "{t}:2025:shard:" + n % 3 + ":order:" + n);
+
+        draft(keys.profile());
+
+        assertThat(tagOf("{t}:2025:shard:1:order:700")).isEqualTo("t:700");
+    }
+
+    @Test
+    void aFewPlainWordsAreSplitByTheFirstThatDiffers() {
+        keys.with(20, n -> "{t}:user:" + word(n) + ":profile").with(20, n -> "{t}:user:" + word(n) + ":cart");
+
+        draft(keys.profile());
+
+        assertThat(mapping.rules()).containsExactly(new Rule("{t}:user:<id>:<rest*>", "{t:user:<id>}:<rest>"));
+    }
+
+    @Test
+    void queuesAreSplitByQueueAndNeverByJob() {
+        queue("mail");
+        assertThat(TagSplit.of(keys.profile(), 100).obstacle()).contains("one BullMQ queue");
+
+        queue("video");
+        draft(keys.profile());
+
+        assertThat(mapping.rules()).containsExactly(new Rule("{t}:<id>:<rest*>", "{t:<id>}:<id>:<rest>"));
+    }
+
+    @Test
+    void anyByteInANameSurvivesThePlanFile() {
+        Random random = new Random(3);
+        for (int family = 0; family < 40; family++) {
+            byte[] noise = new byte[12];
+            random.nextBytes(noise);
+            String lead = "{t}:x'\\\"<#\\\\x41" + Key.of(noise) + "z:";
+            keys.with(5, n -> lead + n + ":\\n");
+        }
+
+        draft(keys.profile());
+
+        assertThat(keys.keys).allMatch(key -> mapping.forward(key) != null);
+    }
+
+    @Test
+    void trafficWithinAnEntityChangesNothing() {
+        TagProfile profile = orders().profile();
+        use(profile, "{t}:order:1:head", "{t}:order:1:items");
+
+        draft(profile);
+
+        assertThat(mapping.keep()).isEmpty();
+        assertThat(tagOf("{t}:order:1:head")).isEqualTo("t:order:1");
+    }
+
+    @Test
+    void anEntityUsedWithASharedKeyStaysWholeAndSoDoesWhatIsUsedWithIt() {
+        TagProfile profile = orders().with(200, n -> "{t}:user:" + n + ":name")
+                .with(200, n -> "{t}:user:" + n + ":mail")
+                .with(200, n -> "{t}:cart:" + n)
+                .profile();
+        use(profile, "{t}:cart:5", "{t}:user:5:mail");
+        use(profile, "{t}:user:3:name", "{t}:online");
+
+        draft(profile);
+
+        assertThat(Stream.of("{t}:user:9:name", "{t}:user:9:mail", "{t}:cart:9").map(this::tagOf))
+                .containsOnly("t");
+        assertThat(tagOf("{t}:order:9:head")).isEqualTo("t:order:9");
+    }
+
+    @Test
+    void keysUsedTogetherAreCutAtTheIdTheyShare() {
+        TagProfile profile = new Keyspace()
+                .with(600, n -> "{t}:invoice:" + (n + 1000) + ":customer:" + n % 200)
+                .with(200, n -> "{t}:customer:" + n)
+                .profile();
+        use(profile, "{t}:customer:5", "{t}:invoice:1205:customer:5");
+
+        draft(profile);
+
+        assertThat(Stream.of("{t}:customer:9", "{t}:invoice:1409:customer:9").map(this::tagOf))
+                .containsOnly("t:9");
+    }
+
+    @Test
+    void aLockSeenOnlyInTrafficMovesWithItsEntity() {
+        TagProfile profile = orders().profile();
+        use(profile, "lock:{t}:order:1", "{t}:order:1:head");
+
+        draft(profile);
+
+        assertThat(tagOf("lock:{t}:order:8")).isEqualTo("t:order:8");
+    }
+
+    @Test
+    void whenTrafficTiesTheOnlyEntityJustTheTiedFamilyStaysAndTheDraftWarns() {
+        TagProfile profile = orders().profile();
+        use(profile, "{t}:order:1:head", "{t}:order:2:head");
+
+        draft(profile);
+
+        assertThat(tagOf("{t}:order:9:head")).isEqualTo("t");
+        assertThat(tagOf("{t}:order:9:items")).isEqualTo("t:order:9");
+        assertThat(TagSplit.of(profile, 100).warnings())
+                .anyMatch(warning -> warning.contains("no longer share a slot"));
+    }
+
+    @Test
+    void whenTrafficTiesEverythingTheObstacleNamesTheCommand() {
+        TagProfile profile = keys.with(300, n -> "{t}:price:" + n).profile();
+        use(profile, "{t}:price:1", "{t}:price:2");
+
+        TagSplit split = TagSplit.of(profile, 100);
+
+        assertThat(split.moving().keys()).isZero();
+        assertThat(split.obstacle()).contains("MULTI {t}:price:1 {t}:price:2");
+    }
+
+    private Keyspace orders() {
+        return keys.with(300, n -> "{t}:order:" + n + ":head").with(300, n -> "{t}:order:" + n + ":items");
+    }
+
+    private void queue(String name) {
+        Stream.of("id", "meta", "wait").forEach(part -> keys.with("{t}:" + name + ":" + part));
+        keys.with(300, n -> "{t}:" + name + ":" + n);
+    }
+
+    private static void use(TagProfile profile, String... names) {
+        profile.observe("MULTI", Stream.of(names).map(Key::of).toList());
+    }
+
+    /** Reads the draft back from its file, and checks that it neither collides nor chains. */
+    private void draft(TagProfile profile) {
+        Draft draft = Draft.of("job", List.of(TagSplit.of(profile, 100)), Draft.Spelling.FOLDED);
+        try {
+            mapping = PlanFile.read(Files.writeString(folder.resolve("draft.yaml"), draft.yaml(List.of("A draft."))))
+                    .mapping();
+        } catch (IOException e) {
+            throw new AssertionError(e);
+        }
+        assertThat(mapping).isEqualTo(draft.plan().mapping());
+        for (Key key : keys.keys) {
+            Key renamed = mapping.forward(key);
+            if (renamed != null) {
+                assertThat(mapping.back(renamed)).isEqualTo(key);
+                assertThat(mapping.forward(renamed)).isNull();
+            }
+        }
+    }
+
+    private String tagOf(String oldName) {
+        Key key = Key.parse(oldName);
+        return Objects.requireNonNullElse(mapping.forward(key), key).tag().toString();
+    }
+}
