@@ -1,0 +1,21 @@
+package dev.retag.cli.text;
+
+import dev.retag.engine.plan.Finding;
+import java.util.List;
+
+/** Findings for the terminal, each with its examples and its fix. */
+public final class FindingsText {
+    private FindingsText() {}
+
+    public static void append(Text text, List<Finding> findings) {
+        for (Finding finding : findings) {
+            text.heading(finding.code() + " (" + effect(finding) + ")").paragraph("  ", finding.message());
+            finding.examples().forEach(example -> text.line("    " + example));
+            text.paragraph("  Fix: ", finding.fix());
+        }
+    }
+
+    public static String effect(Finding finding) {
+        return finding.stops() ? "stops the job" : "worth knowing";
+    }
+}
