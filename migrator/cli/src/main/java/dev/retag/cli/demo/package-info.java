@@ -1,0 +1,5 @@
+/** The whole job, under live writes, on a throw-away local cluster. */
+@NullMarked
+package dev.retag.cli.demo;
+
+import org.jspecify.annotations.NullMarked;
