@@ -1,0 +1,168 @@
+package dev.retag.engine.plan;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.engine.Progress;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Commands;
+import dev.retag.engine.cluster.Dump;
+import dev.retag.engine.cluster.KeyScan;
+import dev.retag.engine.cluster.KeyStats;
+import dev.retag.engine.cluster.OwnKeys;
+import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.throttle.Pacer;
+import dev.retag.engine.value.Chunks;
+import dev.retag.engine.value.Fingerprint;
+import dev.retag.engine.value.References;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads values in search of the old name of a key that moves. A copy would be perfect and the name still dead. */
+public final class ReferenceSearch {
+    private static final Logger LOG = LoggerFactory.getLogger(ReferenceSearch.class);
+
+    public enum Where {
+        /** The keys that move, and those that share a tag with them. */
+        SOURCE_TAGS,
+        /** Every key of the source cluster. */
+        ALL;
+
+        KeyScan.Scope scope(Mapping mapping) {
+            return this == ALL ? KeyScan.Scope.ALL : KeyScan.Scope.tagsOf(mapping.sources());
+        }
+    }
+
+    /** {@code count} keys hold such a name; for {@link Finding#storedReference}. */
+    public record Result(long count, List<String> examples) {}
+
+    private final Cluster cluster;
+    private final References references;
+    private final Pacer pacer;
+    private final Progress progress;
+    private final Tally holders = new Tally();
+    private long bytesRead;
+
+    ReferenceSearch(Cluster cluster, Mapping mapping, Pacer pacer, Progress progress) {
+        this.cluster = cluster;
+        this.references = References.of(mapping);
+        this.pacer = pacer;
+        this.progress = progress;
+    }
+
+    /** Copies are never searched, since they hold what their old keys hold. */
+    public static Result find(
+            Sites sites, Plan plan, Where where, boolean includeMoving, Pacer pacer, Progress progress) {
+        Cluster source = sites.source();
+        Mapping mapping = plan.mapping();
+        SourceTags tags = new SourceTags(mapping);
+        return source.retrying(() -> {
+            ReferenceSearch search = new ReferenceSearch(source, mapping, pacer, progress);
+            progress.begin("searching values for old names", 0, 0);
+            KeyScan.each(source, where.scope(mapping), page -> {
+                pacer.admit(0);
+                List<Key> keys = page.stream()
+                        .filter(key -> mapping.forward(key) != null
+                                ? includeMoving
+                                : (where == Where.ALL || tags.contain(key)) && isBystander(sites, mapping, key))
+                        .toList();
+                if (!keys.isEmpty()) {
+                    search.inspect(keys, KeyStats.sizes(source, keys));
+                }
+            });
+            return search.result();
+        });
+    }
+
+    /** Whether a key that no rule moves is the application's, rather than retag's or a copy. */
+    static boolean isBystander(Sites sites, Mapping mapping, Key key) {
+        return !OwnKeys.isOwn(key) && (sites.separate() || mapping.back(key) == null);
+    }
+
+    /** Reads these keys, of these sizes, in paced batches. */
+    void inspect(List<Key> keys, long[] sizes) {
+        int from = 0;
+        while (from < keys.size()) {
+            int most = Math.min(keys.size(), from + pacer.batchKeys());
+            int to = from;
+            long bytes = 0;
+            do {
+                bytes += Math.min(sizes[to++], Dump.BIG);
+            } while (to < most && bytes < pacer.batchBytes());
+            read(keys.subList(from, to), Arrays.copyOfRange(sizes, from, to));
+            from = to;
+        }
+    }
+
+    Result result() {
+        return new Result(holders.count(), holders.examples());
+    }
+
+    long bytesRead() {
+        return bytesRead;
+    }
+
+    private void spent(long bytes) {
+        pacer.spent(bytes);
+        progress.read(0, bytes);
+        bytesRead += bytes;
+    }
+
+    private void read(List<Key> keys, long[] sizes) {
+        pacer.admit(keys.size());
+        List<Dump> dumps = Dump.read(cluster, keys, sizes);
+        long now = System.currentTimeMillis();
+        long bytes = 0;
+        for (int i = 0; i < keys.size(); i++) {
+            Key key = keys.get(i);
+            FirstName first = new FirstName();
+            byte[] payload = dumps.get(i).payload();
+            if (payload != null) {
+                bytes += payload.length;
+                var unused = Fingerprint.of(payload, now, first);
+            } else if (dumps.get(i).isBig()) {
+                readInChunks(key, now, first);
+            }
+            Key name = first.name;
+            if (name != null) {
+                holders.add(() -> key + " holds " + name);
+            }
+        }
+        spent(bytes);
+        progress.read(keys.size(), 0);
+        progress.advance(keys.size());
+    }
+
+    private void readInChunks(Key key, long now, FirstName first) {
+        Commands paced = commands -> {
+            pacer.admit(0);
+            spent(first.bytesSeen);
+            first.bytesSeen = 0;
+            return cluster.callAll(commands);
+        };
+        try {
+            var unused = Chunks.read(paced, key, now, first);
+        } catch (Chunks.Changed | Chunks.Inexact e) {
+            LOG.warn("Only part of {} was searched for old names: {}", key, e.getMessage());
+        }
+    }
+
+    /** The first old name among a value's elements. */
+    private final class FirstName implements Consumer<byte[]> {
+        @Nullable
+        Key name;
+
+        long bytesSeen;
+
+        @Override
+        public void accept(byte[] element) {
+            bytesSeen += element.length;
+            if (name == null) {
+                name = references.find(element);
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package dev.retag.engine.plan;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.engine.Progress;
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.KeyStats;
+import dev.retag.engine.cluster.Reply;
+import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.plan.ReferenceSearch.Where;
+import dev.retag.engine.throttle.Pacer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The dry run's one pass over the source tags: it sizes every key, counts it, and searches its value. */
+final class Survey {
+    final Census census;
+    final ReferenceSearch references;
+
+    /** The keys whose values were read, and how long the pass took. */
+    long keysRead;
+
+    long elapsedMs;
+
+    private final Sites sites;
+    private final Mapping mapping;
+    private final SourceTags tags;
+    private final Underway underway;
+    private final boolean copiesExist;
+
+    private Survey(Sites sites, Plan plan, Underway underway, boolean copiesExist, Pacer pacer, Progress progress) {
+        this.sites = sites;
+        this.mapping = plan.mapping();
+        this.tags = new SourceTags(mapping);
+        this.underway = underway;
+        this.copiesExist = copiesExist;
+        this.census = new Census(plan, !sites.separate());
+        this.references = new ReferenceSearch(sites.source(), mapping, pacer, progress);
+    }
+
+    /** If {@code copiesExist}, each new name is looked up, so that its memory is not forecast a second time. */
+    static Survey take(
+            Sites sites,
+            Plan plan,
+            Underway underway,
+            boolean copiesExist,
+            Where where,
+            Pacer pacer,
+            Progress progress) {
+        return sites.source().retrying(() -> {
+            Survey survey = new Survey(sites, plan, underway, copiesExist, pacer, progress);
+            progress.begin("reading keys", 0, 0);
+            long started = System.nanoTime();
+            Names.once(sites.source(), where.scope(plan.mapping()), pacer, page -> survey.read(page, where));
+            survey.elapsedMs = (System.nanoTime() - started) / 1_000_000;
+            return survey;
+        });
+    }
+
+    /** The keys that move are put first, each at the index of its new name. */
+    private void read(List<Key> page, Where where) {
+        List<Key> keys = new ArrayList<>(page.size());
+        List<Key> newNames = new ArrayList<>(page.size());
+        for (Key key : page) {
+            Key renamed = mapping.forward(key);
+            if (renamed != null) {
+                keys.add(newNames.size(), key);
+                newNames.add(renamed);
+            } else if ((where == Where.ALL || tags.contain(key)) && ReferenceSearch.isBystander(sites, mapping, key)) {
+                keys.add(key);
+            }
+        }
+        if (keys.isEmpty()) {
+            return;
+        }
+        List<KeyStats> stats = KeyStats.read(sites.source(), keys);
+        List<Reply> copies = copiesExist
+                ? sites.target()
+                        .callAll(newNames.stream()
+                                .map(name -> Command.of("EXISTS", name))
+                                .toList())
+                : List.of();
+        for (int i = 0; i < keys.size(); i++) {
+            KeyStats stat = stats.get(i);
+            if (stat.bytes() == 0) {
+                continue;
+            }
+            if (i >= newNames.size()) {
+                if (tags.contain(keys.get(i))) {
+                    census.staying(keys.get(i), stat);
+                }
+            } else if (underway.switched().contains(newNames.get(i).slot())) {
+                census.leftOver(keys.get(i), stat);
+            } else {
+                census.moving(
+                        keys.get(i),
+                        newNames.get(i),
+                        stat,
+                        copiesExist && copies.get(i).number() > 0);
+            }
+        }
+        references.inspect(keys, stats.stream().mapToLong(KeyStats::bytes).toArray());
+        keysRead += keys.size();
+    }
+}
