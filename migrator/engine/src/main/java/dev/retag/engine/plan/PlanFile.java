@@ -26,7 +26,7 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 /** Reads a plan file. Every fault is a usage error that gives the file, the line, the cause and the fix. */
 public final class PlanFile {
     /** The most rules, and the most {@code keep} patterns. */
-    public static final int MAX_PATTERNS = 1000;
+    static final int MAX_PATTERNS = 1000;
 
     private static final List<String> PLAN_FIELDS = List.of("job", "keep", "rules", "accept", "version");
     private static final List<String> RULE_FIELDS = List.of("from", "to");
@@ -133,7 +133,7 @@ public final class PlanFile {
                 case FROM -> froms;
                 case TO -> tos;
             };
-            throw file.error(nodes.get(e.index()), e.getMessage());
+            throw file.error(nodes.get(e.index()), String.valueOf(e.getMessage()));
         }
     }
 

@@ -11,6 +11,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -34,6 +35,10 @@ final class YamlFile {
     private static final int MAX_DEPTH = 10;
     private static final Pattern UNQUOTED_BRACES =
             Pattern.compile("(?:\\b(?:from|to):\\s+|^\\s*-\\s+|\\bkeep:\\s+\\[?\\s*)\\{(?!\\s*\"?(?:from|to)\"?:)");
+
+    /** Outside quotes and comments. YAML takes it for text, and stumbles only on a later line. */
+    private static final Pattern NO_BREAK_SPACE = Pattern.compile("[^#\"'\\xa0]*+\\xa0");
+
     private static final LoadSettings SETTINGS = LoadSettings.builder()
             .setMaxAliasesForCollections(MAX_ALIASES)
             .setAllowNonScalarKeys(true)
@@ -139,7 +144,8 @@ final class YamlFile {
 
     private RetagException syntaxError(MarkedYamlEngineException e) {
         int line = line(e.getProblemMark());
-        String typed = text.lines().skip(line - 1L).findFirst().orElse("");
+        List<String> lines = text.lines().limit(line).toList();
+        String typed = lines.size() == line ? lines.get(line - 1) : "";
         String problem = String.valueOf(e.getProblem());
         if (UNQUOTED_BRACES.matcher(typed).find()) {
             return error(line, QUOTE_BRACES);
@@ -147,8 +153,13 @@ final class YamlFile {
         if (typed.matches(" *\t.*")) {
             return error(line, "this line is indented with a tab, which YAML does not allow. Indent with spaces.");
         }
-        if (typed.indexOf('\u00a0') >= 0) {
-            return error(line, "this line holds a no-break space (U+00A0). Replace it with a plain space.");
+        if (typed.startsWith("```")) {
+            return error(line, "this is a Markdown fence, copied along with the plan. Remove the ``` lines.");
+        }
+        for (int earlier = 0; earlier < lines.size(); earlier++) {
+            if (NO_BREAK_SPACE.matcher(lines.get(earlier)).lookingAt()) {
+                return error(earlier + 1, "this line holds a no-break space (U+00A0). Replace it with a plain space.");
+            }
         }
         if (problem.contains("escape")) {
             return error(

@@ -95,6 +95,8 @@ class PlanFileTest {
                 arguments(PLAN.replace(TO, "a<id>\n      b"), 4, "line break"),
                 arguments(PLAN.replace(TO, ""), 4, "empty value"),
                 arguments(PLAN.replace(TO, "a<id>\u0006"), 4, "U+0006"),
+                arguments(PLAN.replace("job: j", "job:\u00a0j"), 1, "no-break space"),
+                arguments("```yaml\n" + PLAN + "```\n", 1, "Markdown fence"),
                 arguments(PLAN.replace("    to", "\tto"), 4, "tab"),
                 arguments(PLAN.replace("job: j", "job: a}b"), 1, "cannot be part of a key name"),
                 arguments(PLAN.replace("job: j", "job: a:b"), 1, "cannot be part of a key name"),

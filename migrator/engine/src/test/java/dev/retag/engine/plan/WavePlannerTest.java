@@ -62,7 +62,7 @@ class WavePlannerTest {
     void aCanaryOfFewLargeSlotsIsTheSmallestOfThemAndAHundredthOfTheEmptyOnes() {
         for (int slot : new int[] {100, 9000, 16000}) {
             keys[slot] = 10;
-            bytes[slot] = 1_000_000 - slot;
+            bytes[slot] = 1_000_000L - slot;
         }
 
         SlotSet wave = planner(PLENTY, PLENTY, SlotSet.ALL).schedule(100).firstWave();
