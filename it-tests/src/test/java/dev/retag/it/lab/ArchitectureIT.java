@@ -62,10 +62,11 @@ class ArchitectureIT {
     }
 
     @Test
-    void onlyTheClusterPackageAndTheClientsConnectorsSeeARedisLibrary() {
+    void onlyTheClusterPackageTheConnectorsAndTheDemosApplicationSeeARedisLibrary() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.retag.engine.cluster..", "dev.retag.client.connector..")
+                .resideOutsideOfPackages(
+                        "dev.retag.engine.cluster..", "dev.retag.client.connector..", "dev.retag.cli.demo..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.redisson..", "io.netty..", "redis.clients..", "io.lettuce..")

@@ -42,9 +42,15 @@ public final class Faults {
 
     /** kill -9. Returns the dead node when the cluster has elected its replica; {@link #revive} brings it back. */
     public LabNode crash(Object key) {
+        return crash(key, () -> {});
+    }
+
+    /** The same, running {@code meanwhile} between the death and the election. */
+    public LabNode crash(Object key, Runnable meanwhile) {
         LabNode primary = db.home(key);
         LabNode replica = replicaOf(key);
         primary.server().kill();
+        meanwhile.run();
         until("the election", replica::isPrimary);
         return primary;
     }
@@ -56,10 +62,18 @@ public final class Faults {
 
     /** The node keeps its connections open and answers nothing for this long. */
     public void freeze(Object key, long millis) {
+        freeze(key, () -> Waits.pause(millis));
+    }
+
+    /** The same, for as long as {@code meanwhile} runs. */
+    public void freeze(Object key, Runnable meanwhile) {
         LabNode node = db.home(key);
         node.server().freeze();
-        Waits.pause(millis);
-        node.server().thaw();
+        try {
+            meanwhile.run();
+        } finally {
+            node.server().thaw();
+        }
         awaitHealth();
     }
 

@@ -2,6 +2,10 @@ package dev.retag.it.lab;
 
 import dev.retag.cli.local.LocalCluster;
 import dev.retag.cli.local.LocalCluster.Shape;
+import dev.retag.engine.Stop;
+import dev.retag.engine.cluster.Access;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cutover.Step;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -13,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -184,7 +189,12 @@ public final class Lab implements AutoCloseable {
 
     /** The same, in the background. */
     public Run start(String verb, Object... flags) {
-        return own(new Run(arguments(verb, flags), Map.copyOf(env), step -> {}));
+        return start(step -> {}, verb, flags);
+    }
+
+    /** The same. {@code steps} hears each step of a switch just before it is taken, and may hold it up. */
+    public Run start(Consumer<Step> steps, String verb, Object... flags) {
+        return own(new Run(arguments(verb, flags), Map.copyOf(env), steps));
     }
 
     /** Runs retag in this JVM with exactly these arguments. */
@@ -201,9 +211,19 @@ public final class Lab implements AutoCloseable {
         return own(new Spawned(List.of("dev.retag.cli.Main"), arguments(verb, flags), env, dir));
     }
 
+    /** Starts a process, which freezes itself just before it first takes this step: see {@link Spawned#awaitFrozen}. */
+    public Spawned spawnToFreezeAt(Step step, String verb, Object... flags) {
+        return own(new Spawned(List.of(FreezeAtStep.class.getName(), step.name()), arguments(verb, flags), env, dir));
+    }
+
+    /** Starts writers that are held and switched by shell commands, as behind a feature flag. */
+    public Workload workload(FeatureFlag flag) {
+        return own(new Workload(this, loan.shape().replicas() > 0, flag::reader));
+    }
+
     /** Starts writers that use the old names and ignore the gate. */
     public Workload workload() {
-        return own(new Workload(this, loan.shape().replicas() > 0, Workload.Ungated::new));
+        return own(new Workload(this, loan.shape().replicas() > 0, () -> (name, write) -> write.accept(name)));
     }
 
     /** Starts {@link Workload#WRITERS} writers that go through the client library. The job's gate must exist. */
@@ -211,20 +231,27 @@ public final class Lab implements AutoCloseable {
         return own(new Workload(this, loan.shape().replicas() > 0, () -> new Gated(db.nodes())));
     }
 
+    /** The engine's own connection to the cluster. */
+    public Cluster connect() {
+        return own(Cluster.connect(Access.of(url()), new Stop()));
+    }
+
     /** Starts {@code run --follow} and returns when it is in sync. */
     public Run follow(Object... flags) {
         Run runner = start(
                 "run", Stream.concat(Stream.of("--follow"), Stream.of(flags)).toArray());
-        Waits.until("the first sync", () -> {
-            if (!runner.isRunning()) {
-                throw new AssertionError("run --follow ended early:\n" + runner.said());
-            }
+        awaitSync(runner);
+        return runner;
+    }
+
+    /** Returns when this {@code run --follow} is in sync. */
+    public void awaitSync(Running follower) {
+        follower.until("the sync", () -> {
             Waits.pause(100);
             Outcome status = retag("status");
             return status.text("phase").equals("synced")
                     && status.json().required("following").asBoolean();
         });
-        return runner;
     }
 
     @Override

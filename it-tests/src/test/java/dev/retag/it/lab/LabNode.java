@@ -26,7 +26,6 @@ public final class LabNode implements Calls, AutoCloseable {
     private final Member member;
     private final JedisClientConfig config;
     private Connection connection;
-    private boolean hasReplica = true;
 
     LabNode(Member member, int timeoutMs) {
         this.member = member;
@@ -95,26 +94,6 @@ public final class LabNode implements Calls, AutoCloseable {
                 return sendOnce(commands);
             }
             throw e;
-        }
-    }
-
-    /**
-     * Whether all that this node has done is on its replica, or it is a primary that has none in service. WAIT covers
-     * only its own connection's writes, so a connection that breaks gives no answer.
-     */
-    synchronized boolean awaitReplica() {
-        try {
-            List<Object> waited = sendOnce(List.<Object[]>of(Db.command("WAIT", hasReplica ? 1 : 0, 100)));
-            if (Long.valueOf(1).equals(waited.get(0))) {
-                hasReplica = true;
-                return true;
-            }
-            String replication = Calls.asText(sendOnce(List.<Object[]>of(Db.command("INFO", "replication")))
-                    .get(0));
-            hasReplica = replication.contains("state=online");
-            return replication.contains("role:master") && !hasReplica;
-        } catch (JedisConnectionException e) {
-            return false;
         }
     }
 

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** One key of the workload, and the version of it that the server last acknowledged. One writer owns it. */
 final class Register {
@@ -43,7 +44,7 @@ final class Register {
             if (shown != shownAt(version) && !(repeated && shown == shownAt(version + 1))) {
                 throw new AssertionError(complaint(name, shown));
             }
-            if (!replicated || delivery.node().awaitReplica()) {
+            if (!replicated || isSafe(db, delivery.node(), name)) {
                 version++;
                 return;
             }
@@ -61,6 +62,21 @@ final class Register {
 
     String complaint(Key name, long shown) {
         return name + " shows version " + shown + " after version " + version + " was acknowledged";
+    }
+
+    /**
+     * Whether the write is on a replica, or on a rightful owner that has none in service. WAIT covers only its own
+     * connection's writes, so a connection that breaks gives no answer.
+     */
+    private static boolean isSafe(Db db, LabNode node, Key name) {
+        try {
+            Object replicas =
+                    node.sendOnce(List.<Object[]>of(command("WAIT", 1, 10))).get(0);
+            return Long.valueOf(1).equals(replicas)
+                    || (!node.text("INFO", "replication").contains("state=online") && db.home(name) == node);
+        } catch (JedisConnectionException e) {
+            return false;
+        }
     }
 
     private long shownAt(long someVersion) {

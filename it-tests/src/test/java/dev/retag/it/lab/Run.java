@@ -3,6 +3,7 @@ package dev.retag.it.lab;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.retag.engine.Stop;
+import dev.retag.engine.cutover.Step;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.List;
@@ -14,14 +15,14 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
 /** A retag command running on a thread of this JVM. */
-public final class Run implements AutoCloseable {
+public final class Run implements Running {
     private final List<String> arguments;
     private final Stop stop = new Stop();
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
     private final FutureTask<Integer> exit;
 
-    Run(List<String> arguments, Map<String, String> env, Consumer<Object> steps) {
+    Run(List<String> arguments, Map<String, String> env, Consumer<Step> steps) {
         this.arguments = arguments;
         exit = new FutureTask<>(() -> (Integer) Class.forName("dev.retag.cli.Cli")
                 .getMethod(
@@ -40,15 +41,17 @@ public final class Run implements AutoCloseable {
         thread.start();
     }
 
+    @Override
     public boolean isRunning() {
         return !exit.isDone();
     }
 
-    /** Both output streams so far. */
+    @Override
     public String said() {
         return out.toString(UTF_8) + err.toString(UTF_8);
     }
 
+    @Override
     public Outcome await() {
         try {
             int code = exit.get(Waits.PATIENCE.toSeconds() * 2, TimeUnit.SECONDS);

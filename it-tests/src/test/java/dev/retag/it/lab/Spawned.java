@@ -13,7 +13,7 @@ import java.util.Map;
 import org.awaitility.core.ConditionTimeoutException;
 
 /** A retag command running as a process of its own, which signals can reach. */
-public final class Spawned implements AutoCloseable {
+public final class Spawned implements Running {
     private final List<String> arguments;
     private final Path out;
     private final Path err;
@@ -30,7 +30,7 @@ public final class Spawned implements AutoCloseable {
             ProcessBuilder builder = new ProcessBuilder(command)
                     .redirectInput(new File("/dev/null"))
                     .redirectOutput(out.toFile())
-                    .redirectError(err.toFile());
+                    .redirectError(ProcessBuilder.Redirect.appendTo(err.toFile()));
             builder.environment().keySet().removeIf(name -> name.startsWith("RETAG_"));
             builder.environment().putAll(env);
             process = builder.start();
@@ -51,15 +51,17 @@ public final class Spawned implements AutoCloseable {
                 System.getProperty("java.class.path"));
     }
 
+    @Override
     public boolean isRunning() {
         return process.isAlive();
     }
 
-    /** Both output streams so far. */
+    @Override
     public String said() {
         return read(out) + read(err);
     }
 
+    @Override
     public Outcome await() {
         try {
             Waits.until("retag to exit", () -> !isRunning());
@@ -83,6 +85,11 @@ public final class Spawned implements AutoCloseable {
 
     public void freeze() {
         signal("STOP");
+    }
+
+    /** For a process from {@link Lab#spawnToFreezeAt}. */
+    public void awaitFrozen() {
+        until("the step", () -> said().contains(FreezeAtStep.FROZEN));
     }
 
     public void thaw() {

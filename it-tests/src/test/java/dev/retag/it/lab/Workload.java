@@ -34,17 +34,7 @@ public final class Workload implements AutoCloseable {
         void run(Key oldName, Consumer<Key> operation);
 
         @Override
-        void close();
-    }
-
-    static final class Ungated implements Naming {
-        @Override
-        public void run(Key oldName, Consumer<Key> operation) {
-            operation.accept(oldName);
-        }
-
-        @Override
-        public void close() {}
+        default void close() {}
     }
 
     private final Db db;

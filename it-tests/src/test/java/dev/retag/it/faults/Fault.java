@@ -1,0 +1,48 @@
+package dev.retag.it.faults;
+
+import dev.retag.client.names.Key;
+import dev.retag.it.lab.Faults;
+import dev.retag.it.lab.Waits;
+
+/** What can happen to a job. */
+enum Fault {
+    FAILOVER,
+    /** kill -9 of a primary, which comes back as a replica. */
+    CRASH,
+    /** A primary stops answering for long enough to be replaced, then wakes up unaware. */
+    SILENCE,
+    RESHARD,
+    RESET,
+    KILL_RETAG,
+    /** retag stands still until a successor has done its work, then wakes up. */
+    FREEZE_RETAG;
+
+    boolean hitsRetag() {
+        return this == KILL_RETAG || this == FREEZE_RETAG;
+    }
+
+    /** Strikes the key's node or slot, runs {@code atWorst} once the harm is done, and heals the cluster. */
+    void strikeCluster(Faults faults, Key key, Runnable atWorst) {
+        switch (this) {
+            case FAILOVER -> {
+                faults.failOver(key);
+                atWorst.run();
+            }
+            case CRASH -> faults.revive(faults.crash(key, atWorst));
+            case SILENCE -> faults.freeze(key, lasting(atWorst, 3500));
+            case RESHARD -> faults.moveSlot(key, lasting(atWorst, 700));
+            case RESET -> {
+                faults.resetConnections();
+                atWorst.run();
+            }
+            case KILL_RETAG, FREEZE_RETAG -> throw new IllegalStateException(this + " does not strike the cluster");
+        }
+    }
+
+    private static Runnable lasting(Runnable atWorst, long millis) {
+        return () -> {
+            atWorst.run();
+            Waits.pause(millis);
+        };
+    }
+}

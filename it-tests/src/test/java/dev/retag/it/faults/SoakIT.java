@@ -1,0 +1,62 @@
+package dev.retag.it.faults;
+
+import dev.retag.it.faults.Drill.Blow;
+import dev.retag.it.faults.Drill.Stage;
+import dev.retag.it.lab.Lab;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Whole jobs with a random fault in each stage. {@code -Dsoak.faults=N} asks for at least N faults. Jobs take
+ * consecutive seeds from {@code -Dsoak.seed}. A seed fixes a job's faults and their places, but not the timing.
+ */
+@Execution(ExecutionMode.CONCURRENT)
+class SoakIT {
+    private static final Map<Fault, Integer> SURVIVED = new ConcurrentSkipListMap<>();
+    private static final LongAdder WRITES = new LongAdder();
+
+    static LongStream seeds() {
+        int each = Stage.values().length;
+        long first = Long.getLong("soak.seed", 1);
+        return LongStream.range(first, first + (Integer.getInteger("soak.faults", each) + each - 1) / each);
+    }
+
+    @AfterAll
+    static void sumUp() {
+        int faults = SURVIVED.values().stream().mapToInt(Integer::intValue).sum();
+        System.out.println("Soak: " + WRITES + " acknowledged writes survived " + faults + " faults " + SURVIVED);
+    }
+
+    @ParameterizedTest(name = "-Dsoak.seed={0}")
+    @MethodSource("seeds")
+    void noMixOfFaultsLosesAWriteOrRaisesAConflict(long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        Map<Stage, Blow> blows = new EnumMap<>(Stage.class);
+        for (Stage stage : Stage.values()) {
+            Fault fault = pick(random, List.of(Fault.values()));
+            blows.put(stage, new Blow(fault, pick(random, List.of(Victim.values())), pick(random, Matrix.GATE_STEPS)));
+        }
+        System.out.println("Soak: starting the job of -Dsoak.seed=" + seed);
+
+        try (Lab lab = Lab.withReplicas()) {
+            WRITES.add(Drill.play(lab, blows::get));
+        } catch (AssertionError e) {
+            throw new AssertionError("-Dsoak.seed=" + seed + ": " + e.getMessage(), e);
+        }
+        blows.values().forEach(blow -> SURVIVED.merge(blow.fault(), 1, Integer::sum));
+    }
+
+    private static <T> T pick(SplittableRandom random, List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.retag.it.lab;
+
+import dev.retag.engine.cutover.Step;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** retag as a process that stops itself with SIGSTOP, once, just before a step. Arguments: the step, then retag's. */
+final class FreezeAtStep {
+    static final String FROZEN = "frozen by the test";
+
+    private FreezeAtStep() {}
+
+    public static void main(String[] args) {
+        AtomicReference<Step> wanted = new AtomicReference<>(Step.valueOf(args[0]));
+        List<String> arguments = List.of(args).subList(1, args.length);
+        System.exit(new Run(arguments, System.getenv(), step -> {
+                    if (wanted.compareAndSet(step, null)) {
+                        freeze();
+                    }
+                })
+                .await()
+                .exit());
+    }
+
+    /** The word comes after the signal, so a test that has read it cannot thaw too early. */
+    private static void freeze() {
+        try {
+            new ProcessBuilder("sh", "-c", "kill -s STOP $PPID && echo " + FROZEN + " >&2")
+                    .inheritIO()
+                    .start()
+                    .onExit()
+                    .join();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
