@@ -1,6 +1,9 @@
 package dev.retag.cli.text;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** Numbers as people read them, the same in every locale. */
@@ -49,7 +52,9 @@ public final class Units {
         if (time.toHours() > 0) {
             return pair(time.toHours(), "h", time.toMinutesPart(), "min");
         }
-        return time.toMinutes() > 0 ? pair(time.toMinutes(), "min", time.toSecondsPart(), "s") : time.toSeconds() + " s";
+        return time.toMinutes() > 0
+                ? pair(time.toMinutes(), "min", time.toSecondsPart(), "s")
+                : time.toSeconds() + " s";
     }
 
     /** A share of 1 as a percentage that never rounds to none or all: {@code <0.1%}, {@code 4.2%}, {@code >99%}. */
@@ -61,6 +66,17 @@ public final class Units {
             return ">99%";
         }
         return String.format(Locale.ROOT, share > 0 && share < 0.0995 ? "%.1f%%" : "%.0f%%", share * 100);
+    }
+
+    /** What holds the pace down, as a phrase: {@code limited by latency on ...}, {@code paused by the operator}. */
+    public static String limit(String reason) {
+        return reason.startsWith("paused") ? reason : "limited by " + reason;
+    }
+
+    /** {@code 2026-03-01 02:00:05 UTC} */
+    public static String time(long unixMillis) {
+        return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
+                .format(Instant.ofEpochMilli(unixMillis).atOffset(ZoneOffset.UTC));
     }
 
     private static String pair(long large, String largeUnit, long small, String smallUnit) {

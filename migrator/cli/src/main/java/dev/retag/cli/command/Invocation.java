@@ -1,0 +1,198 @@
+package dev.retag.cli.command;
+
+import dev.retag.cli.args.Arguments;
+import dev.retag.cli.args.Completion;
+import dev.retag.cli.args.Flag;
+import dev.retag.cli.text.Units;
+import dev.retag.cli.watch.Console;
+import dev.retag.cli.watch.Metrics;
+import dev.retag.cli.watch.ProgressView;
+import dev.retag.engine.Exit;
+import dev.retag.engine.Progress;
+import dev.retag.engine.Stop;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cutover.Step;
+import dev.retag.engine.plan.Plan;
+import dev.retag.engine.plan.PlanFile;
+import dev.retag.engine.plan.ReferenceSearch;
+import dev.retag.engine.throttle.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a command, with what it holds meanwhile: connections, the time budget, progress and metrics. */
+public final class Invocation {
+    private static final long PROGRESS_EVERY_MS = 200;
+    private static final long METRICS_EVERY_MS = 5000;
+
+    final Arguments args;
+    final Map<String, String> env;
+    final Console console;
+    final Stop stop;
+    final Consumer<Step> steps;
+    final Progress progress = new Progress();
+
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    private final List<Cluster> connections = new ArrayList<>();
+    private volatile @Nullable ProgressView view;
+    private volatile @Nullable Metrics metrics;
+    private @Nullable Plan plan;
+
+    public Invocation(Arguments args, Map<String, String> env, Console console, Stop stop, Consumer<Step> steps) {
+        this.args = args;
+        this.env = env;
+        this.console = console;
+        this.stop = stop;
+        this.steps = steps;
+    }
+
+    public Arguments args() {
+        return args;
+    }
+
+    public Answer execute(IntSupplier terminalColumns) {
+        try {
+            startClock();
+            startWatching(terminalColumns);
+            return dispatch();
+        } finally {
+            connections.forEach(Cluster::close);
+        }
+    }
+
+    /** Clears the progress display and leaves the last metrics. */
+    public void finish(Exit exit) {
+        timer.shutdown();
+        if (view != null) {
+            view.close();
+        }
+        if (metrics != null) {
+            metrics.finish(exit);
+            metrics.close();
+        }
+    }
+
+    Plan plan() {
+        if (plan == null) {
+            plan = PlanFile.read(Path.of(args.operands().get(0)));
+        }
+        return plan;
+    }
+
+    Cluster source() {
+        return own(Cluster.connect(Logins.SOURCE.access(args, Logins.DEFAULT_URL), stop));
+    }
+
+    /** The cluster at --target-url, else the one the job has stored, else null. The caller closes it. */
+    @Nullable
+    Cluster target(String storedUrl) {
+        return storedUrl.isEmpty() && !args.has(Flag.TARGET_URL)
+                ? null
+                : Cluster.connect(Logins.TARGET.access(args, storedUrl), stop);
+    }
+
+    /** Closes the cluster when the command ends. */
+    Cluster own(Cluster cluster) {
+        connections.add(cluster);
+        return cluster;
+    }
+
+    Limits limits() {
+        return new Limits(
+                args.number(Flag.KEYS_PER_SECOND), args.bytes(Flag.BYTES_PER_SECOND), args.has(Flag.FULL_SPEED));
+    }
+
+    ReferenceSearch.Where references() {
+        return args.is(Flag.REFERENCES, "all") ? ReferenceSearch.Where.ALL : ReferenceSearch.Where.SOURCE_TAGS;
+    }
+
+    /** Such as ana@build-3, for the job's history. */
+    String who() {
+        String user = env.getOrDefault("SUDO_USER", System.getProperty("user.name"));
+        // InetAddress.getLocalHost would wait for a name server.
+        try (InputStream uname = new ProcessBuilder("uname", "-n").start().getInputStream()) {
+            return user + "@" + new String(uname.readAllBytes(), StandardCharsets.UTF_8).strip();
+        } catch (IOException noUname) {
+            return user;
+        }
+    }
+
+    private Answer dispatch() {
+        return switch (args.verb()) {
+            case COMPLETION -> Answer.of(Completion.script(args.operands().get(0)));
+            case SLOT -> {
+                SlotReport slots =
+                        SlotReport.of(Objects.requireNonNullElse(args.text(Flag.PREFIX), ""), args.operands());
+                yield new Answer(slots, slots::text);
+            }
+
+            case ANALYZE -> Surveys.analyze(this);
+            case PLAN -> Surveys.plan(this);
+            default -> throw dev.retag.engine.RetagException.failed(args.verb() + " is not part of this build.");
+        };
+    }
+
+    private void startClock() {
+        Duration budget = args.duration(Flag.MAX_DURATION);
+        if (budget != null) {
+            String reason = "The time budget of " + Units.duration(budget.toMillis()) + " is spent.";
+            // A timer of its own, since a blocked terminal or disk can stall the other.
+            CompletableFuture.delayedExecutor(budget.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+                    .execute(() -> stop.request(reason));
+        }
+    }
+
+    private void startWatching(IntSupplier terminalColumns) {
+        String command = args.verb().toString();
+        String job = args.hasPlan() ? plan().job() : "";
+        console.setContext(job.isEmpty() ? Map.of("command", command) : Map.of("command", command, "job", job));
+        ProgressView shown = new ProgressView(progress, console, terminalColumns);
+        view = shown;
+        every(PROGRESS_EVERY_MS, shown::refresh);
+        Path file = args.path(Flag.METRICS_FILE);
+        if (file == null && !args.has(Flag.METRICS_LISTEN)) {
+            return;
+        }
+        Metrics kept = new Metrics(progress, command, job);
+        metrics = kept;
+        if (args.has(Flag.METRICS_LISTEN)) {
+            kept.serve(metricsAddress());
+        }
+        if (file != null) {
+            kept.keepIn(file);
+            every(METRICS_EVERY_MS, kept::refresh);
+        }
+    }
+
+    private InetSocketAddress metricsAddress() {
+        Matcher given = Pattern.compile("(?:([^/@]*):)?(\\d{1,5})").matcher(args.required(Flag.METRICS_LISTEN));
+        if (given.matches() && Integer.parseInt(given.group(2)) <= 65_535) {
+            String host = given.group(1) == null || given.group(1).isEmpty() ? "127.0.0.1" : given.group(1);
+            InetSocketAddress address = new InetSocketAddress(host, Integer.parseInt(given.group(2)));
+            if (!address.isUnresolved()) {
+                return address;
+            }
+        }
+        throw args.invalid(Flag.METRICS_LISTEN, "a port or an address of this machine, such as 9464 or 0.0.0.0:9464");
+    }
+
+    private void every(long millis, Runnable task) {
+        var unused = timer.scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS);
+    }
+}

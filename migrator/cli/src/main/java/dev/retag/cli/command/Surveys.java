@@ -1,0 +1,77 @@
+package dev.retag.cli.command;
+
+import dev.retag.cli.args.Arguments;
+import dev.retag.cli.args.Flag;
+import dev.retag.cli.args.Verb;
+import dev.retag.cli.html.HtmlFile;
+import dev.retag.cli.text.AnalysisText;
+import dev.retag.cli.text.PlanText;
+import dev.retag.client.names.Key;
+import dev.retag.engine.Exit;
+import dev.retag.engine.analyze.AnalysisReport;
+import dev.retag.engine.analyze.Analyzer;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.plan.DryRun;
+import dev.retag.engine.plan.PlanReport;
+import dev.retag.engine.plan.traffic.TrafficSource;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that write nothing to the operator's cluster. */
+final class Surveys {
+    private Surveys() {}
+
+    static Answer analyze(Invocation call) {
+        Arguments args = call.args;
+        HtmlFile page = page(args);
+        Analyzer.Options options = new Analyzer.Options(
+                call.limits(),
+                args.has(Flag.MAX_SKEW) ? args.ratio(Flag.MAX_SKEW) : null,
+                args.has(Flag.TOP) ? args.number(Flag.TOP) : Analyzer.DEFAULT_TOP,
+                args.number(Flag.SAMPLE),
+                traffic(args),
+                args.path(Flag.SUGGEST),
+                args.texts(Flag.TAG).stream().map(Key::parse).toList());
+        AnalysisReport report = Analyzer.run(call.source(), options, call.stop, call.progress);
+        if (page != null) {
+            page.write(report);
+            call.console.info("Wrote " + args.required(Flag.HTML));
+        }
+        boolean drafted = report.suggestion() != null && report.suggestion().written();
+        Answer.Next next = drafted ? new NextStep(args).command(Verb.PLAN, args.required(Flag.SUGGEST), "") : null;
+        return new Answer(report, () -> AnalysisText.of(report), next);
+    }
+
+    static Answer plan(Invocation call) {
+        Arguments args = call.args;
+        HtmlFile page = page(args);
+        int waves = args.number(Flag.WAVES);
+        DryRun.Options options =
+                new DryRun.Options(call.limits(), Math.max(1, waves), traffic(args), call.references());
+        Cluster source = call.source();
+        Cluster target = call.target("");
+        Sites sites = new Sites(source, target == null ? source : call.own(target));
+        PlanReport report = DryRun.run(sites, call.plan(), options, call.stop, call.progress);
+        if (page != null) {
+            page.write(report);
+            call.console.info("Wrote " + args.required(Flag.HTML));
+        }
+        String[] sameWaves = waves > 1 ? new String[] {"--waves", Integer.toString(waves)} : new String[0];
+        Answer.Next next = new NextStep(args).command(Verb.RUN, args.operands().get(0), "", sameWaves);
+        return new Answer(report, () -> PlanText.of(report), report.exit() == Exit.DONE ? next : null);
+    }
+
+    /** Opened before the scan, so that a bad path does not waste it. */
+    private static @Nullable HtmlFile page(Arguments args) {
+        Path file = args.path(Flag.HTML);
+        return file == null ? null : HtmlFile.at(file);
+    }
+
+    private static @Nullable TrafficSource traffic(Arguments args) {
+        Duration live = args.duration(Flag.TRAFFIC);
+        Path log = args.path(Flag.MONITOR_LOG);
+        return live != null ? new TrafficSource.Live(live) : log != null ? new TrafficSource.Log(log) : null;
+    }
+}

@@ -1,0 +1,132 @@
+package dev.retag.cli.text;
+
+import dev.retag.client.names.Slots;
+import dev.retag.engine.Progress;
+import dev.retag.engine.job.StatusReport;
+import dev.retag.engine.state.Event;
+import dev.retag.engine.state.Phase;
+import dev.retag.engine.throttle.Limits;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Where one job stands, or all of them. */
+public final class StatusText {
+    private static final int EVENTS = 20;
+    private static final int CLIENTS = 8;
+
+    private StatusText() {}
+
+    /** Such as "Job tenant-42 is synced (following)". */
+    public static String headline(StatusReport status) {
+        return JobText.state(status.job(), status.phase(), status.wave(), status.waves())
+                + (status.paused() ? " (paused)" : status.following() ? " (following)" : "");
+    }
+
+    public static String of(StatusReport status) {
+        Text page = new Text()
+                .paragraph(headline(status) + ": " + JobText.meaning(status.phase()) + ".")
+                .table(facts(status));
+        if (!status.runners().isEmpty()) {
+            Table runners = new Table("", "", "", "");
+            status.runners()
+                    .forEach(runner ->
+                            runners.row(runner.name(), runner.who(), runner.command(), doing(runner.progress())));
+            page.heading("Runners").table(runners);
+        }
+        List<Event> events = status.history();
+        if (!events.isEmpty()) {
+            Table history = new Table("", "", "", "");
+            events.subList(Math.max(0, events.size() - EVENTS), events.size())
+                    .forEach(event -> history.row(
+                            Units.time(Instant.parse(event.at()).toEpochMilli()),
+                            event.who(),
+                            event.what(),
+                            event.detail()));
+            page.heading(events.size() > EVENTS ? "History (the last " + EVENTS + "; --json has more)" : "History")
+                    .table(history);
+        }
+        return page.toString();
+    }
+
+    public static String list(List<StatusReport> jobs) {
+        if (jobs.isEmpty()) {
+            return "This cluster has no jobs. To see whether it needs one, run: retag analyze\n";
+        }
+        Table table = new Table("Job", "Phase", ">Wave", ">Copied", ">Conflicts", ">Clients", "Runners");
+        for (StatusReport job : jobs) {
+            table.row(
+                    job.job(),
+                    job.phase() + (job.paused() ? " (paused)" : ""),
+                    job.wave() + "/" + job.waves(),
+                    Units.count(job.copied()),
+                    Units.count(job.conflicts()),
+                    job.clients().size(),
+                    String.join(
+                            ", ",
+                            job.runners().stream().map(StatusReport.Runner::who).toList()));
+        }
+        return new Text()
+                .table(table)
+                .gap()
+                .line("For one job's details and next command, run: retag status PLAN")
+                .toString();
+    }
+
+    private static Table facts(StatusReport status) {
+        Table facts = Table.fields();
+        if (status.phase() != Phase.NEW && status.phase() != Phase.DONE) {
+            facts.row(
+                    "Copied",
+                    status.phase() == Phase.COPYING
+                            ? share(status.copied(), status.keys())
+                            : Units.count(status.copied(), "key"));
+        }
+        if (status.following() || status.backlog() > 0) {
+            facts.row("Backlog", Units.count(status.backlog(), "key") + ", lag " + Units.duration(status.lagMs()));
+        }
+        if (status.conflicts() > 0) {
+            facts.row("Conflicts", Units.count(status.conflicts()));
+        }
+        if (status.switchedSlots() > 0) {
+            facts.row("Switched", Units.count(status.switchedSlots()) + " of " + Units.count(Slots.COUNT, "slot"));
+        }
+        if (!status.target().isEmpty()) {
+            facts.row("Target", status.target());
+        }
+        if (status.limits() != null) {
+            facts.row("Throttle", pace(status.limits()));
+        }
+        if (!status.unfinishedHooks().isEmpty()) {
+            facts.row("Hooks", "a " + status.unfinishedHooks() + " is unfinished");
+        }
+        List<String> clients = status.clients();
+        String ids =
+                String.join(", ", clients.stream().limit(CLIENTS).toList()) + (clients.size() > CLIENTS ? ", ..." : "");
+        return facts.row("Clients", clients.isEmpty() ? "none at the gate" : clients.size() + " at the gate: " + ids);
+    }
+
+    private static String doing(Progress.Snapshot now) {
+        return now.activity()
+                + (now.done() > 0 ? " " + share(now.done(), now.total()) : "")
+                + (now.limit().isEmpty() ? "" : ", " + Units.limit(now.limit()));
+    }
+
+    private static String share(long done, long total) {
+        return total < done || total == 0
+                ? Units.count(done, "key")
+                : Units.count(done) + " of " + Units.count(total, "key") + " (" + Units.percent((double) done / total)
+                        + ")";
+    }
+
+    private static String pace(Limits limits) {
+        List<String> rates = new ArrayList<>();
+        if (limits.keysPerSecond() > 0) {
+            rates.add(Units.count(limits.keysPerSecond()) + " keys/s");
+        }
+        if (limits.bytesPerSecond() > 0) {
+            rates.add(Units.size(limits.bytesPerSecond()) + "/s");
+        }
+        return limits.fullSpeed() ? "full speed" : rates.isEmpty() ? "automatic" : String.join(" and ", rates);
+    }
+}
