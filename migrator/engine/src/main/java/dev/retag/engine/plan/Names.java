@@ -18,14 +18,20 @@ public final class Names {
     private Names() {}
 
     /**
-     * Lists each key once. SCAN repeats keys only when a table shrinks under it, and then those of the buckets it has
-     * just left, so remembering the latest names is enough.
+     * Lists each key once, in batches of the pacer's size. SCAN repeats keys only when a table shrinks under it, and
+     * then those of the buckets it has just left, so remembering the latest names is enough.
      */
     public static void once(Cluster cluster, KeyScan.Scope scope, Pacer pacer, Consumer<List<Key>> page) {
         Latest latest = new Latest();
         KeyScan.each(cluster, scope, keys -> {
-            pacer.admit(0);
-            page.accept(keys.stream().filter(latest::add).toList());
+            List<Key> fresh = keys.stream().filter(latest::add).toList();
+            int from = 0;
+            while (from < fresh.size()) {
+                pacer.admit(0);
+                int to = Math.min(fresh.size(), from + pacer.batchKeys());
+                page.accept(fresh.subList(from, to));
+                from = to;
+            }
         });
     }
 

@@ -62,8 +62,7 @@ public final class ReferenceSearch {
         return source.retrying(() -> {
             ReferenceSearch search = new ReferenceSearch(source, mapping, pacer, progress);
             progress.begin("searching values for old names", 0, 0);
-            KeyScan.each(source, where.scope(mapping), page -> {
-                pacer.admit(0);
+            Names.once(source, where.scope(mapping), pacer, page -> {
                 List<Key> keys = page.stream()
                         .filter(key -> mapping.forward(key) != null
                                 ? includeMoving
