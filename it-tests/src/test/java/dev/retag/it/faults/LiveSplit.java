@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** What every fault test shares: seeded data, an operator who reruns what is unfinished, and the verdict. */
 final class LiveSplit {
     /** Short, because no hold starts within one lease of a failover of the gate. */
-    static final List<String> LEASE = List.of("--lease", "10s");
+    static final List<String> LEASE = List.of("--client-lease", "10s");
 
     private static final int UNFINISHED = 75;
     private static final int RERUNS = 5;

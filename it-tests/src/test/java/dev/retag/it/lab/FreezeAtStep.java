@@ -1,5 +1,7 @@
 package dev.retag.it.lab;
 
+import dev.retag.cli.Cli;
+import dev.retag.engine.Stop;
 import dev.retag.engine.cutover.Step;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,13 +17,11 @@ final class FreezeAtStep {
     public static void main(String[] args) {
         AtomicReference<Step> wanted = new AtomicReference<>(Step.valueOf(args[0]));
         List<String> arguments = List.of(args).subList(1, args.length);
-        System.exit(new Run(arguments, System.getenv(), step -> {
-                    if (wanted.compareAndSet(step, null)) {
-                        freeze();
-                    }
-                })
-                .await()
-                .exit());
+        System.exit(Cli.run(arguments, System.getenv(), System.out, System.err, new Stop(), step -> {
+            if (wanted.compareAndSet(step, null)) {
+                freeze();
+            }
+        }));
     }
 
     /** The word comes after the signal, so a test that has read it cannot thaw too early. */

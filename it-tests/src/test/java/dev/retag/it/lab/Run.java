@@ -2,6 +2,7 @@ package dev.retag.it.lab;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.retag.cli.Cli;
 import dev.retag.engine.Stop;
 import dev.retag.engine.cutover.Step;
 import java.io.ByteArrayOutputStream;
@@ -24,17 +25,8 @@ public final class Run implements Running {
 
     Run(List<String> arguments, Map<String, String> env, Consumer<Step> steps) {
         this.arguments = arguments;
-        exit = new FutureTask<>(() -> (Integer) Class.forName("dev.retag.cli.Cli")
-                .getMethod(
-                        "run", List.class, Map.class, PrintStream.class, PrintStream.class, Stop.class, Consumer.class)
-                .invoke(
-                        null,
-                        arguments,
-                        env,
-                        new PrintStream(out, true, UTF_8),
-                        new PrintStream(err, true, UTF_8),
-                        stop,
-                        steps));
+        exit = new FutureTask<>(() -> Cli.run(
+                arguments, env, new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8), stop, steps));
         Thread thread =
                 new Thread(exit, "retag " + arguments.stream().findFirst().orElse(""));
         thread.setDaemon(true);
