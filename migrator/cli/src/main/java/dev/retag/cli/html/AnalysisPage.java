@@ -42,7 +42,7 @@ final class AnalysisPage {
                 cards(report),
                 BarChart.of(
                         "Data on each primary",
-                        "Data is the sum of the keys' sizes. Memory adds the server's own overhead.",
+                        "Data is the sum of the keys' sizes. Memory adds the server's own overhead. A line marks the limit.",
                         nodes.stream().map(node -> bars(node, sheets)).toList()),
                 SlotChart.of("", List.of(new SlotChart.Series("Now", report.slotBytes(), owners)), sheets::size),
                 TableView.of(Stream.of(

@@ -50,7 +50,7 @@ final class PlanPage {
                         .toList(),
                 BarChart.of(
                         "Memory on each primary",
-                        "At the peak, copies and their receipts stand beside the old keys.",
+                        "At the peak, copies and their receipts stand beside the old keys. A line marks the limit.",
                         report.nodes().stream().map(PlanPage::bars).toList()),
                 slots(report),
                 TableView.of(Stream.of(

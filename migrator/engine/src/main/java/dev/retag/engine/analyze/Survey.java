@@ -41,6 +41,7 @@ record Survey(Cluster cluster, long oneIn, Pacer pacer, Progress progress) {
     private void measure(List<Key> keys, Visitor visitor) {
         pacer.admit(keys.size());
         List<KeyStats> stats = KeyStats.read(cluster, keys);
+        pacer.spent(keys.stream().mapToLong(Key::length).sum());
         for (int i = 0; i < keys.size(); i++) {
             if (!stats.get(i).type().equals("none")) {
                 visitor.visit(keys.get(i), stats.get(i));

@@ -192,7 +192,10 @@ final class TagSplit {
                         : Words.count(tally.keys(), "key") + ", " + Words.bytes(tally.bytes()));
     }
 
-    /** The families that stay and that a rule would otherwise catch, those tied by traffic first. */
+    /**
+     * The families that stay, those tied by traffic first. One with a placeholder is listed only if it must be, since
+     * its pattern could also catch keys that should move.
+     */
     List<Commented<String>> keep() {
         if (cuts.isEmpty()) {
             return List.of();
@@ -200,13 +203,15 @@ final class TagSplit {
         Mapping rules = Mapping.of(List.of(), items(rules(":", false)));
         return families.stream()
                 .filter(family -> !cuts.containsKey(family))
-                .filter(family -> pinned.containsKey(family) || rules.forward(family.example()) != null)
+                .filter(family -> pinned.containsKey(family)
+                        || rules.forward(family.example()) != null
+                        || (family.ids().isEmpty() && family.shape().indexOf(Shapes.REST) < 0))
                 .filter(family ->
                         family.shape().indexOf(Shapes.REST) == family.shape().lastIndexOf(Shapes.REST))
                 .sorted(Comparator.comparing(family -> !pinned.containsKey(family)))
                 .map(family -> new Commented<>(
                         Shapes.pattern(family.shape(), Shapes.braced(profile.tag()), -1, "<rest*>"),
-                        List.of(describe(family), "Stays: " + pinned.getOrDefault(family, "it has no id of its own"))))
+                        List.of(describe(family), "Stays: " + pinned.getOrDefault(family, "it has no id to split by"))))
                 .toList();
     }
 

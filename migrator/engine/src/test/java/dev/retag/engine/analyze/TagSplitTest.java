@@ -35,8 +35,7 @@ class TagSplitTest {
                         new Rule("lock:{t}:order:<id>", "lock:{t:order:<id>}"),
                         new Rule("{t}:order:<id>:<rest*>", "{t:order:<id>}:<rest>"),
                         new Rule("{t}:order:<id>", "{t:order:<id>}"));
-        assertThat(mapping.keep()).containsExactly("{t}:order:sequence");
-        assertThat(tagOf("{t}:config")).isEqualTo("t");
+        assertThat(mapping.keep()).containsExactly("{t}:config", "{t}:order:sequence");
     }
 
     @Test
@@ -100,6 +99,29 @@ class TagSplitTest {
         draft(keys.profile());
 
         assertThat(keys.keys).allMatch(key -> mapping.forward(key) != null);
+    }
+
+    @Test
+    void draftsForRandomLayoutsNeitherCollideNorChain() {
+        List<String> parts = List.of("#", "#", "a", "b", "order", "a_#", "#.#", "", "}", "{x}", "\\xff#", "w#");
+        List<String> separators = List.of(":", ":", ":", "/", "_", "");
+        for (int seed = 0; seed < 200; seed++) {
+            Random random = new Random(seed);
+            keys.keys.clear();
+            for (int family = random.nextInt(6); family >= 0; family--) {
+                StringBuilder layout =
+                        new StringBuilder(List.of("", "", "lock:", "#:").get(random.nextInt(4)) + "{t}");
+                for (int part = random.nextInt(4); part >= 0; part--) {
+                    layout.append(separators.get(random.nextInt(separators.size())))
+                            .append(parts.get(random.nextInt(parts.size())));
+                }
+                keys.with(1 + random.nextInt(80), n -> layout.toString().replace("#", String.valueOf(n)));
+            }
+            TagProfile profile = keys.profile();
+            if (TagSplit.of(profile, 100).moving().keys() > 0) {
+                draft(profile, Draft.Spelling.PART);
+            }
+        }
     }
 
     @Test
@@ -190,9 +212,13 @@ class TagSplitTest {
         profile.observe("MULTI", Stream.of(names).map(Key::of).toList());
     }
 
-    /** Reads the draft back from its file, and checks that it neither collides nor chains. */
     private void draft(TagProfile profile) {
-        Draft draft = Draft.of("job", List.of(TagSplit.of(profile, 100)), Draft.Spelling.FOLDED);
+        draft(profile, Draft.Spelling.FOLDED);
+    }
+
+    /** Reads the draft back from its file, and checks that it neither collides nor chains. */
+    private void draft(TagProfile profile, Draft.Spelling spelling) {
+        Draft draft = Draft.of("job", List.of(TagSplit.of(profile, 100)), spelling);
         try {
             mapping = PlanFile.read(Files.writeString(folder.resolve("draft.yaml"), draft.yaml(List.of("A draft."))))
                     .mapping();
@@ -203,7 +229,7 @@ class TagSplitTest {
         for (Key key : keys.keys) {
             Key renamed = mapping.forward(key);
             if (renamed != null) {
-                assertThat(mapping.back(renamed)).isEqualTo(key);
+                assertThat(mapping.back(renamed)).as("%s", mapping).isEqualTo(key);
                 assertThat(mapping.forward(renamed)).isNull();
             }
         }
