@@ -27,6 +27,7 @@ final class CollectionChunks {
     private Set<Long> recent = new HashSet<>();
     private Set<Long> lessRecent = new HashSet<>();
     private boolean fieldsMayExpire = true;
+    private boolean sawDeadline;
 
     CollectionChunks(Source source, Digest digest, Chunks.@Nullable Destination destination) {
         this.source = source;
@@ -90,7 +91,7 @@ final class CollectionChunks {
         long before = source.ask("HLEN").number();
         long seen = scan("HSCAN", 2, before, page -> fields(page, nowMs));
         long after = source.ask("HLEN").number();
-        Source.expect(before > 0 && after <= seen && (after == before || fieldsMayExpire));
+        Source.expect(after > 0 && after <= seen && (after == before || sawDeadline));
         return Kind.HASH;
     }
 
@@ -101,6 +102,7 @@ final class CollectionChunks {
         for (int i = 0; i < deadlines.length; i++) {
             byte[] name = page.get(2 * i);
             byte[] value = page.get(2 * i + 1);
+            sawDeadline |= deadlines[i] != Digest.NO_DEADLINE;
             if (deadlines[i] == Digest.NO_DEADLINE || deadlines[i] > nowMs) { // -2 if it has just gone
                 digest.field(Slice.of(name), Slice.of(value), deadlines[i]);
                 out.add(name, value);

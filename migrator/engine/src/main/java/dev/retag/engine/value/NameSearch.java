@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -120,9 +121,6 @@ final class NameSearch {
 
     @Nullable
     Key find(String text) {
-        if (text.length() <= LONGEST_NAME && isKept(text, 0, text.length()) && isOneWord(text)) {
-            return null;
-        }
         for (Anchor anchor : anchors) {
             Key found = anchor.text().isEmpty() ? whole(text) : find(text, anchor);
             if (found != null) {
@@ -162,8 +160,9 @@ final class NameSearch {
                     return declared;
                 }
             }
-        } else if (start > 0 && isAlphanumeric(text.charAt(start - 1)) && isAlphanumeric(text.charAt(start))) {
-            return null; // the tail of a longer word
+        }
+        if (continuesAWord(text, start, binary ? 2 : 1)) {
+            return null;
         }
         if (isKept(text, start, wordEnd) || isKept(text, start, withoutPunctuation(text, start, wordEnd))) {
             return null;
@@ -229,7 +228,9 @@ final class NameSearch {
             second >= 0x80 ? last << 7 | (second & 0x7f) : 0, // protobuf from 128 bytes on
             (last & 0xe0) == 0xa0 || (last & 0xe0) == 0x60 ? last & 0x1f : 0, // short MessagePack and CBOR
             littleEndian32, // older pickles
-            littleEndian32 - 1 // BSON, which counts a closing zero
+            text.startsWith("\0", start + littleEndian32 - 1)
+                    ? littleEndian32 - 1
+                    : 0 // BSON, which counts a closing zero
         };
     }
 
@@ -246,8 +247,10 @@ final class NameSearch {
         return false;
     }
 
-    private boolean isOneWord(String text) {
-        return wordEnd(text, 0) == text.length();
+    /** Whether the name would begin in the middle of a run of letters and digits, as "files" does in "profiles". */
+    private static boolean continuesAWord(String text, int start, int evidence) {
+        return start >= evidence
+                && IntStream.rangeClosed(start - evidence, start).allMatch(at -> isAlphanumeric(text.charAt(at)));
     }
 
     private int wordStart(String text, int inside) {

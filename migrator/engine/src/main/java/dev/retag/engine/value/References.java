@@ -28,23 +28,22 @@ public final class References {
 
     /** One old name in the element that the mapping changes, or null. */
     public @Nullable Key find(byte[] element) {
-        return find(element, MOST_COMPRESSION_LAYERS, null);
+        return find(element, MOST_COMPRESSION_LAYERS, new Decompressor(element.length));
     }
 
-    private @Nullable Key find(byte[] bytes, int layers, @Nullable Decompressor outer) {
+    private @Nullable Key find(byte[] bytes, int layers, Decompressor decompressor) {
         if (bytes.length < names.shortest()) {
             return null;
         }
-        Key found = inText(new String(bytes, ISO_8859_1), MOST_ESCAPE_LAYERS);
-        int at = found != null || layers == 0 ? -1 : Decompressor.nextFrame(bytes, 0);
-        if (at < 0) {
-            return found;
+        int at = layers == 0 ? -1 : Decompressor.nextFrame(bytes, 0);
+        for (; at >= 0 && !decompressor.isSpent(); at = Decompressor.nextFrame(bytes, at + 1)) {
+            byte[] plain = decompressor.open(bytes, at);
+            Key found = find(plain, layers - 1, decompressor);
+            if (found != null || (at == 0 && plain.length > bytes.length)) {
+                return found; // the scraps of names that compression leaves readable would only mislead
+            }
         }
-        Decompressor decompressor = outer != null ? outer : new Decompressor(bytes.length);
-        for (; at >= 0 && found == null && !decompressor.isSpent(); at = Decompressor.nextFrame(bytes, at + 1)) {
-            found = find(decompressor.open(bytes, at), layers - 1, decompressor);
-        }
-        return found;
+        return inText(new String(bytes, ISO_8859_1), MOST_ESCAPE_LAYERS);
     }
 
     /** The text has one char for each byte, which lets the JVM's vectorised string search do the scanning. */
