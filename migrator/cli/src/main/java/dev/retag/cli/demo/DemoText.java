@@ -54,11 +54,11 @@ public final class DemoText {
                         Units.size(node.afterBytes())),
                 "`Primary",
                 ">Keys before",
-                ">after",
+                ">Keys after",
                 ">Data before",
-                ">after",
+                ">Data after",
                 ">Memory before",
-                ">after");
+                ">Memory after");
     }
 
     private static Sheet application(DemoReport report) {

@@ -10,7 +10,7 @@ record TableView(String title, String note, List<Cell> headings, List<Row> rows,
     private static final int OPEN_ROWS = 8;
 
     /** {@code kind} is "number", "name" or "text". {@code bar} is a width in percent, or empty. */
-    record Cell(String text, String kind, String bar) {}
+    record Cell(String heading, String text, String kind, String bar) {}
 
     record Row(List<Cell> cells, boolean folded) {}
 
@@ -25,6 +25,7 @@ record TableView(String title, String note, List<Cell> headings, List<Row> rows,
         List<Cell> headings = sheet.headings().stream()
                 .map(heading -> new Cell(
                         heading.replaceFirst("^[>`]", ""),
+                        "",
                         heading.startsWith(">") ? "number" : heading.startsWith("`") ? "name" : "text",
                         ""))
                 .toList();
@@ -39,6 +40,7 @@ record TableView(String title, String note, List<Cell> headings, List<Row> rows,
     private static List<Cell> cells(Sheet.Row row, List<Cell> headings) {
         return IntStream.range(0, headings.size())
                 .mapToObj(i -> new Cell(
+                        headings.get(i).heading(),
                         row.cells().get(i),
                         headings.get(i).kind(),
                         i == 0 && row.share() > 0 ? BarChart.percent(row.share()) : ""))
