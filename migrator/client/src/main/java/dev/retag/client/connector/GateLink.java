@@ -21,6 +21,7 @@ public final class GateLink implements AutoCloseable {
     private static final String WAIT_MS = "100";
 
     private final Connector connector;
+    private final Dialer dialer;
     private final String clientId;
     private final String gate;
     private final String hold;
@@ -37,6 +38,7 @@ public final class GateLink implements AutoCloseable {
     /** Connects on first use. */
     public GateLink(Connector connector, String job, String clientId) {
         this.connector = connector;
+        this.dialer = new Dialer(connector);
         this.clientId = clientId;
         this.gate = "retag:{" + job + "}:gate";
         this.hold = "retag:{" + job + "}:hold";
@@ -123,7 +125,7 @@ public final class GateLink implements AutoCloseable {
     public void listen(Runnable onMessage) {
         stopListening();
         Peer peer = owner();
-        subscription = connector.subscribe(peer.host(), peer.port(), gate, onMessage);
+        subscription = dialer.subscribe(peer.host(), peer.port(), gate, onMessage);
     }
 
     private List<String> atOwner(String command, String... arguments) {
@@ -195,14 +197,10 @@ public final class GateLink implements AutoCloseable {
         String host = address.substring(0, colon);
         int port = Integer.parseInt(address.substring(colon + 1));
         try {
-            return new Peer(address, host, port, connector.connect(host, port));
+            return new Peer(address, host, port, dialer.connect(host, port));
         } catch (RuntimeException e) {
-            try {
-                // The hold is nearly always absent, so looking it up also leads to a node that imports the slot.
-                connector.rediscover(hold);
-            } catch (RuntimeException alsoFailed) {
-                e.addSuppressed(alsoFailed);
-            }
+            // The hold is nearly always absent, so looking it up also leads to a node that imports the slot.
+            dialer.rediscover(hold);
             throw e;
         }
     }

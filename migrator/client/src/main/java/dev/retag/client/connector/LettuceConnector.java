@@ -1,13 +1,10 @@
 package dev.retag.client.connector;
 
-import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCommandExecutionException;
-import io.lettuce.core.RedisConnectionException;
-import io.lettuce.core.RedisConnectionStateListener;
+import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
-import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
-import io.lettuce.core.cluster.pubsub.StatefulRedisClusterPubSubConnection;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.output.NestedMultiOutput;
 import io.lettuce.core.protocol.CommandArgs;
@@ -15,114 +12,94 @@ import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.util.List;
+import java.util.function.Function;
 
-/** Reaches the gate with the settings of a Lettuce cluster client, on connections of its own. */
+/**
+ * Reaches the gate with the settings of a Lettuce cluster client. Its connections are to single nodes: a cluster
+ * connection reconnects and resends silently, and cannot be opened while the node that it tries first is silent.
+ */
 public final class LettuceConnector implements Connector {
-    private final RedisClusterClient client;
+    private final RedisClusterClient cluster;
+    private final RedisURI settings;
 
-    private LettuceConnector(RedisClusterClient client) {
-        this.client = client;
+    private LettuceConnector(RedisClusterClient cluster, RedisURI settings) {
+        this.settings = settings;
+        this.cluster = cluster;
     }
 
-    /** For a {@code RedisClusterClient}. */
-    public static Connector of(RedisClusterClient client) {
-        return new LettuceConnector(client);
+    /** Takes the client and a URI it was created with, since Lettuce does not give that back, for its login and TLS. */
+    public static Connector of(RedisClusterClient client, RedisURI uri) {
+        return new LettuceConnector(client, uri);
     }
 
     @Override
     public List<String> nodes() {
-        return client.getPartitions().stream()
+        return cluster.getPartitions().stream()
                 .map(node -> node.getUri().getHost() + ":" + node.getUri().getPort())
                 .toList();
     }
 
     @Override
     public void rediscover(String key) {
-        Replies.await(client.refreshPartitionsAsync().toCompletableFuture());
+        cluster.refreshPartitions();
     }
 
     @Override
     public Connection connect(String host, int port) {
-        StatefulRedisClusterConnection<String, String> cluster = client.connect(StringCodec.UTF8);
-        try {
-            NodeConnection connection = new NodeConnection(cluster, cluster.getConnection(host, port));
-            connection.node.addListener(connection);
-            return connection;
-        } catch (RuntimeException e) {
-            cluster.close();
-            throw e;
-        }
+        return open(host, port, client -> client.connect(StringCodec.UTF8));
     }
 
     @Override
     public Subscription subscribe(String host, int port, String channel, Runnable onMessage) {
-        StatefulRedisClusterPubSubConnection<String, String> cluster = client.connectPubSub(StringCodec.UTF8);
-        try {
-            StatefulRedisPubSubConnection<String, String> node = cluster.getConnection(host, port);
-            node.addListener(new RedisPubSubAdapter<>() {
+        return open(host, port, client -> {
+            StatefulRedisPubSubConnection<String, String> connection = client.connectPubSub(StringCodec.UTF8);
+            connection.addListener(new RedisPubSubAdapter<>() {
                 @Override
                 public void message(String name, String message) {
                     onMessage.run();
                 }
             });
-            Replies.await(node.async().subscribe(channel));
-            return new Subscription() {
-                @Override
-                public boolean isOpen() {
-                    return node.isOpen();
-                }
+            Replies.await(connection.async().subscribe(channel));
+            return connection;
+        });
+    }
 
-                @Override
-                public void close() {
-                    cluster.close();
-                }
-            };
+    private NodeConnection open(
+            String host, int port, Function<RedisClient, StatefulRedisConnection<String, String>> connect) {
+        RedisURI uri = RedisURI.builder(settings).withHost(host).withPort(port).build();
+        RedisClient client = RedisClient.create(cluster.getResources(), uri);
+        client.setOptions(cluster.getOptions().mutate().autoReconnect(false).build());
+        try {
+            return new NodeConnection(client, connect.apply(client));
         } catch (RuntimeException e) {
-            cluster.close();
+            client.shutdown();
             throw e;
         }
     }
 
-    /** Lettuce reconnects and resends silently, and a WAIT on a new socket would succeed and prove nothing. */
-    private static final class NodeConnection implements Connection, RedisConnectionStateListener {
-        private final StatefulRedisClusterConnection<String, String> cluster;
-        private final StatefulRedisConnection<String, String> node;
-        private volatile boolean lost;
-
-        NodeConnection(
-                StatefulRedisClusterConnection<String, String> cluster, StatefulRedisConnection<String, String> node) {
-            this.cluster = cluster;
-            this.node = node;
-        }
-
-        @Override
-        public void onRedisDisconnected(RedisChannelHandler<?, ?> connection) {
-            lost = true;
-        }
-
+    private record NodeConnection(RedisClient client, StatefulRedisConnection<String, String> connection)
+            implements Connection, Subscription {
         @Override
         public List<String> call(String command, String... arguments) {
-            checkSameSocket();
             CommandArgs<String, String> words = new CommandArgs<>(StringCodec.UTF8).addValues(arguments);
             try {
-                List<Object> reply = Replies.await(node.async()
-                        .dispatch(CommandType.valueOf(command), new NestedMultiOutput<>(StringCodec.UTF8), words));
-                checkSameSocket();
-                return Replies.flat(reply);
+                return Replies.flat(Replies.await(connection
+                        .async()
+                        .dispatch(CommandType.valueOf(command), new NestedMultiOutput<>(StringCodec.UTF8), words)));
             } catch (RedisCommandExecutionException e) {
                 throw new ErrorReply(String.valueOf(e.getMessage()));
             }
         }
 
-        private void checkSameSocket() {
-            if (lost) {
-                throw new RedisConnectionException("the connection was lost");
-            }
+        @Override
+        public boolean isOpen() {
+            return connection.isOpen();
         }
 
         @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on when the socket is gone.
         public void close() {
-            cluster.close();
+            client.shutdownAsync();
         }
     }
 }

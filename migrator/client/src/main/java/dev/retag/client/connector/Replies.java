@@ -2,6 +2,7 @@ package dev.retag.client.connector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,15 +35,21 @@ final class Replies {
         }
     }
 
-    /** Waits up to {@link Connector#TIMEOUT}, and throws what the library failed with. */
     static <T> T await(Future<T> reply) {
+        return await(reply, Connector.TIMEOUT);
+    }
+
+    /** Throws what the library failed with. A reply that is too late is cancelled. */
+    static <T> T await(Future<T> reply, Duration timeout) {
         try {
-            return reply.get(Connector.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+            return reply.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
         } catch (TimeoutException e) {
-            reply.cancel(false);
-            throw new IllegalStateException("no answer in " + Connector.TIMEOUT.toSeconds() + " s", e);
+            if (!reply.cancel(false) && reply.isDone()) {
+                return await(reply, timeout);
+            }
+            throw new IllegalStateException("no answer in " + timeout.toSeconds() + " s", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("interrupted", e);
