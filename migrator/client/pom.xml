@@ -51,6 +51,30 @@
           </archive>
         </configuration>
       </plugin>
+      <!-- Sources and Javadoc are made by `verify`, so that `package` stays quick. -->
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals><goal>jar-no-fork</goal></goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals><goal>jar</goal></goals>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <excludePackageNames>dev.retag.client.protocol</excludePackageNames>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- The JSON parser goes inside the jar under another name, where it cannot clash with the application's. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
