@@ -79,7 +79,8 @@ final class RandomWrites {
         String consumer = "c".repeat(random.nextInt(3));
         return switch (random.nextInt(24)) {
             case 0, 1, 2 -> command("XGROUP", "CREATE", KEY, group, 0, "MKSTREAM");
-            case 3, 4, 5, 6 -> command("XREADGROUP", "GROUP", group, consumer, "COUNT", 3, "STREAMS", KEY, ">");
+            case 3 -> command("XREADGROUP", "GROUP", group, consumer, "STREAMS", KEY, 0);
+            case 4, 5, 6 -> command("XREADGROUP", "GROUP", group, consumer, "COUNT", 3, "STREAMS", KEY, ">");
             case 7 -> command("XACK", KEY, group, oldId());
             case 8 -> command("XCLAIM", KEY, group, consumer, 0, oldId(), "IDLE", random.nextInt(100_000));
             case 9 -> command("XCLAIM", KEY, group, consumer, 0, oldId(), "JUSTID");

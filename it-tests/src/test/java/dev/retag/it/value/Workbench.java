@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.Stop;
-import dev.retag.engine.cluster.Access;
 import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.Command;
 import dev.retag.engine.cluster.Commands;
@@ -32,7 +30,7 @@ final class Workbench {
 
     Workbench(Lab lab) {
         db = lab.db();
-        cluster = lab.own(Cluster.connect(Access.of(lab.url()), new Stop()));
+        cluster = lab.connect();
     }
 
     Cluster cluster() {

@@ -21,6 +21,8 @@ final class Digest {
     private Expiries.@Nullable Builder expiries;
     private long high;
     private long low;
+    private long unreplicated;
+    private long tally;
 
     Digest(long nowMs, @Nullable Consumer<byte[]> elements) {
         this.nowMs = nowMs;
@@ -74,6 +76,14 @@ final class Digest {
         low += hash.getLeastSignificantBits();
     }
 
+    /** As {@link #endItem}, for one that counts towards {@link Deliveries}. */
+    void endUnreplicatedItem(long count) {
+        long before = low;
+        endItem();
+        unreplicated += low - before;
+        tally += Math.min(count, Integer.MAX_VALUE); // XNACK FATAL sets a count that would overflow the sum
+    }
+
     /** Adds a whole string, or the first piece of one that is longer than any HyperLogLog. */
     void string(Slice string) {
         byte[] registers = HyperLogLog.registers(string);
@@ -109,6 +119,11 @@ final class Digest {
     }
 
     Fingerprint finish(Kind kind) {
-        return new Fingerprint(kind, high, low, expiries == null ? null : expiries.build(low));
+        return new Fingerprint(
+                kind,
+                high,
+                low,
+                expiries == null ? null : expiries.build(low),
+                unreplicated == 0 ? null : new Deliveries(low - unreplicated, tally));
     }
 }

@@ -21,12 +21,14 @@ public final class Fingerprint {
     private final long high;
     private final long low;
     private final @Nullable Expiries expiries;
+    private final @Nullable Deliveries deliveries;
 
-    Fingerprint(Kind kind, long high, long low, @Nullable Expiries expiries) {
+    Fingerprint(Kind kind, long high, long low, @Nullable Expiries expiries, @Nullable Deliveries deliveries) {
         this.kind = kind;
         this.high = high;
         this.low = low;
         this.expiries = expiries;
+        this.deliveries = deliveries;
     }
 
     /**
@@ -51,15 +53,22 @@ public final class Fingerprint {
         ByteBuffer in = ByteBuffer.wrap(encoded, 1, encoded.length - 1);
         long high = in.getLong();
         long low = in.getLong();
-        return new Fingerprint(KINDS[ordinal], high, low, in.hasRemaining() ? Expiries.decode(in) : null);
+        Kind kind = KINDS[ordinal];
+        Deliveries deliveries = kind == Kind.STREAM && in.hasRemaining() ? Deliveries.decode(in) : null;
+        return new Fingerprint(kind, high, low, in.hasRemaining() ? Expiries.decode(in) : null, deliveries);
     }
 
-    /** 17 bytes, and 16 more for each distinct field deadline that is followed. */
+    /** 17 bytes, and 16 more for each distinct field deadline that is followed, or for a stream with consumers. */
     public byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(FIXED_LENGTH + (expiries == null ? 0 : expiries.encodedLength()));
+        ByteBuffer out = ByteBuffer.allocate(FIXED_LENGTH
+                + (expiries == null ? 0 : expiries.encodedLength())
+                + (deliveries == null ? 0 : Deliveries.ENCODED_LENGTH));
         out.put((byte) (FORMAT + kind.ordinal())).putLong(high).putLong(low);
         if (expiries != null) {
             expiries.encode(out);
+        }
+        if (deliveries != null) {
+            deliveries.encode(out);
         }
         return out.array();
     }
@@ -74,7 +83,8 @@ public final class Fingerprint {
     }
 
     /**
-     * Whether the two are equal once the hash fields whose deadlines have passed by {@code nowMs} are left out of both.
+     * Whether this value, with nobody writing to it, could read as {@code later} does by {@code nowMs}. A hash may have
+     * lost fields whose deadlines have passed, and a stream the {@link Deliveries} that its replica never had.
      * {@code nowMs} must be no earlier than either reading, by the clocks of the servers that were read.
      *
      * <p>False, to be safe, if more than {@value Expiries#MOST_STEPS} distinct deadlines of one reading have passed and
@@ -83,6 +93,10 @@ public final class Fingerprint {
     public boolean couldBecome(Fingerprint later, long nowMs) {
         if (equals(later)) {
             return true;
+        }
+        if (deliveries != null && later.isStream()) {
+            return deliveries.couldFailOverTo(
+                    later.deliveries != null ? later.deliveries : new Deliveries(later.low, 0));
         }
         if (kind != later.kind || !(hasLostFieldsBy(nowMs) || later.hasLostFieldsBy(nowMs))) {
             return false;

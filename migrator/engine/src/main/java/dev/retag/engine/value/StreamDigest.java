@@ -19,6 +19,7 @@ final class StreamDigest {
     private static final int PENDING = 5;
     private static final int OWNER = 6;
     private static final int IDEMPOTENCY = 7;
+    private static final int DELIVERIES = 8;
 
     private final Digest digest;
 
@@ -46,11 +47,12 @@ final class StreamDigest {
     }
 
     void consumer(Slice group, Slice consumer) {
-        digest.number(CONSUMER).name(group).name(consumer).endItem();
+        digest.number(CONSUMER).name(group).name(consumer).endUnreplicatedItem(1);
     }
 
     void pending(Slice group, StreamId id, long deliveries) {
-        begin(PENDING, id).name(group).number(deliveries).endItem();
+        begin(PENDING, id).name(group).endItem();
+        begin(DELIVERIES, id).name(group).number(deliveries).endUnreplicatedItem(deliveries);
     }
 
     /** Apart from {@link #pending}, as in a payload. An entry released by XNACK has no owner. */

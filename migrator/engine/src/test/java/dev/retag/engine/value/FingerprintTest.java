@@ -49,7 +49,7 @@ class FingerprintTest {
             hash, 15891b635e7e9111e132636feb05f7f3f5
             expiring-hash, 154f4368eb98e5963638a047aeb3ac8d6e000003a352944000a86f26ea7d6a779e000003a3529443e80b6faa6f812d02e7
             hyperloglog, 11c328be87ca01d504f8c962003c854883
-            stream, 16f6f670d389de7008f864466f50a3f7ac
+            stream, 162a309d598cfff656d78c358c80642552cbe7ea65a39412c20000000000000003
             vector-set, 108e6e491cbe3f6400a6ad804633aabe1d
             array, 10e61c2927f2ab1307106083d4b5e34429
             """)
