@@ -57,6 +57,13 @@
         <exclusion><groupId>io.prometheus</groupId><artifactId>prometheus-metrics-exposition-formats</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <!-- Redisson's high-level client needs it, and the demo's application uses that. -->
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.6</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -93,6 +100,56 @@
                   <mainClass>dev.retag.cli.Main</mainClass>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- The archive. It comes after the package phase, which is as far as ./retag builds. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <configuration>
+          <executable>${java.home}/bin/java</executable>
+          <environmentVariables>
+            <RETAG_JSON>false</RETAG_JSON>
+          </environmentVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <id>bash-completion</id>
+            <phase>pre-integration-test</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <commandlineArgs>-jar target/retag.jar completion bash</commandlineArgs>
+              <outputFile>${project.build.directory}/retag.bash</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <id>zsh-completion</id>
+            <phase>pre-integration-test</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <commandlineArgs>-jar target/retag.jar completion zsh</commandlineArgs>
+              <outputFile>${project.build.directory}/_retag</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals><goal>single</goal></goals>
+            <configuration>
+              <finalName>retag-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+              <descriptors>
+                <descriptor>src/assembly/archive.xml</descriptor>
+              </descriptors>
             </configuration>
           </execution>
         </executions>

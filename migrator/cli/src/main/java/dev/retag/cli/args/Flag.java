@@ -20,7 +20,7 @@ public enum Flag {
     MAX_SKEW(Kind.RATIO, "X", "Exit 4 if the fullest primary holds more than X times the mean."),
     REFERENCES(
             Kind.CHOICE,
-            "source|all",
+            "source-tags|all",
             "Where to look for stored key names: in the source tags (default), or in every key."),
     WAVES(Kind.COUNT, "N", "Copy, switch and clean up in N parts, one after the other. The job remembers N."),
     COPY_ONLY(Kind.SWITCH, "", "Stop after the bulk copy, before verifying."),

@@ -59,7 +59,7 @@ public enum Verb {
     CUTOVER(
             Operands.PLAN,
             "Make the new names the live ones.",
-            List.of(),
+            List.of(Flag.REFERENCES),
             List.of(Group.HOLD, Group.PACE, Group.CONNECTION, Group.TARGET, Group.METRICS),
             "plan.yaml --min-clients 12",
             "plan.yaml --writers-stopped",
