@@ -16,9 +16,11 @@ public final class SlotSet {
     public static final SlotSet ALL = parse("0-" + (Slots.COUNT - 1));
 
     private final BitSet slots;
+    private final int size;
 
     private SlotSet(BitSet slots) {
         this.slots = slots;
+        this.size = slots.cardinality();
     }
 
     /** Reads what {@link #toString()} prints; throws {@link IllegalArgumentException} for anything else. */
@@ -86,6 +88,11 @@ public final class SlotSet {
         return slot >= 0 && slots.get(slot);
     }
 
+    /** Whether the key's slot is in the set. It hashes the key only if the answer depends on it. */
+    public boolean hasSlotOf(Key key) {
+        return size == Slots.COUNT || (size > 0 && slots.get(key.slot()));
+    }
+
     /** The slots in either set. */
     public SlotSet union(SlotSet other) {
         return combine(other, BitSet::or);
@@ -115,7 +122,7 @@ public final class SlotSet {
 
     /** The number of slots. */
     public int size() {
-        return slots.cardinality();
+        return size;
     }
 
     /** The slots in rising order. */

@@ -69,7 +69,7 @@ record Terms(
     @Nullable
     Key switchedName(Key key) {
         Key renamed = switched.isEmpty() ? null : mapping.forward(key);
-        return renamed != null && switched.contains(renamed.slot()) ? renamed : null;
+        return renamed != null && switched.hasSlotOf(renamed) ? renamed : null;
     }
 
     /** Whether any of the keys has its new name in one of these slots. */
@@ -77,7 +77,7 @@ record Terms(
         if (!slots.isEmpty()) {
             for (Key key : keys) {
                 Key renamed = mapping.forward(key);
-                if (renamed != null && slots.contains(renamed.slot())) {
+                if (renamed != null && slots.hasSlotOf(renamed)) {
                     return true;
                 }
             }
