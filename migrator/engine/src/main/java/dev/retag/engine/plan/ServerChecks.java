@@ -24,7 +24,7 @@ final class ServerChecks {
     private static final long TOLERATED_CLOCK_SKEW_MS = 500;
 
     /** A clock's lead over this machine's lies between these bounds. */
-    private record Lead(Node node, long least, long most) {}
+    record Lead(Node node, long least, long most) {}
 
     private ServerChecks() {}
 
@@ -97,6 +97,11 @@ final class ServerChecks {
                     .map(node -> lead(cluster, node))
                     .toList()));
         }
+        return clockSkew(plan, leads);
+    }
+
+    /** Only what no network delay can explain counts. */
+    static Optional<Finding> clockSkew(Plan plan, List<Lead> leads) {
         Lead ahead = Collections.max(leads, Comparator.comparingLong(Lead::least));
         Lead behind = Collections.min(leads, Comparator.comparingLong(Lead::most));
         long skew = ahead.least() - behind.most();
