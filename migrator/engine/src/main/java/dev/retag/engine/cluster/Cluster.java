@@ -59,7 +59,7 @@ public final class Cluster implements Commands, AutoCloseable {
 
     @Override
     public List<Reply> callAll(List<Command> commands) {
-        return retrying(new Routing(this, commands)::attempt);
+        return commands.isEmpty() ? List.of() : retrying(new Routing(this, commands)::attempt);
     }
 
     /** Runs the work again from its start after each {@link Disturbance}, on a fresh topology, under a deadline. */

@@ -50,7 +50,8 @@ public final class Link implements Commands, AutoCloseable {
         return commands -> served(callAll(commands));
     }
 
-    List<Reply> served(List<Reply> replies) {
+    /** These replies, unless one shows a failover or a moving slot. */
+    public List<Reply> served(List<Reply> replies) {
         for (Reply reply : replies) {
             Disturbance passing = reply.isError() ? Routing.passing(reply, node) : null;
             if (passing != null) {

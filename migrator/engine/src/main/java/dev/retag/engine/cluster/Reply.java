@@ -107,6 +107,14 @@ public final class Reply {
         throw unexpected("a list");
     }
 
+    /** The bytes of all its strings. */
+    public long size() {
+        if (value instanceof Reply[] items) {
+            return Arrays.stream(items).mapToLong(Reply::size).sum();
+        }
+        return value instanceof byte[] bytes ? bytes.length : 0;
+    }
+
     /** A flat list of names and values. */
     public Map<String, Reply> fields() {
         List<Reply> items = items();

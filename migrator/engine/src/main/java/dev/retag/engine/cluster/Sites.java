@@ -1,11 +1,18 @@
 package dev.retag.engine.cluster;
 
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Where the old names and the new names live. They are one cluster unless the job has a target of its own. */
 public record Sites(Cluster source, Cluster target) {
     public boolean separate() {
         return !source.equals(target);
+    }
+
+    /** {@link Cluster#retrying} for work that involves both clusters. */
+    public <T> T retrying(Supplier<T> work) {
+        return Patience.retry(
+                source.access().retryFor(), source.stop(), () -> clusters().forEach(Cluster::refresh), work);
     }
 
     /** Each cluster once. */

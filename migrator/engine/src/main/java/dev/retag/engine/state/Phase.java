@@ -13,13 +13,16 @@ public enum Phase {
     SWITCHED,
     DONE;
 
-    /** The transition table. NEW is reached by an abort, or by finishing a wave that is not the last. */
+    /**
+     * The transition table. An abort goes back through COPYING to NEW, a finished wave that is not the last goes to NEW,
+     * and a rollback of earlier waves goes to SYNCED from wherever the current one stands.
+     */
     public boolean leadsTo(Phase next) {
         Set<Phase> allowed = switch (this) {
             case NEW -> Set.of(COPYING, SYNCED);
-            case COPYING -> Set.of(COPIED, NEW);
-            case COPIED -> Set.of(SYNCED, NEW);
-            case SYNCED -> Set.of(SWITCHED, COPIED, NEW);
+            case COPYING -> Set.of(COPIED, SYNCED, NEW);
+            case COPIED -> Set.of(SYNCED, SWITCHED, COPYING);
+            case SYNCED -> Set.of(SWITCHED, COPYING);
             case SWITCHED -> Set.of(SYNCED, NEW, DONE);
             case DONE -> Set.of();
         };

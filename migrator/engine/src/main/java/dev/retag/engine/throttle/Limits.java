@@ -1,5 +1,8 @@
 package dev.retag.engine.throttle;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** The pace that the operator asked for. Zero means not given; with nothing given, retag finds its own. */
 public record Limits(long keysPerSecond, long bytesPerSecond, boolean fullSpeed) {
     public static final Limits AUTOMATIC = new Limits(0, 0, false);
@@ -23,6 +26,15 @@ public record Limits(long keysPerSecond, long bytesPerSecond, boolean fullSpeed)
     /** One runner's part, when this many share the limits. */
     public Limits sharedBy(int runners) {
         return new Limits(part(keysPerSecond, runners), part(bytesPerSecond, runners), fullSpeed);
+    }
+
+    public String describe() {
+        if (keysPerSecond == 0 && bytesPerSecond == 0) {
+            return fullSpeed ? "full speed" : "automatic pace";
+        }
+        return Stream.of(keysPerSecond + " keys/s", bytesPerSecond + " bytes/s")
+                .filter(rate -> !rate.startsWith("0"))
+                .collect(Collectors.joining(" and "));
     }
 
     private static long part(long rate, int runners) {

@@ -37,6 +37,6 @@ public record Memory(long used, long limit, String policy, long evicted) {
 
     /** Whether this node may have evicted a key that had, or had not, a deadline. */
     public boolean mayHaveEvicted(boolean expiring) {
-        return evicted > 0 && (expiring || !policy.startsWith("volatile"));
+        return evicts() && evicted > 0 && (expiring || !policy.startsWith("volatile"));
     }
 }

@@ -1,13 +1,17 @@
 package dev.retag.engine.throttle;
 
+import dev.retag.client.names.Key;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Disturbance;
 import dev.retag.engine.cluster.Node;
+import dev.retag.engine.cluster.Topology;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Holds work back before retag's writes or buffers would take a node to its memory limit. */
@@ -59,8 +63,28 @@ public final class MemoryGuard {
         return memory;
     }
 
+    /** Whether the node that serves this key may have evicted it. */
+    public boolean mayHaveEvicted(Cluster cluster, Key key, boolean expiring) {
+        return cluster.retrying(() -> {
+            Node node = cluster.topology().owner(key.slot());
+            Memory known = lastSample(node);
+            // The count of evictions is read afresh only where it could change the answer.
+            boolean enough = known != null && (!known.evicts() || known.evicted() > 0);
+            return (known != null && enough ? known : sample(cluster, node)).mayHaveEvicted(expiring);
+        });
+    }
+
+    private synchronized @Nullable Memory lastSample(Node node) {
+        Sample sample = account(node).sample;
+        return sample == null ? null : sample.memory();
+    }
+
     /** Blocks until each node has room for its bytes. */
-    public Claim claim(Cluster cluster, Map<Node, Long> bytes) {
+    public Claim claim(Cluster cluster, Function<Topology, Map<Node, Long>> bytes) {
+        return cluster.retrying(() -> await(cluster, bytes.apply(cluster.topology())));
+    }
+
+    private Claim await(Cluster cluster, Map<Node, Long> bytes) {
         long began = System.nanoTime();
         for (Node full = tryClaim(bytes); full != null; full = tryClaim(bytes)) {
             Memory memory = sample(cluster, full);
@@ -104,14 +128,14 @@ public final class MemoryGuard {
         for (var tight = tightNode(); tight != null; tight = tightNode()) {
             Node node = tight.getKey();
             Cluster cluster = tight.getValue().cluster();
-            if (!cluster.topology().primaries().contains(node)) {
+            try {
+                long evicted = sample(cluster, node).evicted();
+                pause(cluster, began, "reading from " + node + " would make it evict; raise its maxmemory by a few MB");
+                if (sample(cluster, node).evicted() > evicted) {
+                    noteEvicting(node);
+                }
+            } catch (Disturbance e) {
                 forget(node);
-                continue;
-            }
-            long evicted = sample(cluster, node).evicted();
-            pause(cluster, began, "reading from " + node + " would make it evict; raise its maxmemory by a few MB");
-            if (sample(cluster, node).evicted() > evicted) {
-                noteEvicting(node);
             }
             pausedFor.accept("");
         }

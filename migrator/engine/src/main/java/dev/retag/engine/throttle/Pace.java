@@ -2,13 +2,11 @@ package dev.retag.engine.throttle;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * How fast to go now, and why no faster.
  *
- * @param rate the automatic rate, in keys plus KiB a second; 0 when the operator has set the pace
+ * @param rate the automatic rate, in keys a second, where 4 KiB count as one more key; 0 when the operator has set the pace
  * @param noiseMicros delay that the cluster shows even at the slowest pace, and so is not retag's doing
  * @param calmUntil no speeding up before this
  */
@@ -55,14 +53,7 @@ public record Pace(
     private Pace fixed(Load load, Limits limits) {
         long keys = limits.keysPerSecond() > 0 ? limits.keysPerSecond() : 10_000;
         long bytes = limits.bytesPerSecond() > 0 ? limits.bytesPerSecond() : Long.MAX_VALUE;
-        List<String> given = new ArrayList<>();
-        if (limits.keysPerSecond() > 0) {
-            given.add(limits.keysPerSecond() + " keys/s");
-        }
-        if (limits.bytesPerSecond() > 0) {
-            given.add(limits.bytesPerSecond() + " bytes/s");
-        }
-        String why = "the limit of " + String.join(" and ", given);
+        String why = "the limit of " + limits.describe();
         return fitted(0, Math.min(keys / 25, 250), Math.min(bytes / 25, 256 << 10), keys, why, 0, calmUntil, load);
     }
 

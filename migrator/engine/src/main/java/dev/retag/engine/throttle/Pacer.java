@@ -32,6 +32,11 @@ public interface Pacer {
     /** Accounts for bytes that were read, and blocks while they are over the rate. */
     void spent(long bytes);
 
+    /** How many batches may be under way at once. */
+    default int batchesAtOnce() {
+        return 2;
+    }
+
     /** How many names to gather and order by slot at a time: a few seconds' work, between two checkpoints. */
     default int windowKeys() {
         return Pace.LARGEST_WINDOW;

@@ -131,6 +131,11 @@ public final class Throttle implements Pacer, AutoCloseable {
     }
 
     @Override
+    public int batchesAtOnce() {
+        return limits.fullSpeed() ? 4 : 2;
+    }
+
+    @Override
     public int windowKeys() {
         return pace.windowKeys();
     }
@@ -146,7 +151,7 @@ public final class Throttle implements Pacer, AutoCloseable {
     @Override
     public void spent(long bytes) {
         kibibytes.take(bytes / 1024.0);
-        takeAutomatic(bytes / 1024.0);
+        takeAutomatic(bytes / 4096.0);
         awaitResume();
     }
 
@@ -169,18 +174,12 @@ public final class Throttle implements Pacer, AutoCloseable {
         return new Pacer() {
             @Override
             public int batchKeys() {
-                return Pace.first(Limits.FULL_SPEED)
-                                .next(load, Limits.FULL_SPEED, Instant.EPOCH)
-                                .batchKeys()
-                        / 4;
+                return pace.next(load, Limits.FULL_SPEED, Instant.EPOCH).batchKeys() / 4;
             }
 
             @Override
             public int batchBytes() {
-                return Pace.first(Limits.FULL_SPEED)
-                                .next(load, Limits.FULL_SPEED, Instant.EPOCH)
-                                .batchBytes()
-                        / 4;
+                return pace.next(load, Limits.FULL_SPEED, Instant.EPOCH).batchBytes() / 4;
             }
 
             @Override

@@ -1,0 +1,132 @@
+package dev.retag.engine.copy;
+
+import dev.retag.client.names.Key;
+import dev.retag.engine.Progress;
+import dev.retag.engine.RetagException;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.Commands;
+import dev.retag.engine.cluster.Dump;
+import dev.retag.engine.cluster.KeyStats;
+import dev.retag.engine.cluster.Link;
+import dev.retag.engine.cluster.Reply;
+import dev.retag.engine.state.Contents;
+import dev.retag.engine.throttle.Pacer;
+import dev.retag.engine.value.Chunks;
+import dev.retag.engine.value.Fingerprint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One name of a key too big to DUMP, on a connection of its own that WATCHes it from the start. */
+final class BigKey implements AutoCloseable {
+    /** A value that chunks cannot carry is dumped whole up to this size, and refused above it. */
+    private static final long LARGEST_WHOLE = 16 << 20;
+
+    private final Cluster cluster;
+    private final Key key;
+    private final Link link;
+    private final Commands paced;
+
+    BigKey(Cluster cluster, Key key, Pacer pacer, Progress progress) {
+        this.cluster = cluster;
+        this.key = key;
+        this.link = cluster.open(cluster.topology().owner(key.slot()));
+        this.paced = commands -> {
+            List<Reply> replies = link.serving().callAll(commands);
+            long bytes = replies.stream().mapToLong(Reply::size).sum();
+            progress.read(0, bytes);
+            pacer.spent(bytes);
+            return replies;
+        };
+        try {
+            link.serving().call(Command.of("WATCH", key));
+        } catch (RuntimeException e) {
+            link.close();
+            throw e;
+        }
+    }
+
+    /** The contents of a key that stood still while it was read. Throws {@link Chunks.Changed} otherwise. */
+    static Contents snapshot(Side side, Pair pair, Pacer pacer, Progress progress, Consumer<byte[]> elements) {
+        try (BigKey big = new BigKey(side.cluster(), side.name(pair), pacer, progress)) {
+            Contents contents = big.read(elements);
+            big.ifUnchanged(List.of());
+            return contents;
+        }
+    }
+
+    /** Good only if {@link #ifUnchanged} succeeds afterwards. */
+    Contents read(Consumer<byte[]> elements) {
+        return withDeadline(fingerprint(key, elements));
+    }
+
+    /** Any key of this slot, as this connection sees it. */
+    @Nullable
+    Fingerprint fingerprint(Key name, Consumer<byte[]> elements) {
+        try {
+            return Chunks.read(paced, name, now(), elements);
+        } catch (Chunks.Inexact e) {
+            return Fingerprint.of(dump(name, e), now(), elements);
+        }
+    }
+
+    /** Throws {@link Chunks.Inexact}, perhaps midway, if it takes {@link #copyWhole}. */
+    Contents copy(Chunks.Destination destination) {
+        return withDeadline(Chunks.copy(paced, key, destination, now(), element -> {}));
+    }
+
+    Contents copyWhole(Chunks.Destination destination, Chunks.Inexact why) {
+        byte[] payload = dump(key, why);
+        destination.out().accept(Command.of("RESTORE", destination.key(), 0, payload, "REPLACE"));
+        return withDeadline(Fingerprint.of(payload, now()));
+    }
+
+    /** Runs the commands, and ends the watch. Throws {@link Chunks.Changed}, having run none, if the key changed. */
+    List<Reply> ifUnchanged(List<Command> commands) {
+        List<Command> transaction = new ArrayList<>(List.of(Command.of("MULTI")));
+        transaction.addAll(commands);
+        transaction.add(Command.of("EXEC"));
+        List<Reply> replies = link.serving().callAll(transaction);
+        replies.forEach(Reply::orThrow);
+        Reply results = replies.get(replies.size() - 1);
+        if (results.isNil()) {
+            throw new Chunks.Changed();
+        }
+        return link.served(results.items());
+    }
+
+    Commands connection() {
+        return link.serving();
+    }
+
+    long now() {
+        return cluster.timeAt(key.slot());
+    }
+
+    private byte[] dump(Key name, Chunks.Inexact why) {
+        long size = KeyStats.sizes(cluster, List.of(name))[0];
+        Reply payload = size > LARGEST_WHOLE
+                ? null
+                : paced.callAll(List.of(Command.of("DUMP", name))).get(0);
+        if (payload == null || payload.isError("TOOLONG")) {
+            throw RetagException.refused("big-key: " + key + " cannot be read in chunks (" + why.getMessage()
+                    + "), and over 16 MB it would stall its server if read whole. Shrink it, or add it to \"keep\".");
+        }
+        if (payload.isNil()) {
+            throw new Chunks.Changed();
+        }
+        return payload.bytes();
+    }
+
+    private Contents withDeadline(@Nullable Fingerprint value) {
+        long deadline = link.serving().call(Dump.deadlineOf(cluster, key)).number();
+        return value == null || deadline == -2 ? Contents.ABSENT : new Contents(value, Math.max(0, deadline));
+    }
+
+    @Override
+    public void close() {
+        link.close();
+    }
+}

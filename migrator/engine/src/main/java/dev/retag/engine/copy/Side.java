@@ -1,0 +1,65 @@
+package dev.retag.engine.copy;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.KeyPattern;
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.RetagException;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.KeyScan;
+import dev.retag.engine.cluster.Sites;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The old names or the new names, with the cluster that holds them. */
+public record Side(Sites sites, Mapping mapping, boolean isNew) {
+    public Cluster cluster() {
+        return isNew ? sites.target() : sites.source();
+    }
+
+    public Side other() {
+        return new Side(sites, mapping, !isNew);
+    }
+
+    public Key name(Pair pair) {
+        return isNew ? pair.newName() : pair.oldName();
+    }
+
+    List<Key> names(List<Pair> pairs) {
+        List<Key> names = new ArrayList<>(pairs.size());
+        pairs.forEach(pair -> names.add(name(pair)));
+        return names;
+    }
+
+    /** Null unless this is a name on this side of a key that moves. */
+    public @Nullable Pair pairOf(Key name) {
+        Key other = isNew ? mapping.back(name) : mapping.forward(name);
+        if (other == null) {
+            return null;
+        }
+        return isNew ? new Pair(other, name) : new Pair(name, other);
+    }
+
+    public List<KeyPattern> patterns() {
+        return isNew ? mapping.targets() : mapping.sources();
+    }
+
+    /** Where to look for this side's names of the keys that move to these slots. */
+    public KeyScan.Scope scope(SlotSet targetSlots) {
+        KeyScan.Scope scope = KeyScan.Scope.of(patterns());
+        return isNew ? scope.within(targetSlots) : scope;
+    }
+
+    /** The check before the job saw only the keys of that moment, so each key is checked again before it is written. */
+    void requireSound(Pair pair) {
+        if (!pair.oldName().equals(mapping.back(pair.newName()))) {
+            throw RetagException.refused("collision: " + pair.oldName() + " would become " + pair.newName()
+                    + ", which does not map back to it. Rename that key, or abort the job and change the rules.");
+        }
+        if (!sites.separate() && mapping.forward(pair.newName()) != null) {
+            throw RetagException.refused("chain: " + pair.oldName() + " would become " + pair.newName()
+                    + ", which a rule moves again. Rename that key, or abort the job and change the rules.");
+        }
+    }
+}

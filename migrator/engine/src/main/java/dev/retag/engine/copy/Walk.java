@@ -1,0 +1,143 @@
+package dev.retag.engine.copy;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.cluster.KeyScan;
+import dev.retag.engine.throttle.Pacer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Takes every key on one side through a pool of workers. While they work through one window of names, the next is
+ * listed. Batches that run at the same time never share a key.
+ */
+public final class Walk {
+    /** What to do with the keys. */
+    public interface Visitor {
+        /** Called on a worker, with keys in the order of their target slots. */
+        void visit(List<Pair> batch);
+
+        /** Whether {@link #interlude} wants a turn. */
+        default boolean wantsInterlude() {
+            return false;
+        }
+
+        /** Called while no batch is running. */
+        default void interlude() {}
+
+        /** Every key up to this position has been visited. */
+        default void reached(String position) {}
+    }
+
+    private record Listed(Window window, String position, boolean last) {}
+
+    private final Side side;
+    private final SlotSet slots;
+    private final Pacer pacer;
+
+    /** @param slots target slots; keys that move elsewhere are passed over */
+    public Walk(Side side, SlotSet slots, Pacer pacer) {
+        this.side = side;
+        this.slots = slots;
+        this.pacer = pacer;
+    }
+
+    /** Throws {@link Disturbance} if the listing is voided. */
+    public void all(Visitor visitor) {
+        try (KeyScan scan = scan("")) {
+            through(scan, visitor);
+        }
+    }
+
+    KeyScan scan(String position) {
+        return new KeyScan(side.cluster(), side.scope(slots), position);
+    }
+
+    void through(KeyScan scan, Visitor visitor) {
+        AtomicBoolean wanted = new AtomicBoolean(true);
+        try (Workers lister = new Workers();
+                Workers workers = new Workers()) {
+            try {
+                CompletableFuture<Listed> next = list(scan, lister, wanted);
+                for (boolean last = false; !last; ) {
+                    Listed listed = await(next, lister, visitor);
+                    last = listed.last();
+                    if (!last) {
+                        next = list(scan, lister, wanted);
+                    }
+                    visit(listed.window(), workers, visitor);
+                    visitor.reached(listed.position());
+                }
+            } finally {
+                wanted.set(false);
+            }
+        }
+    }
+
+    private CompletableFuture<Listed> list(KeyScan scan, Workers lister, AtomicBoolean wanted) {
+        CompletableFuture<Listed> listed = new CompletableFuture<>();
+        lister.submit(1, () -> {
+            try {
+                listed.complete(fill(scan, wanted));
+            } finally {
+                listed.cancel(false);
+            }
+        });
+        return listed;
+    }
+
+    private Listed fill(KeyScan scan, AtomicBoolean wanted) {
+        Window window = new Window(side);
+        List<Key> page = List.of();
+        while (page != null && wanted.get() && !window.isFull(pacer.windowKeys())) {
+            page = scan.next();
+            for (Key name : page == null ? List.<Key>of() : page) {
+                Pair pair = side.pairOf(name);
+                int slot = pair == null ? -1 : pair.newName().slot();
+                if (pair != null && slots.contains(slot)) {
+                    window.add(pair, slot);
+                }
+            }
+        }
+        window.sort();
+        return new Listed(window, scan.position(), page == null);
+    }
+
+    private static Listed await(CompletableFuture<Listed> next, Workers lister, Visitor visitor) {
+        while (!next.isDone()) {
+            if (visitor.wantsInterlude()) {
+                visitor.interlude();
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        }
+        lister.await();
+        return next.join();
+    }
+
+    private void visit(Window window, Workers workers, Visitor visitor) {
+        for (List<Key> names = window.take(pacer.batchKeys());
+                !names.isEmpty();
+                names = window.take(pacer.batchKeys())) {
+            if (visitor.wantsInterlude()) {
+                workers.await();
+                visitor.interlude();
+            }
+            List<Key> batch = names;
+            workers.submit(pacer.batchesAtOnce(), () -> visitor.visit(pairs(batch)));
+        }
+        workers.await();
+    }
+
+    private List<Pair> pairs(List<Key> names) {
+        List<Pair> pairs = new ArrayList<>(names.size());
+        for (Key name : names) {
+            pairs.add(Objects.requireNonNull(side.pairOf(name)));
+        }
+        return pairs;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.retag.engine.copy;
+
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** A few threads for one coordinator. Nothing queues: submitting waits for a free place. */
+public final class Workers implements AutoCloseable {
+    private final ExecutorService threads = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "retag-worker");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private int running;
+    private @Nullable Throwable failure;
+
+    /** Starts the task once fewer than {@code atOnce} are running. Throws an earlier task's failure instead. */
+    public synchronized void submit(int atOnce, Runnable task) {
+        awaitFewerThan(atOnce);
+        rethrow();
+        running++;
+        threads.execute(() -> {
+            Throwable thrown = null;
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                thrown = e;
+            }
+            finished(thrown);
+        });
+    }
+
+    /** Waits for every task, and throws the first failure. */
+    public synchronized void await() {
+        awaitFewerThan(1);
+        rethrow();
+    }
+
+    private synchronized void finished(@Nullable Throwable thrown) {
+        running--;
+        failure = failure == null ? thrown : failure;
+        notifyAll();
+    }
+
+    private synchronized void awaitFewerThan(int limit) {
+        // A task that is still writing must never be left behind, so an interrupt only ends the wait afterwards.
+        boolean interrupted = false;
+        while (running >= limit) {
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void rethrow() {
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        if (failure instanceof RuntimeException exception) {
+            throw exception;
+        }
+    }
+
+    @Override
+    public void close() {
+        awaitFewerThan(1);
+        threads.shutdown();
+    }
+}

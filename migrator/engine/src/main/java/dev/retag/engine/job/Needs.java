@@ -1,0 +1,86 @@
+package dev.retag.engine.job;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.KeyPattern;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.OwnKeys;
+import dev.retag.engine.cluster.Rights;
+import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The commands that a job cannot do without, checked before its first write. docs/access.md lists them too. */
+final class Needs {
+    /** K stands for a key. Each has enough arguments for a server to go on to its rights. */
+    private static final List<String> COMMANDS = List.of(
+            "EVAL x 0",
+            "EVALSHA x 0",
+            "PING",
+            "TIME",
+            "INFO",
+            "SCAN 0",
+            "CLUSTER NODES",
+            "ASKING",
+            "WATCH K",
+            "TYPE K",
+            "EXISTS K",
+            "PTTL K",
+            "DUMP K",
+            "RESTORE K 0 x",
+            "UNLINK K",
+            "RENAME K K",
+            "PEXPIREAT K 0",
+            "GET K",
+            "SET K x",
+            "HGET K x",
+            "HMGET K x",
+            "HGETALL K",
+            "HLEN K",
+            "HSET K x x",
+            "HDEL K x",
+            "HINCRBY K x 1",
+            "RPUSH K x",
+            "LINDEX K 0",
+            "LTRIM K 0 0",
+            "LRANGE K 0 0",
+            "SADD K x",
+            "SREM K x",
+            "SMEMBERS K");
+
+    private Needs() {}
+
+    static void check(Sites sites, Plan plan) {
+        Key gate = OwnKeys.ofJob(plan.job(), "gate");
+        for (Cluster cluster : sites.clusters()) {
+            List<Command> commands = new ArrayList<>();
+            for (String words : COMMANDS) {
+                commands.add(Command.of(Stream.of(words.split(" "))
+                        .map(word -> word.equals("K") ? gate : word)
+                        .toArray()));
+            }
+            commands.add(Command.of("UNLINK", OwnKeys.inSlot(0, plan.job() + ":0")));
+            if (cluster.equals(sites.source())) {
+                commands.add(Command.of("PUBLISH", gate, "x"));
+                plan.mapping().sources().forEach(pattern -> commands.add(Command.of("UNLINK", example(pattern))));
+            }
+            if (cluster.equals(sites.target())) {
+                plan.mapping().targets().forEach(pattern -> commands.add(Command.of("UNLINK", example(pattern))));
+            }
+            Rights.require(cluster, commands);
+        }
+    }
+
+    /** The pattern with a 1 for each placeholder. */
+    private static Key example(KeyPattern pattern) {
+        return Key.of(pattern.literals().stream()
+                .map(literal -> new String(literal, ISO_8859_1))
+                .collect(Collectors.joining("1"))
+                .getBytes(ISO_8859_1));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.retag.engine.state;
+
+import dev.retag.engine.value.Fingerprint;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a name holds, in brief.
+ *
+ * @param value null if the key is absent
+ * @param deadline Unix milliseconds, or 0 for never
+ */
+public record Contents(@Nullable Fingerprint value, long deadline) {
+    public static final Contents ABSENT = new Contents(null, 0);
+
+    /** Resharding shifts deadlines a little, and clocks are read a moment apart. */
+    private static final long SLACK_MS = 1_000;
+
+    public boolean isAbsent() {
+        return value == null;
+    }
+
+    /** Whether these contents, left alone until {@code now}, could read as {@code later} does. */
+    public boolean couldBecome(Contents later, long now) {
+        if (value == null || later.value == null) {
+            return isAbsent() && later.isAbsent();
+        }
+        return hasNearlyTheDeadlineOf(later) && value.couldBecome(later.value, now + SLACK_MS);
+    }
+
+    public boolean hasNearlyTheDeadlineOf(Contents other) {
+        return (deadline == 0) == (other.deadline == 0) && Math.abs(deadline - other.deadline) < SLACK_MS;
+    }
+
+    /** Whether a key with these contents may be gone by now through its own or its fields' deadlines. */
+    public boolean expiredBy(long now) {
+        return value != null && ((deadline > 0 && deadline <= now + SLACK_MS) || value.emptyBy(now + SLACK_MS));
+    }
+}

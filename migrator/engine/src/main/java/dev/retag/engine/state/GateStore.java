@@ -1,0 +1,103 @@
+package dev.retag.engine.state;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.cluster.Arrangement;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.Node;
+import dev.retag.engine.cluster.Replicas;
+import dev.retag.engine.cluster.Script;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** retag's side of the gate. docs/gate.md describes the clients' side. */
+public final class GateStore {
+    private static final Script OPEN = Lease.owned("open.lua");
+    private static final Script HOLD = Lease.owned("hold.lua");
+    private static final Script COMMIT = Lease.owned("commit.lua");
+    private static final Script FORGET = Lease.owned("forget.lua");
+    private static final Script RELEASE = Script.load(GateStore.class, "change.lua", "release.lua");
+    private static final Script DURABLE = Script.load(GateStore.class, "durable.lua");
+    private static final Script DROP = Script.load(GateStore.class, "drop.lua");
+
+    private final JobStore store;
+    private final Cluster cluster;
+
+    public GateStore(JobStore store) {
+        this.store = store;
+        this.cluster = store.cluster();
+    }
+
+    /** Creates the gate, or gives an aborted job's gate new rules, along with the change that starts the job. */
+    public void open(
+            Lease lease, Change start, Mapping mapping, String target, Duration clientLease, ReceiptLayout layout) {
+        lease.run(
+                cluster,
+                OPEN,
+                store.keys("gate", "layout"),
+                start.toJson(),
+                mapping.toJson(),
+                target,
+                clientLease.toMillis(),
+                layout.encode());
+        makeDurable();
+    }
+
+    /** The run of the server that holds the gate now. */
+    public Arrangement home() {
+        return cluster.retrying(() -> Arrangement.of(cluster, SlotSet.of(store.slot())));
+    }
+
+    /** Makes the clients check in at once. */
+    public void nudge() {
+        cluster.call(Command.of("PUBLISH", store.key("gate"), "roll-call"));
+    }
+
+    public void drop(String client, String entry) {
+        cluster.call(DROP.on(List.of(store.key("clients")), client, entry));
+    }
+
+    /** Sent once, to that node alone. */
+    public void hold(Lease lease, Node home, String attempt, SlotSet slots, long millis) {
+        lease.run(cluster.on(home), HOLD, store.keys("gate", "hold"), attempt, slots, millis);
+    }
+
+    /** Sent once, to that node alone. The arguments are those of commit.lua. */
+    public boolean commit(
+            Lease lease, Node home, String attempt, int unheld, SlotSet switched, Change change, String request) {
+        List<Key> keys = store.keys("gate", "hold", "clients");
+        return lease.run(cluster.on(home), COMMIT, keys, attempt, unheld, switched, change.toJson(), request)
+                        .number()
+                == 1;
+    }
+
+    /** Waits until the gate's replicas have its epoch, tells the clients so, and returns that epoch's slots. */
+    public SlotSet makeDurable() {
+        Key gate = store.key("gate");
+        return cluster.retrying(() -> {
+            Node home = cluster.topology().owner(store.slot());
+            Map<String, String> fields =
+                    cluster.on(home).call(Command.of("HGETALL", gate)).texts();
+            String epoch = fields.getOrDefault("epoch", "");
+            if (!epoch.equals(fields.getOrDefault("durable", ""))) {
+                Replicas.await(cluster, List.of(home));
+                cluster.on(home).call(DURABLE.on(List.of(gate), epoch));
+            }
+            return SlotSet.parse(fields.getOrDefault("switched", ""));
+        });
+    }
+
+    public void release(String attempt) {
+        cluster.call(RELEASE.on(store.keys("gate", "hold"), attempt));
+    }
+
+    /** Removes the gate and all else, the lock included. False if a client is registered. */
+    public boolean forget(Lease lease) {
+        return lease.run(cluster, FORGET, store.keys("gate", "layout", "clients"))
+                        .number()
+                == 1;
+    }
+}

@@ -1,0 +1,138 @@
+package dev.retag.engine.state;
+
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.Progress;
+import dev.retag.engine.throttle.Limits;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's state and gate at one moment. A job that was never started has the same defaults as one that was aborted.
+ *
+ * @param now by the clock of the gate's node
+ */
+public record JobState(Map<String, String> fields, Map<String, String> gate, long now) {
+    public static final int FORMAT = 1;
+
+    private static final long ALIVE_MS = 3_000;
+
+    /** Empty if it is not set. */
+    public String text(Field field) {
+        return fields.getOrDefault(field.stored(), "");
+    }
+
+    public boolean has(Field field) {
+        return !text(field).isEmpty();
+    }
+
+    public long number(Field field, long otherwise) {
+        return has(field) ? Long.parseLong(text(field)) : otherwise;
+    }
+
+    /** A field that each runner has, by the runner's name. */
+    public Map<String, String> byRunner(Field field) {
+        String prefix = field.of("");
+        Map<String, String> found = new TreeMap<>();
+        fields.forEach((name, value) -> {
+            if (name.startsWith(prefix)) {
+                found.put(name.substring(prefix.length()), value);
+            }
+        });
+        return found;
+    }
+
+    public Phase phase() {
+        return has(Field.PHASE) ? Phase.parse(text(Field.PHASE)) : Phase.NEW;
+    }
+
+    /** The target slots of the current wave. */
+    public SlotSet wave() {
+        return SlotSet.parse(text(Field.WAVE));
+    }
+
+    public int waveNumber() {
+        return (int) number(Field.WAVE_NUMBER, 1);
+    }
+
+    public int waves() {
+        return Math.max(waveNumber(), (int) number(Field.WAVES, 1));
+    }
+
+    /** Target slots that may hold copies. */
+    public SlotSet started() {
+        return SlotSet.parse(text(Field.STARTED));
+    }
+
+    /** Target slots whose old names and receipts are gone. */
+    public SlotSet cleaned() {
+        return SlotSet.parse(text(Field.CLEANED));
+    }
+
+    /** Whether nothing of the job exists but, after an abort, its gate. Its rules may then change. */
+    public boolean isFresh() {
+        return started().isEmpty();
+    }
+
+    /** Keys that the current wave's copy has covered, over all runners. */
+    public long copied() {
+        Map<String, Long> counts = new HashMap<>();
+        byRunner(Field.COPIED).forEach((runner, count) -> counts.put(runner, Long.parseLong(count)));
+        for (Runner runner : runners()) {
+            Progress.Snapshot progress = runner.description().progress();
+            if (phase() == Phase.COPYING && progress.activity().equals(Phase.COPYING.toString())) {
+                counts.merge(runner.name(), progress.done(), Math::max);
+            }
+        }
+        return counts.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** Every holder of the lock, dead or alive. */
+    public List<Runner> runners() {
+        return byRunner(Field.RUNNER).entrySet().stream()
+                .map(entry -> Runner.parse(entry.getKey(), entry.getValue()))
+                .toList();
+    }
+
+    /** Those that renewed it just now. Good for showing and sharing; taking over is decided by {@link Lease}. */
+    public List<Runner> liveRunners() {
+        return runners().stream()
+                .filter(runner -> now - runner.renewedAt() < ALIVE_MS)
+                .toList();
+    }
+
+    /** The limits that {@code throttle} has set. */
+    public @Nullable Limits limits() {
+        return has(Field.LIMITS) ? Json.read(text(Field.LIMITS), Limits.class) : null;
+    }
+
+    public boolean hasGate() {
+        return !gate.isEmpty();
+    }
+
+    /** Target slots whose new names are live. */
+    public SlotSet switched() {
+        return SlotSet.parse(gate.getOrDefault("switched", ""));
+    }
+
+    public long epoch() {
+        return Long.parseLong(gate.getOrDefault("epoch", "0"));
+    }
+
+    public long clientLeaseMs() {
+        return Long.parseLong(gate.getOrDefault("lease_ms", "30000"));
+    }
+
+    /** The target cluster's URL, or empty. */
+    public String target() {
+        return gate.getOrDefault("target", "");
+    }
+
+    public boolean hasRules(Mapping mapping) {
+        String plan = gate.get("plan");
+        return plan != null && Mapping.fromJson(plan).equals(mapping);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.retag.engine.state;
+
+import dev.retag.engine.RetagException;
+import dev.retag.engine.value.Fingerprint;
+import java.nio.ByteBuffer;
+import java.util.function.Predicate;
+
+/**
+ * The last contents that both names of a key shared.
+ *
+ * @param other further contents that count as retag's own, of the kind that {@code kind} gives
+ * @param adopted whether the new name was there before retag, so that an abort must leave it
+ */
+public record Receipt(Contents shared, Contents other, Kind kind, boolean adopted) {
+    public static final Receipt NONE = new Receipt(Contents.ABSENT, Contents.ABSENT, Kind.PLAIN, false);
+
+    private static final int FORMAT = 0x10;
+    private static final int ADOPTED = 0x08;
+    private static final int KIND_BITS = 0x03;
+    private static final int PRESENT = 1;
+    private static final int EXPIRING = 2;
+
+    /** Stored by ordinal. */
+    public enum Kind {
+        PLAIN,
+        /** A write in another slot than the receipt's is on its way: the follower holds either. */
+        WRITING,
+        /** The servers serialize this value of an unknown type differently under its two names. */
+        TWINS
+    }
+
+    /** The receipt once both names hold these contents. */
+    public Receipt recording(Contents contents) {
+        return contents.isAbsent() ? NONE : new Receipt(contents, Contents.ABSENT, Kind.PLAIN, adopted);
+    }
+
+    /** The receipt while the follower goes from one to the other. */
+    public Receipt writing(Contents previous, Contents next) {
+        return new Receipt(previous, next, Kind.WRITING, adopted);
+    }
+
+    public Receipt twins(Contents leader, Contents follower) {
+        return new Receipt(leader, follower, Kind.TWINS, adopted);
+    }
+
+    public Receipt asAdopted() {
+        return new Receipt(shared, other, kind, true);
+    }
+
+    /** Whether retag recorded these contents. No receipt covers an absent key, and nothing else. */
+    public boolean covers(Contents contents, long now) {
+        return anyRecorded(recorded -> recorded.couldBecome(contents, now));
+    }
+
+    /** Whether these two are one value in two serializations. */
+    public boolean pairs(Contents one, Contents another) {
+        return kind == Kind.TWINS
+                && ((shared.equals(one) && other.equals(another)) || (shared.equals(another) && other.equals(one)));
+    }
+
+    public boolean expiredBy(long now) {
+        return anyRecorded(recorded -> recorded.expiredBy(now));
+    }
+
+    public boolean hasDeadline() {
+        return anyRecorded(recorded -> recorded.deadline() > 0);
+    }
+
+    private boolean anyRecorded(Predicate<Contents> test) {
+        return test.test(shared) || (kind != Kind.PLAIN && test.test(other));
+    }
+
+    /** A header byte; for two contents, the length of the first; then each as flags, deadline and fingerprint. */
+    public byte[] encode() {
+        if (equals(NONE)) {
+            return new byte[0];
+        }
+        byte[] first = encode(shared);
+        byte[] second = kind == Kind.PLAIN ? new byte[0] : encode(other);
+        ByteBuffer out = ByteBuffer.allocate(1 + first.length + (kind == Kind.PLAIN ? 0 : 4 + second.length));
+        out.put((byte) (FORMAT | (adopted ? ADOPTED : 0) | kind.ordinal()));
+        if (kind != Kind.PLAIN) {
+            out.putInt(first.length);
+        }
+        return out.put(first).put(second).array();
+    }
+
+    private static byte[] encode(Contents contents) {
+        Fingerprint value = contents.value();
+        if (value == null) {
+            return new byte[1];
+        }
+        byte[] fingerprint = value.encode();
+        boolean expiring = contents.deadline() > 0;
+        ByteBuffer out = ByteBuffer.allocate(1 + (expiring ? 8 : 0) + fingerprint.length);
+        out.put((byte) (PRESENT | (expiring ? EXPIRING : 0)));
+        if (expiring) {
+            out.putLong(contents.deadline());
+        }
+        return out.put(fingerprint).array();
+    }
+
+    public static Receipt decode(byte[] stored) {
+        ByteBuffer in = ByteBuffer.wrap(stored);
+        int header = in.get();
+        if ((header & 0xf0) != FORMAT) {
+            throw RetagException.refused("A receipt was written by a newer retag. Upgrade retag.");
+        }
+        Kind kind = Kind.values()[header & KIND_BITS];
+        int firstLength = kind == Kind.PLAIN ? in.remaining() : in.getInt();
+        Contents shared = decode(in, firstLength);
+        Contents other = kind == Kind.PLAIN ? Contents.ABSENT : decode(in, in.remaining());
+        return new Receipt(shared, other, kind, (header & ADOPTED) != 0);
+    }
+
+    private static Contents decode(ByteBuffer in, int length) {
+        int end = in.position() + length;
+        int flags = in.get();
+        if ((flags & PRESENT) == 0) {
+            return Contents.ABSENT;
+        }
+        long deadline = (flags & EXPIRING) == 0 ? 0 : in.getLong();
+        byte[] fingerprint = new byte[end - in.position()];
+        in.get(fingerprint);
+        return new Contents(Fingerprint.decode(fingerprint), deadline);
+    }
+}

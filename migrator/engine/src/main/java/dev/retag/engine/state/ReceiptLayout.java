@@ -1,0 +1,69 @@
+package dev.retag.engine.state;
+
+import dev.retag.client.names.Slots;
+import dev.retag.engine.RetagException;
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.Reply;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
+
+/**
+ * How many receipt hashes each slot has: enough that each stays in the server's compact encoding, and no more. It is
+ * fixed when the job starts; a slot that outgrows it only costs more memory.
+ */
+public final class ReceiptLayout {
+    /** Leaves room to grow under the 128 entries that servers keep compact by default. */
+    private static final int KEYS_A_HASH = 80;
+
+    private final char[] hashes;
+
+    private ReceiptLayout(char[] hashes) {
+        this.hashes = hashes;
+    }
+
+    public static ReceiptLayout forKeys(long[] keysBySlot) {
+        char[] hashes = new char[Slots.COUNT];
+        for (int slot = 0; slot < hashes.length; slot++) {
+            hashes[slot] = (char) Math.min(Character.MAX_VALUE, 1 + keysBySlot[slot] / KEYS_A_HASH);
+        }
+        return new ReceiptLayout(hashes);
+    }
+
+    public static ReceiptLayout read(JobStore store) {
+        Reply stored = store.cluster().call(Command.of("GET", store.key("layout")));
+        if (stored.isNil()) {
+            throw RetagException.refused("The key " + store.key("layout") + " is gone, evicted or deleted, and the"
+                    + " job's receipts cannot be found without it. Restore it from a backup.");
+        }
+        try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(stored.bytes()))) {
+            char[] hashes = new char[Slots.COUNT];
+            ByteBuffer.wrap(in.readAllBytes()).asCharBuffer().get(hashes);
+            return new ReceiptLayout(hashes);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    byte[] encode() {
+        ByteBuffer plain = ByteBuffer.allocate(2 * hashes.length);
+        plain.asCharBuffer().put(hashes);
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream out = new DeflaterOutputStream(packed)) {
+            out.write(plain.array());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return packed.toByteArray();
+    }
+
+    int hashesIn(int slot) {
+        return hashes[slot];
+    }
+}

@@ -1,0 +1,120 @@
+package dev.retag.engine.state;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.retag.client.names.Key;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.OwnKeys;
+import dev.retag.engine.cluster.Reply;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A job's receipts. Each lives in its new key's slot, so that it fails over and migrates with the copy. */
+public final class Receipts {
+    private static final byte[] HMGET = "HMGET".getBytes(US_ASCII);
+    private static final int DELETES_A_BATCH = 250;
+
+    /** Where one key's receipt is. The field is 80 bits of a hash of the new name. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    public record Place(Key hash, byte[] field) {}
+
+    private final Cluster cluster;
+    private final String job;
+    private final ReceiptLayout layout;
+
+    public Receipts(Cluster target, String job, ReceiptLayout layout) {
+        this.cluster = target;
+        this.job = job;
+        this.layout = layout;
+    }
+
+    /** A number below 2^24. Names of one slot that are sorted by it are also sorted by receipt hash. */
+    public static int order(Key newName) {
+        return order(digest(newName));
+    }
+
+    private static int order(HashValue128 digest) {
+        return (int) (digest.getMostSignificantBits() >>> 40);
+    }
+
+    private static HashValue128 digest(Key newName) {
+        return Hashing.xxh3_128().hashBytesTo128Bits(newName.bytes());
+    }
+
+    /** Neighbours with the same receipt hash share one {@link Key} for it. */
+    public List<Place> places(List<Key> newNames) {
+        List<Place> places = new ArrayList<>(newNames.size());
+        Key hash = null;
+        long lastNumber = -1;
+        for (Key name : newNames) {
+            HashValue128 digest = digest(name);
+            int slot = name.slot();
+            int bucket = (int) (((long) order(digest) * layout.hashesIn(slot)) >>> 24);
+            long number = ((long) slot << 32) | bucket;
+            if (hash == null || number != lastNumber) {
+                hash = hash(slot, bucket);
+                lastNumber = number;
+            }
+            ByteBuffer field = ByteBuffer.allocate(10).putLong(digest.getLeastSignificantBits());
+            places.add(new Place(
+                    hash,
+                    field.putShort((short) digest.getMostSignificantBits()).array()));
+        }
+        return places;
+    }
+
+    public List<Receipt> read(List<Place> places) {
+        List<Command> commands = new ArrayList<>();
+        for (int i = 0; i < places.size(); i++) {
+            if (i == 0 || !places.get(i).hash().equals(places.get(i - 1).hash())) {
+                commands.add(Command.of(HMGET, places.get(i).hash()));
+            }
+            commands.get(commands.size() - 1).add(places.get(i).field());
+        }
+        List<Receipt> receipts = new ArrayList<>(places.size());
+        for (Reply reply : cluster.callAll(commands)) {
+            reply.items()
+                    .forEach(stored -> receipts.add(stored.isNil() ? Receipt.NONE : Receipt.decode(stored.bytes())));
+        }
+        return receipts;
+    }
+
+    /** Writes receipts by themselves, with no key. */
+    public void write(Lease lease, List<Place> places, List<Receipt> receipts) {
+        List<Command> commands = new ArrayList<>(places.size());
+        for (int i = 0; i < places.size(); i++) {
+            Place place = places.get(i);
+            Command write = receipts.get(i).equals(Receipt.NONE)
+                    ? Command.of("HDEL", place.hash(), place.field())
+                    : Command.of(
+                            "HSET", place.hash(), place.field(), receipts.get(i).encode());
+            commands.add(lease.fenced(place.hash(), write));
+        }
+        cluster.callAll(commands).forEach(Reply::orThrow);
+    }
+
+    public void deleteAll(Lease lease, SlotSet slots) {
+        List<Command> batch = new ArrayList<>();
+        for (int slot : slots.stream().toArray()) {
+            for (int bucket = 0; bucket < layout.hashesIn(slot); bucket++) {
+                Key hash = hash(slot, bucket);
+                batch.add(lease.fenced(hash, Command.of("UNLINK", hash)));
+                if (batch.size() == DELETES_A_BATCH) {
+                    cluster.callAll(batch).forEach(Reply::orThrow);
+                    batch.clear();
+                    cluster.stop().check();
+                }
+            }
+        }
+        cluster.callAll(batch).forEach(Reply::orThrow);
+    }
+
+    private Key hash(int slot, int bucket) {
+        return OwnKeys.inSlot(slot, job + ":" + bucket);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.retag.engine.state;
+
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.Script;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Waits for a job's lock to be free. No clock but this process's own decides that a holder has lapsed. */
+final class Takeover {
+    private static final Logger LOG = LoggerFactory.getLogger(Takeover.class);
+    private static final Script ACQUIRE = Script.load(Takeover.class, "change.lua", "acquire.lua");
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private Takeover() {}
+
+    /** Takes the lock, and returns the {@link System#nanoTime()} from which it is held. Throws {@link Lease.Busy}. */
+    static long take(JobStore store, String name, String id, Supplier<Runner.Description> self) {
+        String beside = name.contains("/") ? name.substring(name.indexOf('/')) : "";
+        Map<String, String> watched = new HashMap<>();
+        long watchedSince = System.nanoTime();
+        while (true) {
+            long asked = System.nanoTime();
+            Map<String, String> standing = new HashMap<>();
+            for (Runner runner : store.read().runners()) {
+                if (!beside.isEmpty()
+                        && runner.name().endsWith(beside)
+                        && !runner.name().equals(name)) {
+                    continue;
+                }
+                String field = Field.RUNNER.of(runner.name());
+                String before = watched.putIfAbsent(field, runner.entry());
+                if (before == null) {
+                    watchedSince = System.nanoTime();
+                    LOG.debug("Watching the lock of {}", runner.description().who());
+                } else if (!before.equals(runner.entry())) {
+                    throw new Lease.Busy(store.job(), runner);
+                }
+                standing.put(field, runner.entry());
+            }
+            if (standing.isEmpty() || asked - watchedSince >= Lease.LENGTH.toNanos()) {
+                Command acquire = ACQUIRE.on(
+                        store.keys(), Field.RUNNER.of(name), id, Json.write(self.get()), Json.write(standing), beside);
+                long sent = System.nanoTime();
+                if (store.cluster().call(acquire).number() == 1) {
+                    return sent;
+                }
+            }
+            store.cluster().stop().sleep(POLL);
+        }
+    }
+}

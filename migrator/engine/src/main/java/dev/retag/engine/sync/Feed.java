@@ -1,0 +1,82 @@
+package dev.retag.engine.sync;
+
+import dev.retag.client.names.KeyPattern;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.cluster.Arrangement;
+import dev.retag.engine.cluster.Node;
+import dev.retag.engine.cluster.Right;
+import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.cluster.Tracker;
+import dev.retag.engine.copy.Pair;
+import dev.retag.engine.copy.Side;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The changes to both names of a wave's keys. Anything that could hide one is thrown as a {@link Disturbance}. */
+final class Feed implements AutoCloseable {
+    private final Backlog backlog = new Backlog();
+    private final List<Tracker> trackers = new ArrayList<>();
+    private final Map<Side, Arrangement> arrangements = new LinkedHashMap<>();
+    private final boolean tracking;
+
+    /** Where tracking is not allowed, the feed reports nothing but still notices a failover or a moved slot. */
+    Feed(Side leaders, SlotSet slots) {
+        tracking = isAllowed(leaders.sites());
+        try {
+            for (Side side : List.of(leaders, leaders.other())) {
+                Arrangement arrangement =
+                        Arrangement.of(side.cluster(), side.scope(slots).slots());
+                arrangements.put(side, arrangement);
+                for (Node node : tracking ? arrangement.nodes() : List.<Node>of()) {
+                    trackers.add(track(side, node, slots, side.isNew() == leaders.isNew()));
+                }
+            }
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    static boolean isAllowed(Sites sites) {
+        return sites.clusters().stream().allMatch(cluster -> cluster.allows(Right.TRACKING));
+    }
+
+    private Tracker track(Side side, Node node, SlotSet slots, boolean leader) {
+        List<byte[]> prefixes = side.patterns().stream().map(KeyPattern::prefix).toList();
+        return Tracker.open(side.cluster(), node, prefixes, name -> {
+            Pair pair = side.pairOf(name);
+            if (pair != null && slots.contains(pair.newName().slot())) {
+                backlog.add(pair, leader);
+            }
+        });
+    }
+
+    boolean isTracking() {
+        return tracking;
+    }
+
+    Backlog backlog() {
+        return backlog;
+    }
+
+    /** Returns once every write acknowledged so far is in the backlog. */
+    void barrier() {
+        Tracker.barrier(trackers);
+    }
+
+    /** Confirms that the nodes that are listened to are still those that take the writes. */
+    void confirmNodes() {
+        arrangements.forEach((side, arrangement) -> arrangement.confirm(side.cluster()));
+    }
+
+    void confirmConnections() {
+        trackers.forEach(Tracker::confirm);
+    }
+
+    @Override
+    public void close() {
+        trackers.forEach(Tracker::close);
+    }
+}

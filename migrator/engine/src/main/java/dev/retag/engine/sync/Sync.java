@@ -1,0 +1,130 @@
+package dev.retag.engine.sync;
+
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.cluster.Disturbance;
+import dev.retag.engine.copy.Outcome;
+import dev.retag.engine.copy.Side;
+import dev.retag.engine.copy.Work;
+import dev.retag.engine.throttle.Throttle;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a wave's followers verified and current. When its {@link Round} is voided, it begins another. */
+public final class Sync implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Sync.class);
+
+    private final Work work;
+    private final Side leaders;
+    private final SlotSet slots;
+    private final Throttle throttle;
+    private final long expectedKeys;
+    private final AtomicLong written;
+    private @Nullable Round round;
+    private volatile boolean verified;
+    private long verifiedKeys;
+
+    /** @param written counts the keys that are copied or deleted */
+    public Sync(Work work, Side leaders, SlotSet slots, Throttle throttle, long expectedKeys, AtomicLong written) {
+        this.work = work;
+        this.leaders = leaders;
+        this.slots = slots;
+        this.throttle = throttle;
+        this.expectedKeys = expectedKeys;
+        this.written = written;
+    }
+
+    /** Settles the small keys that have changed, after a full pass if there is no unbroken feed since the last. */
+    public void catchUp() {
+        persistently(Round::drain);
+    }
+
+    /** The same, and a big key that has come to rest. */
+    public void follow() {
+        persistently(current -> {
+            current.drain();
+            current.settleQuietBig();
+        });
+    }
+
+    /** Settles all that has changed so far, except big keys that will not stand still. */
+    public void finish() {
+        persistently(Round::finish);
+    }
+
+    private void persistently(Consumer<Round> step) {
+        work.sites().retrying(() -> {
+            if (!verified) {
+                begin();
+            }
+            return inRound(current -> {
+                step.accept(current);
+                return true;
+            });
+        });
+    }
+
+    private void begin() {
+        close();
+        round = new Round(work, leaders, slots, throttle, outcome -> {
+            if (outcome.result() == Outcome.Result.WRITTEN) {
+                written.incrementAndGet();
+            }
+        });
+        round.pass(throttle, expectedKeys);
+        verifiedKeys = work.progress().snapshot().done();
+        round.finish();
+        verified = true;
+        work.progress().begin("following", 0, 0);
+    }
+
+    /** Runs a step with no second try. A {@link Disturbance} voids the round, and the next call begins another. */
+    public <T> T inRound(Function<Round, T> step) {
+        if (round == null || !verified) {
+            throw Disturbance.change("the copies are not verified");
+        }
+        try {
+            return step.apply(round);
+        } catch (Disturbance e) {
+            LOG.info("Every key will be verified again: {}", e.getMessage());
+            close();
+            throw e;
+        }
+    }
+
+    /** What the latest round has found. */
+    public Ledger ledger() {
+        return Objects.requireNonNull(round).ledger();
+    }
+
+    /** Whether every key has been compared under a feed that is still unbroken. */
+    public boolean isVerified() {
+        return verified;
+    }
+
+    /** Whether the servers allow a change feed. */
+    public boolean isTracking() {
+        return Feed.isAllowed(work.sites());
+    }
+
+    public long verifiedKeys() {
+        return verifiedKeys;
+    }
+
+    public Side leaders() {
+        return leaders;
+    }
+
+    /** Ends the round. */
+    @Override
+    public void close() {
+        verified = false;
+        if (round != null) {
+            round.close();
+        }
+    }
+}
