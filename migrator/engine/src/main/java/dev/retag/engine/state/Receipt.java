@@ -20,13 +20,18 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
     private static final int PRESENT = 1;
     private static final int EXPIRING = 2;
 
-    /** Stored by ordinal. */
     public enum Kind {
-        PLAIN,
+        PLAIN(0),
         /** A write in another slot than the receipt's is on its way: the follower holds either. */
-        WRITING,
+        WRITING(1),
         /** The servers serialize this value of an unknown type differently under its two names. */
-        TWINS
+        TWINS(2);
+
+        private final int code;
+
+        Kind(int code) {
+            this.code = code;
+        }
     }
 
     /** The receipt once both names hold these contents. */
@@ -78,7 +83,7 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
         byte[] first = encode(shared);
         byte[] second = kind == Kind.PLAIN ? new byte[0] : encode(other);
         ByteBuffer out = ByteBuffer.allocate(1 + first.length + (kind == Kind.PLAIN ? 0 : 4 + second.length));
-        out.put((byte) (FORMAT | (adopted ? ADOPTED : 0) | kind.ordinal()));
+        out.put((byte) (FORMAT | (adopted ? ADOPTED : 0) | kind.code));
         if (kind != Kind.PLAIN) {
             out.putInt(first.length);
         }
@@ -106,7 +111,11 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
         if ((header & 0xf0) != FORMAT) {
             throw RetagException.refused("A receipt was written by a newer retag. Upgrade retag.");
         }
-        Kind kind = Kind.values()[header & KIND_BITS];
+        Kind kind = switch (header & KIND_BITS) {
+            case 0 -> Kind.PLAIN;
+            case 1 -> Kind.WRITING;
+            default -> Kind.TWINS;
+        };
         int firstLength = kind == Kind.PLAIN ? in.remaining() : in.getInt();
         Contents shared = decode(in, firstLength);
         Contents other = kind == Kind.PLAIN ? Contents.ABSENT : decode(in, in.remaining());

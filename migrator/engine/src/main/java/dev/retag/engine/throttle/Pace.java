@@ -67,10 +67,10 @@ public record Pace(
 
     /** A batch sits in the servers' buffers, so it shrinks with their free memory. */
     private static Pace fitted(
-            long rate, long keys, long bytes, long window, String why, long noise, Instant calmUntil, Load load) {
+            long rate, long batch, long bytes, long window, String why, long noise, Instant calmUntil, Load load) {
         return new Pace(
                 rate,
-                (int) Math.max(1, Math.min(keys, Math.max(16, load.headroom() / 32_768))),
+                (int) Math.max(1, Math.min(batch, Math.max(16, load.headroom() / 32_768))),
                 (int) Math.max(1, Math.min(bytes, Math.max(16 << 10, load.headroom() / 32))),
                 (int) Math.max(1, Math.min(window, LARGEST_WINDOW)),
                 why,
