@@ -5,15 +5,16 @@ import java.util.Collection;
 
 /** The pages of {@code --help}. */
 final class Help {
-    private static final int COMMAND_COLUMN = 21;
-    private static final int OPTION_COLUMN = 30;
+    private static final int COMMAND_COLUMN = 20;
+    private static final int OPTION_COLUMN = 29;
 
     private Help() {}
 
     static String overview() {
         Text page = new Text()
-                .line("retag splits an oversized Redis Cluster hash tag while the application keeps running.")
+                .line("retag splits an oversized Redis Cluster hash tag with no downtime.")
                 .heading("Usage: retag COMMAND [PLAN] [OPTIONS]")
+                .line("       retag --version")
                 .heading("Commands");
         for (Verb verb : Verb.values()) {
             page.paragraph(lead(verb.synopsis(), COMMAND_COLUMN), verb.summary);
@@ -28,7 +29,7 @@ final class Help {
                 .line("  0 done   1 failed   2 bad usage or plan   3 refused by a safety check")
                 .line("  4 differences, conflicts or skew found   75 unfinished: run it again")
                 .gap()
-                .line("retag COMMAND --help shows a command's options and examples; retag --version, the version.")
+                .line("For a command's options and examples: retag COMMAND --help")
                 .toString();
     }
 
@@ -58,6 +59,6 @@ final class Help {
     }
 
     private static String lead(String term, int width) {
-        return "  " + term + " ".repeat(Math.max(2, width - term.length()));
+        return "  " + term + " ".repeat(Math.max(1, width - term.length()));
     }
 }

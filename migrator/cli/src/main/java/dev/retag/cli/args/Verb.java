@@ -7,15 +7,10 @@ import java.util.Set;
 
 /** Every command, in the order an operator meets them. */
 public enum Verb {
-    DEMO(
-            Operands.NONE,
-            "Split a tag under live traffic on a throw-away local cluster.",
-            List.of(Flag.HTML),
-            List.of(),
-            ""),
+    DEMO(Operands.NONE, "Split a tag under live traffic on a throw-away cluster.", List.of(Flag.HTML), List.of(), ""),
     ANALYZE(
             Operands.NONE,
-            "Find the tags that make one node fuller than the rest. Writes nothing.",
+            "Find the tags that overfill a node. Writes nothing.",
             List.of(
                     Flag.SUGGEST,
                     Flag.TAG,
@@ -30,21 +25,21 @@ public enum Verb {
             "--max-skew 1.5 --json"),
     SLOT(
             Operands.KEYS,
-            "Show the hash tag and slot of each key. Needs no cluster.",
+            "Show the hash tag and slot of each key.",
             List.of(Flag.PREFIX),
             List.of(),
             "'{tenant:42}:order:77' '{tenant:42:order:77}:items'",
             "--prefix '{bull}:' emails:wait"),
     PLAN(
             Operands.PLAN,
-            "Dry run: what would move, each node's memory, and what would break. Writes nothing.",
+            "Dry run: what would move, what it takes, what would break.",
             List.of(Flag.HTML, Flag.TRAFFIC, Flag.MONITOR_LOG, Flag.REFERENCES, Flag.WAVES),
             List.of(Group.PACE, Group.CONNECTION, Group.TARGET, Group.METRICS),
             "plan.yaml --html report.html",
             "plan.yaml --traffic 30s"),
     RUN(
             Operands.PLAN,
-            "Check the plan, create the gate, copy the keys and verify them. The old names stay live.",
+            "Copy the keys and verify them. The old names stay live.",
             List.of(Flag.FOLLOW, Flag.COPY_ONLY, Flag.WAVES, Flag.SHARD, Flag.REFERENCES, Flag.CLIENT_LEASE),
             List.of(Group.PACE, Group.CONNECTION, Group.TARGET, Group.METRICS),
             "plan.yaml --follow",
@@ -52,7 +47,7 @@ public enum Verb {
             "plan.yaml --shard 0/3"),
     VERIFY(
             Operands.PLAN,
-            "Read both names of every key and compare them. Writes nothing.",
+            "Compare both names of every key. Writes nothing.",
             List.of(),
             List.of(Group.PACE, Group.CONNECTION, Group.TARGET, Group.METRICS),
             "plan.yaml"),
@@ -66,7 +61,7 @@ public enum Verb {
             "plan.yaml --hold-cmd ./pause.sh --switch-cmd ./use-new.sh --release-cmd ./resume.sh"),
     ROLLBACK(
             Operands.PLAN,
-            "Make the old names live again, with every write made since the cutover.",
+            "Make the old names live again, keeping every write.",
             List.of(Flag.LAST_WAVE),
             List.of(Group.HOLD, Group.PACE, Group.CONNECTION, Group.TARGET, Group.METRICS),
             "plan.yaml",
@@ -79,14 +74,14 @@ public enum Verb {
             "plan.yaml"),
     MIGRATE(
             Operands.PLAN,
-            "Run, cut over and clean up, going on from wherever the job stands.",
+            "Run, cut over and clean up, from wherever the job stands.",
             List.of(Flag.WAVES, Flag.REFERENCES, Flag.CLIENT_LEASE),
             List.of(Group.HOLD, Group.PACE, Group.CONNECTION, Group.TARGET, Group.METRICS),
             "plan.yaml --writers-stopped",
             "plan.yaml --waves 8 --min-clients 12 --max-duration 2h"),
     STATUS(
             Operands.OPTIONAL_PLAN,
-            "Show where a job stands and what to run next. With no plan, list all jobs.",
+            "Show a job and what to run next, or list all jobs.",
             List.of(Flag.WATCH, Flag.MAX_DURATION),
             List.of(Group.CONNECTION, Group.TARGET),
             "plan.yaml --watch",
@@ -100,27 +95,27 @@ public enum Verb {
     RESUME(Operands.PLAN, "Let a paused job go on.", List.of(), List.of(Group.CONNECTION, Group.TARGET), "plan.yaml"),
     THROTTLE(
             Operands.PLAN,
-            "Change the limits of a running job. With none given, retag finds its own pace again.",
+            "Change a job's limits, or with none return to automatic.",
             List.of(Flag.KEYS_PER_SECOND, Flag.BYTES_PER_SECOND, Flag.FULL_SPEED),
             List.of(Group.CONNECTION, Group.TARGET),
             "plan.yaml --keys-per-second 2000",
             "plan.yaml"),
     RESOLVE(
             Operands.PLAN,
-            "Settle conflicts by choosing a side. Saves each losing value first.",
+            "Settle conflicts, saving each losing value first.",
             List.of(Flag.PREFER, Flag.SAVE, Flag.KEY),
             List.of(Group.PACE, Group.CONNECTION, Group.TARGET),
             "plan.yaml --prefer new --save losers.resp",
             "plan.yaml --prefer old --key '{tenant:42}:order:77:items' --save order-77.resp"),
     ABORT(
             Operands.PLAN,
-            "Delete the copies and receipts of a job that has switched nothing. The gate stays.",
+            "Delete the copies of a job that has switched nothing.",
             List.of(),
             List.of(Group.PACE, Group.CONNECTION, Group.TARGET, Group.METRICS),
             "plan.yaml"),
     FORGET(
             Operands.PLAN,
-            "Remove the gate of a finished or aborted job, once no client uses it.",
+            "Remove a finished or aborted job's gate, once unused.",
             List.of(),
             List.of(Group.CONNECTION, Group.TARGET),
             "plan.yaml"),

@@ -4,7 +4,7 @@ import java.util.HexFormat;
 
 /** A page of terminal text, built from the top down. No control character gets through it. */
 public final class Text {
-    private static final int WIDTH = 100;
+    private static final int WIDTH = 80;
 
     private final StringBuilder page = new StringBuilder();
 

@@ -70,7 +70,8 @@ public final class Units {
 
     /** What holds the pace down, as a phrase: {@code limited by latency on ...}, {@code paused by the operator}. */
     public static String limit(String reason) {
-        return reason.startsWith("paused") ? reason : "limited by " + reason;
+        String lead = reason.startsWith("the limit") ? "at " : "limited by ";
+        return reason.startsWith("paused") ? reason : lead + reason;
     }
 
     /** {@code 2026-03-01 02:00:05 UTC} */

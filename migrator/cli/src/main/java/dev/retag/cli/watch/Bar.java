@@ -1,6 +1,8 @@
 package dev.retag.cli.watch;
 
 import dev.retag.cli.text.Text;
+import dev.retag.cli.text.Units;
+import dev.retag.engine.Progress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -29,16 +31,18 @@ final class Bar implements ProgressView.Display {
     public void show(Speedometer.Reading reading, long nowMs) {
         details = "  " + String.join(", ", reading.details());
         etaMs = reading.etaMs();
-        long total = reading.now().total() > 0 ? reading.total() : -1;
-        if (bar == null || !bar.getTaskName().equals(reading.now().activity())) {
+        Progress.Snapshot now = reading.now();
+        if (bar != null && (now.total() == 0 || !bar.getTaskName().equals(now.activity()))) {
             clear();
-            if (total < 0 && reading.now().done() == 0) {
-                draw(reading.now().activity());
-                return;
-            }
-            bar = start(reading.now().activity(), total);
         }
-        bar.maxHint(total).stepTo(reading.now().done());
+        if (now.total() == 0) {
+            draw(now.activity() + (now.done() > 0 ? ": " + Units.count(now.done(), "key") : ""));
+            return;
+        }
+        if (bar == null) {
+            bar = start(now.activity(), reading.total());
+        }
+        bar.maxHint(reading.total()).stepTo(now.done());
     }
 
     @Override
