@@ -69,10 +69,12 @@ class InterruptedSwitchIT {
         return throughGate(new Case(Switch.CUTOVER, Step.SETTLE), new Case(Switch.ROLLBACK, Step.COMMIT));
     }
 
-    static Stream<Case> hookSteps() {
-        return Matrix.select(
-                cases(List.of(Switch.CUTOVER, Switch.ROLLBACK), List.of(Step.values())),
-                List.of(new Case(Switch.CUTOVER, Step.SWITCH_HOOK)));
+    static Stream<Case> hookKills() {
+        return withHooks(new Case(Switch.CUTOVER, Step.RELEASE_HOOK));
+    }
+
+    static Stream<Case> hookFreezes() {
+        return withHooks(new Case(Switch.CUTOVER, Step.SWITCH_HOOK));
     }
 
     @ParameterizedTest
@@ -124,23 +126,46 @@ class InterruptedSwitchIT {
     }
 
     @ParameterizedTest
-    @MethodSource("hookSteps")
+    @MethodSource("hookKills")
     void afterAKillARerunFinishesTheHooksAndReleasesTheApplication(Case at) {
-        FeatureFlag flag = new FeatureFlag(lab.dir());
-        application = lab.workload(flag);
-        lab.retag("run");
-        if (at.what() == Switch.ROLLBACK) {
-            split.complete("cutover", flag.hooks());
-        }
-        application.awaitRound();
-        Spawned runner = lab.spawnToFreezeAt(at.step(), at.what().verb(), flags(flag.hooks()));
-        runner.awaitFrozen();
-        runner.kill();
+        frozenAmongHooksAt(at).kill();
 
-        split.complete(at.what().verb(), flag.hooks());
+        split.complete(at.what().verb(), hooks());
 
         split.expectPhase(at.what().phaseAfter());
-        finish(flag.hooks());
+        finish(hooks());
+    }
+
+    @ParameterizedTest
+    @MethodSource("hookFreezes")
+    void aRunnerThatWakesAfterOthersRanTheHooksThereAndBackRunsNone(Case at) {
+        Spawned zombie = frozenAmongHooksAt(at);
+        split.complete(at.what().verb(), hooks());
+        application.awaitRound();
+        split.complete(at.what().opposite(), hooks());
+        List<Object> before = standing();
+
+        zombie.thaw();
+        zombie.await().expectExit(0, 75);
+
+        assertThat(standing()).isEqualTo(before);
+        finish(hooks());
+    }
+
+    private Spawned frozenAmongHooksAt(Case at) {
+        application = lab.workload(new FeatureFlag(lab.dir()));
+        lab.retag("run");
+        if (at.what() == Switch.ROLLBACK) {
+            split.complete("cutover", hooks());
+        }
+        application.awaitRound();
+        Spawned runner = lab.spawnToFreezeAt(at.step(), at.what().verb(), flags(hooks()));
+        runner.awaitFrozen();
+        return runner;
+    }
+
+    private List<String> hooks() {
+        return new FeatureFlag(lab.dir()).hooks();
     }
 
     private Spawned frozenAt(Case at) {
@@ -187,6 +212,10 @@ class InterruptedSwitchIT {
 
     private static Stream<Case> throughGate(Case... sample) {
         return Matrix.select(cases(List.of(Switch.values()), Matrix.GATE_STEPS), List.of(sample));
+    }
+
+    private static Stream<Case> withHooks(Case... sample) {
+        return Matrix.select(cases(List.of(Switch.CUTOVER, Switch.ROLLBACK), List.of(Step.values())), List.of(sample));
     }
 
     private static Stream<Case> cases(List<Switch> switches, List<Step> steps) {
