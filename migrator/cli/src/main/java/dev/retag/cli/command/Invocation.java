@@ -141,10 +141,11 @@ public final class Invocation {
                         SlotReport.of(Objects.requireNonNullElse(args.text(Flag.PREFIX), ""), args.operands());
                 yield new Answer(slots, slots::text);
             }
-
+            case DEMO -> Surveys.demo(this);
             case ANALYZE -> Surveys.analyze(this);
             case PLAN -> Surveys.plan(this);
-            default -> throw dev.retag.engine.RetagException.failed(args.verb() + " is not part of this build.");
+            case STATUS, PAUSE, RESUME, THROTTLE -> new Steering(this).execute();
+            default -> new JobCommands(this).execute();
         };
     }
 

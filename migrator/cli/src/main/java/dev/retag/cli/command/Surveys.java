@@ -3,6 +3,9 @@ package dev.retag.cli.command;
 import dev.retag.cli.args.Arguments;
 import dev.retag.cli.args.Flag;
 import dev.retag.cli.args.Verb;
+import dev.retag.cli.demo.Demo;
+import dev.retag.cli.demo.DemoReport;
+import dev.retag.cli.demo.DemoText;
 import dev.retag.cli.html.HtmlFile;
 import dev.retag.cli.text.AnalysisText;
 import dev.retag.cli.text.PlanText;
@@ -12,6 +15,7 @@ import dev.retag.engine.analyze.AnalysisReport;
 import dev.retag.engine.analyze.Analyzer;
 import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.job.Jobs;
 import dev.retag.engine.plan.DryRun;
 import dev.retag.engine.plan.PlanReport;
 import dev.retag.engine.plan.traffic.TrafficSource;
@@ -22,6 +26,11 @@ import org.jspecify.annotations.Nullable;
 /** The commands that write nothing to the operator's cluster. */
 final class Surveys {
     private Surveys() {}
+
+    static Answer demo(Invocation call) {
+        DemoReport report = Demo.run(call.env, call.args.path(Flag.HTML), call.stop, call.progress, call.console::info);
+        return new Answer(report, () -> DemoText.of(report));
+    }
 
     static Answer analyze(Invocation call) {
         Arguments args = call.args;
@@ -51,7 +60,7 @@ final class Surveys {
         DryRun.Options options =
                 new DryRun.Options(call.limits(), Math.max(1, waves), traffic(args), call.references());
         Cluster source = call.source();
-        Cluster target = call.target("");
+        Cluster target = call.target(Jobs.status(source, call.plan().job()).target());
         Sites sites = new Sites(source, target == null ? source : call.own(target));
         PlanReport report = DryRun.run(sites, call.plan(), options, call.stop, call.progress);
         if (page != null) {

@@ -1,0 +1,137 @@
+package dev.retag.cli.command;
+
+import dev.retag.cli.args.Arguments;
+import dev.retag.cli.args.Flag;
+import dev.retag.cli.args.Verb;
+import dev.retag.cli.text.JobText;
+import dev.retag.cli.text.VerifyText;
+import dev.retag.client.names.Key;
+import dev.retag.engine.RetagException;
+import dev.retag.engine.copy.Shard;
+import dev.retag.engine.copy.VerifyReport;
+import dev.retag.engine.cutover.Holding;
+import dev.retag.engine.job.Job;
+import dev.retag.engine.job.JobReport;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that work on a job's keys. Each reads all its options before it connects. */
+final class JobCommands {
+    private static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
+    private static final String POD_INDEX = "JOB_COMPLETION_INDEX";
+    private static final int MOST_SHARDS = 1024;
+
+    private final Invocation call;
+    private final Arguments args;
+
+    JobCommands(Invocation call) {
+        this.call = call;
+        this.args = call.args;
+    }
+
+    Answer execute() {
+        if (args.verb() == Verb.VERIFY) {
+            VerifyReport report = onJob(Job::verify);
+            return new Answer(report, () -> VerifyText.of(report));
+        }
+        JobReport report = onJob(work());
+        return new Answer(report, () -> JobText.of(report), new NextStep(args).after(report));
+    }
+
+    private Function<Job, JobReport> work() {
+        Holding holding = holding();
+        Shard shard = shard();
+        int waves = args.number(Flag.WAVES);
+        boolean copyOnly = args.has(Flag.COPY_ONLY) || shard != null;
+        return switch (args.verb()) {
+            case RUN -> job -> job.run(new Job.RunOptions(copyOnly, args.has(Flag.FOLLOW), waves, shard));
+            case CUTOVER -> job -> job.cutover(holding);
+            case ROLLBACK -> job -> job.rollback(holding, args.has(Flag.LAST_WAVE));
+            case MIGRATE -> job -> job.migrate(holding, waves);
+            case CLEANUP -> Job::cleanup;
+            case ABORT -> Job::abort;
+            case FORGET -> Job::forget;
+            case RESOLVE -> resolve();
+            default -> throw new IllegalArgumentException(args.verb().toString());
+        };
+    }
+
+    private Function<Job, JobReport> resolve() {
+        boolean preferOld = args.required(Flag.PREFER).equals("old");
+        Path save = Path.of(args.required(Flag.SAVE));
+        List<Key> keys = args.texts(Flag.KEY).stream().map(Key::parse).toList();
+        return job -> job.resolve(preferOld, keys, save);
+    }
+
+    private <T> T onJob(Function<Job, T> work) {
+        try (PrintStream hookOutput = call.console.lines();
+                Job job = Job.open(call.plan(), call.source(), call::target, settings(hookOutput))) {
+            return work.apply(job);
+        }
+    }
+
+    private Job.Settings settings(PrintStream hookOutput) {
+        return new Job.Settings(
+                call.limits(),
+                call.stop,
+                call.progress,
+                call.steps,
+                call.references(),
+                Objects.requireNonNullElse(args.duration(Flag.CLIENT_LEASE), DEFAULT_LEASE),
+                args.duration(Flag.MAX_DURATION),
+                call.who(),
+                hookOutput);
+    }
+
+    private Holding holding() {
+        Duration maxHold = args.duration(Flag.MAX_HOLD);
+        return new Holding(
+                args.has(Flag.WRITERS_STOPPED),
+                hooks(),
+                args.number(Flag.MIN_CLIENTS),
+                maxHold == null ? 0 : maxHold.toMillis());
+    }
+
+    private Holding.@Nullable Hooks hooks() {
+        String hold = args.text(Flag.HOLD_CMD);
+        String switchOver = args.text(Flag.SWITCH_CMD);
+        String release = args.text(Flag.RELEASE_CMD);
+        if (hold != null && switchOver != null && release != null) {
+            return new Holding.Hooks(hold, switchOver, release);
+        }
+        if (hold != null || switchOver != null || release != null) {
+            throw RetagException.usage(
+                    "Hooks need all of --hold-cmd, --switch-cmd and --release-cmd. For a step with nothing to do, give: true");
+        }
+        return null;
+    }
+
+    private @Nullable Shard shard() {
+        String text = args.text(Flag.SHARD);
+        if (text == null) {
+            return null;
+        }
+        Matcher parts = Pattern.compile("(?:(\\d{1,9})?/)?(\\d{1,9})").matcher(text);
+        int count = parts.matches() ? Integer.parseInt(parts.group(2)) : 0;
+        if (count < 1 || count > MOST_SHARDS) {
+            throw args.invalid(Flag.SHARD, "I/N such as 0/3, with N up to " + MOST_SHARDS);
+        }
+        String index = parts.group(1) != null ? parts.group(1) : args.variable(POD_INDEX);
+        if (index == null || !index.matches("\\d{1,9}")) {
+            throw RetagException.usage("Which of the " + count + " shards is this? Write --shard 0/" + count
+                    + ", or set " + POD_INDEX + " to its number.");
+        }
+        if (Integer.parseInt(index) >= count) {
+            throw RetagException.usage("There is no shard " + index + "/" + count
+                    + ": shards count from 0, so the last is " + (count - 1) + "/" + count + ".");
+        }
+        return new Shard(Integer.parseInt(index), count);
+    }
+}
