@@ -18,6 +18,7 @@ import dev.retag.engine.plan.WavePlanner.Schedule;
 import dev.retag.engine.plan.traffic.Traffic;
 import dev.retag.engine.plan.traffic.TrafficSource;
 import dev.retag.engine.throttle.Limits;
+import dev.retag.engine.throttle.Pacer;
 import dev.retag.engine.throttle.Throttle;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -57,7 +58,10 @@ public final class DryRun {
         DryRun run = new DryRun(sites, plan, options);
         TrafficSource source = options.traffic();
         TrafficVerdict traffic = source == null ? null : run.observe(source, stop, progress);
-        return run.report(run.survey(stop, progress), traffic);
+        try (Throttle pacer = Throttle.start(sites, options.limits(), stop, progress)) {
+            Survey survey = run.survey(pacer, progress);
+            return run.report(survey, run.underway.receipts(sites.target(), plan, pacer), traffic);
+        }
     }
 
     /** Comes before the survey, whose reads would otherwise run under MONITOR. */
@@ -71,28 +75,26 @@ public final class DryRun {
         return verdict;
     }
 
-    private Survey survey(Stop stop, Progress progress) {
-        try (Throttle pacer = Throttle.start(sites, options.limits(), stop, progress)) {
-            progress.begin("checking names", 0, 0);
-            Tally taken = Names.taken(sites.target(), plan, SlotSet.ALL.minus(underway.started()), pacer);
-            Names.targetExists(plan, taken).ifPresent(findings::add);
-            boolean copiesExist = underway.hasBegun() || !taken.isEmpty();
-            Survey survey = Survey.take(sites, plan, underway, copiesExist, options.references(), pacer, progress);
-            findings.addAll(survey.census.findings(!underway.hasBegun()));
-            ReferenceSearch.Result references = survey.references.result();
-            if (references.count() > 0) {
-                findings.add(Finding.storedReference(plan, references.count(), references.examples()));
-            }
-            return survey;
+    private Survey survey(Pacer pacer, Progress progress) {
+        progress.begin("checking names", 0, 0);
+        Tally taken = Names.taken(sites.target(), plan, SlotSet.ALL.minus(underway.started()), pacer);
+        Names.targetExists(plan, taken).ifPresent(findings::add);
+        boolean copiesExist = underway.hasBegun() || !taken.isEmpty();
+        Survey survey = Survey.take(sites, plan, underway, copiesExist, options.references(), pacer, progress);
+        findings.addAll(survey.census.findings(!underway.hasBegun()));
+        ReferenceSearch.Result references = survey.references.result();
+        if (references.count() > 0) {
+            findings.add(Finding.storedReference(plan, references.count(), references.examples()));
         }
+        return survey;
     }
 
-    private PlanReport report(Survey survey, @Nullable TrafficVerdict traffic) {
+    private PlanReport report(Survey survey, Moves receipts, @Nullable TrafficVerdict traffic) {
         Census census = survey.census;
         List<Server> servers = Server.of(sites);
         WavePlanner planner = WavePlanner.of(servers, SlotSet.ALL.minus(underway.switched()), census.moves);
         Schedule schedule = planner.schedule(options.waves());
-        Forecast forecast = new Forecast(servers, census.moves, schedule);
+        Forecast forecast = new Forecast(servers, census.moves, receipts, schedule);
         List<TagForecast> largestTags = census.largestTags();
 
         ServerChecks.noRoom(plan, servers, schedule.shortages(), planner, options.waves())

@@ -14,8 +14,8 @@ import java.util.function.IntToLongFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
-/** What the nodes and the slots hold before, during and after the moves. */
-record Forecast(List<Server> servers, Moves moves, Schedule schedule) {
+/** What the nodes and the slots hold before, during and after the moves. Existing receipts are gone after. */
+record Forecast(List<Server> servers, Moves moves, Moves receipts, Schedule schedule) {
     private static final double SKEWED = 1.5;
 
     /** Less of an excess than this is within what idle servers differ by. */
@@ -34,7 +34,10 @@ record Forecast(List<Server> servers, Moves moves, Schedule schedule) {
                 server.source() ? "source" : "target",
                 server.slots().toString(),
                 server.keys(),
-                server.keys() + server.arriving(moves.keysTo) - server.leaving(moves.keysFrom),
+                server.keys()
+                        + server.arriving(moves.keysTo)
+                        - server.arriving(receipts.keysTo)
+                        - server.leaving(moves.keysFrom),
                 before,
                 Math.max(after, before + schedule.peaks().get(index)),
                 after,
@@ -44,7 +47,9 @@ record Forecast(List<Server> servers, Moves moves, Schedule schedule) {
 
     /** Sizes are estimates, so a node is never forecast to give back more than it holds. */
     private long growth(Server server) {
-        return server.arriving(moves.bytesTo) - Math.min(server.leaving(moves.bytesFrom), Skew.data(server.info()));
+        return server.arriving(moves.bytesTo)
+                - server.arriving(receipts.bytesTo)
+                - Math.min(server.leaving(moves.bytesFrom), Skew.data(server.info()));
     }
 
     double skewBefore() {
@@ -106,11 +111,12 @@ record Forecast(List<Server> servers, Moves moves, Schedule schedule) {
                         .toArray();
         long[] there = all ? target.orElseThrow() : new long[Slots.COUNT];
         IntToLongFunction untouched =
-                sites.separate() ? slot -> there[slot] : slot -> Math.max(0, before[slot] - moves.keysFrom[slot]);
+                sites.separate() ? slot -> there[slot] : slot -> before[slot] - moves.keysFrom[slot];
         return new SlotMap(
                 Arrays.stream(before).boxed().toList(),
                 IntStream.range(0, Slots.COUNT)
-                        .mapToObj(slot -> untouched.applyAsLong(slot) + moves.keysTo[slot])
+                        .mapToObj(slot ->
+                                Math.max(0, untouched.applyAsLong(slot) - receipts.keysTo[slot]) + moves.keysTo[slot])
                         .toList(),
                 all);
     }

@@ -23,16 +23,21 @@ public final class Names {
      */
     public static void once(Cluster cluster, KeyScan.Scope scope, Pacer pacer, Consumer<List<Key>> page) {
         Latest latest = new Latest();
-        KeyScan.each(cluster, scope, keys -> {
-            List<Key> fresh = keys.stream().filter(latest::add).toList();
-            int from = 0;
-            while (from < fresh.size()) {
-                pacer.admit(0);
-                int to = Math.min(fresh.size(), from + pacer.batchKeys());
-                page.accept(fresh.subList(from, to));
-                from = to;
-            }
-        });
+        KeyScan.each(
+                cluster,
+                scope,
+                keys -> inBatches(keys.stream().filter(latest::add).toList(), pacer, page));
+    }
+
+    /** Waits out a pause before each batch, but takes nothing from the key rate, which counts values read. */
+    static void inBatches(List<Key> keys, Pacer pacer, Consumer<List<Key>> batch) {
+        int from = 0;
+        while (from < keys.size()) {
+            pacer.admit(0);
+            int to = Math.min(keys.size(), from + pacer.batchKeys());
+            batch.accept(keys.subList(from, to));
+            from = to;
+        }
     }
 
     /** The keys that already stand under a new name in these slots. */

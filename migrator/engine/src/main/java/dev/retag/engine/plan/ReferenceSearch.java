@@ -16,7 +16,11 @@ import dev.retag.engine.value.Fingerprint;
 import dev.retag.engine.value.References;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,6 +28,7 @@ import org.slf4j.LoggerFactory;
 /** Reads values in search of the old name of a key that moves. A copy would be perfect and the name still dead. */
 public final class ReferenceSearch {
     private static final Logger LOG = LoggerFactory.getLogger(ReferenceSearch.class);
+    private static final long POSITION_EVERY = TimeUnit.SECONDS.toNanos(1);
 
     public enum Where {
         /** The keys that move, and those that share a tag with them. */
@@ -56,24 +61,54 @@ public final class ReferenceSearch {
     /** Copies are never searched, since they hold what their old keys hold. */
     public static Result find(
             Sites sites, Plan plan, Where where, boolean includeMoving, Pacer pacer, Progress progress) {
+        return find(sites, plan, where, includeMoving, pacer, progress, "", reached -> {});
+    }
+
+    /**
+     * The same, going on from a {@code position} that an earlier search gave to {@code reached}, or from the start if
+     * it is empty or no longer valid. Positions come about once a second, and only while nothing was found.
+     */
+    public static Result find(
+            Sites sites,
+            Plan plan,
+            Where where,
+            boolean includeMoving,
+            Pacer pacer,
+            Progress progress,
+            String position,
+            Consumer<String> reached) {
         Cluster source = sites.source();
         Mapping mapping = plan.mapping();
         SourceTags tags = new SourceTags(mapping);
+        Predicate<Key> wanted = key -> mapping.forward(key) != null
+                ? includeMoving
+                : (where == Where.ALL || tags.contain(key)) && isBystander(sites, mapping, key);
+        // A position holds only for a search of the same keys.
+        String kind = where + (includeMoving ? "+moving " : " ");
+        AtomicReference<String> clean =
+                new AtomicReference<>(position.startsWith(kind) ? position.substring(kind.length()) : "");
         return source.retrying(() -> {
-            ReferenceSearch search = new ReferenceSearch(source, mapping, pacer, progress);
             progress.begin("searching values for old names", 0, 0);
-            Names.once(source, where.scope(mapping), pacer, page -> {
-                List<Key> keys = page.stream()
-                        .filter(key -> mapping.forward(key) != null
-                                ? includeMoving
-                                : (where == Where.ALL || tags.contain(key)) && isBystander(sites, mapping, key))
-                        .toList();
-                if (!keys.isEmpty()) {
-                    search.inspect(keys, KeyStats.sizes(source, keys));
-                }
-            });
-            return search.result();
+            try (KeyScan scan = new KeyScan(source, where.scope(mapping), Objects.requireNonNull(clean.get()))) {
+                return new ReferenceSearch(source, mapping, pacer, progress).search(scan, wanted, at -> {
+                    clean.set(at);
+                    reached.accept(kind + at);
+                });
+            }
         });
+    }
+
+    private Result search(KeyScan scan, Predicate<Key> wanted, Consumer<String> clean) {
+        long reportedAt = System.nanoTime();
+        for (List<Key> page = scan.next(); page != null; page = scan.next()) {
+            Names.inBatches(
+                    page.stream().filter(wanted).toList(), pacer, keys -> inspect(keys, KeyStats.sizes(cluster, keys)));
+            if (holders.isEmpty() && System.nanoTime() - reportedAt > POSITION_EVERY) {
+                clean.accept(scan.position());
+                reportedAt = System.nanoTime();
+            }
+        }
+        return result();
     }
 
     /** Whether a key that no rule moves is the application's, rather than retag's or a copy. */

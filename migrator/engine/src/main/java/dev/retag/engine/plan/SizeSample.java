@@ -44,7 +44,7 @@ final class SizeSample {
 
     /**
      * Fills in the bytes of moves whose keys are counted. A sampled key counts with its own size, so a small job is
-     * exact; each of the others counts as the mean of the unsampled keys.
+     * exact; each of the others counts as a mean, in which each rule weighs by its unsampled keys.
      */
     void weigh(Cluster source, Pacer pacer, Moves moves) {
         Moves measured = new Moves();
@@ -53,21 +53,17 @@ final class SizeSample {
         for (int rule = 0; rule < seen.length; rule++) {
             List<Key> sample = reservoirs.get(rule);
             double standsFor = sample.isEmpty() ? 0 : (double) (seen[rule] - sample.size()) / sample.size();
-            for (int at = 0; at < sample.size(); ) {
-                pacer.admit(0);
-                List<Key> batch = sample.subList(at, Math.min(sample.size(), at + pacer.batchKeys()));
-                List<KeyStats> stats = KeyStats.read(source, batch);
-                for (int i = 0; i < batch.size(); i++) {
-                    Key old = batch.get(i);
-                    Key renamed = Objects.requireNonNull(mapping.forward(old));
-                    long freed = Footprint.freed(stats.get(i));
-                    long added = Math.max(1, Footprint.added(stats.get(i), old, renamed));
-                    measured.leave(old.slot(), 1, freed);
-                    measured.arrive(renamed.slot(), 1, added);
-                    restFreed += standsFor * freed;
-                    restAdded += standsFor * added;
-                }
-                at += batch.size();
+            List<KeyStats> stats = new ArrayList<>(sample.size());
+            Names.inBatches(sample, pacer, batch -> stats.addAll(KeyStats.read(source, batch)));
+            for (int i = 0; i < sample.size(); i++) {
+                Key old = sample.get(i);
+                Key renamed = Objects.requireNonNull(mapping.forward(old));
+                long freed = Footprint.freed(stats.get(i));
+                long added = Math.max(1, Footprint.added(stats.get(i), old, renamed));
+                measured.leave(old.slot(), 1, freed);
+                measured.arrive(renamed.slot(), 1, added);
+                restFreed += standsFor * freed;
+                restAdded += standsFor * added;
             }
         }
         double rest = Math.max(1, moves.keys() - measured.keys());

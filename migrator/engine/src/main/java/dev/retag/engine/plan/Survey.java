@@ -2,8 +2,11 @@ package dev.retag.engine.plan;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
+import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
+import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.KeyScan;
 import dev.retag.engine.cluster.KeyStats;
 import dev.retag.engine.cluster.Reply;
 import dev.retag.engine.cluster.Sites;
@@ -49,12 +52,23 @@ final class Survey {
             Progress progress) {
         return sites.source().retrying(() -> {
             Survey survey = new Survey(sites, plan, underway, copiesExist, pacer, progress);
-            progress.begin("reading keys", 0, 0);
+            progress.begin("reading keys", 0, expectedKeys(sites.source(), where.scope(plan.mapping())));
             long started = System.nanoTime();
             Names.once(sites.source(), where.scope(plan.mapping()), pacer, page -> survey.read(page, where));
             survey.elapsedMs = (System.nanoTime() - started) / 1_000_000;
             return survey;
         });
+    }
+
+    /** For the progress bar; 0 where the scope is a part of every slot, or the servers will not count. */
+    private static long expectedKeys(Cluster source, KeyScan.Scope scope) {
+        if (scope.slots().equals(SlotSet.ALL) && !scope.equals(KeyScan.Scope.ALL)) {
+            return 0;
+        }
+        return SlotCounts.read(source)
+                .map(counts ->
+                        scope.slots().stream().mapToLong(slot -> counts[slot]).sum())
+                .orElse(0L);
     }
 
     /** The keys that move are put first, each at the index of its new name. */

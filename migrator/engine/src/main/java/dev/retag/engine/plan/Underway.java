@@ -6,7 +6,11 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.KeyScan;
+import dev.retag.engine.cluster.KeyStats;
+import dev.retag.engine.cluster.OwnKeys;
 import dev.retag.engine.cluster.Reply;
+import dev.retag.engine.throttle.Pacer;
 import java.util.List;
 import java.util.Map;
 
@@ -36,9 +40,24 @@ record Underway(String phase, SlotSet switched, SlotSet started) {
         return !started.isEmpty();
     }
 
+    /** The receipts that stand in the target slots now, and that cleanup will delete. */
+    Moves receipts(Cluster target, Plan plan, Pacer pacer) {
+        KeyScan.Scope scope = new KeyScan.Scope(Key.of("retag:{*}:" + plan.job() + ":*"), started);
+        return target.retrying(() -> {
+            Moves receipts = new Moves();
+            Names.once(target, scope, pacer, keys -> {
+                long[] sizes = KeyStats.sizes(target, keys);
+                for (int i = 0; i < sizes.length; i++) {
+                    receipts.arrive(keys.get(i).slot(), 1, sizes[i]);
+                }
+            });
+            return receipts;
+        });
+    }
+
     /** A user who may read only the application's keys can still plan, as if nothing was started. */
     private static Map<String, String> hash(Cluster source, Plan plan, String name) {
-        Reply reply = source.callAll(List.of(Command.of("HGETALL", Key.of("retag:{" + plan.job() + "}:" + name))))
+        Reply reply = source.callAll(List.of(Command.of("HGETALL", OwnKeys.ofJob(plan.job(), name))))
                 .get(0);
         return reply.isError("NOPERM") ? Map.of() : reply.texts();
     }

@@ -1,0 +1,59 @@
+package dev.retag.it.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.retag.client.names.Key;
+import dev.retag.engine.Progress;
+import dev.retag.engine.Stop;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.plan.PlanFile;
+import dev.retag.engine.plan.ReferenceSearch;
+import dev.retag.engine.plan.ReferenceSearch.Where;
+import dev.retag.engine.throttle.Limits;
+import dev.retag.engine.throttle.Throttle;
+import dev.retag.it.lab.Lab;
+import dev.retag.it.lab.Orders;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ReferenceSearchIT {
+    @AutoClose
+    final Lab lab = Lab.open();
+
+    private final List<String> positions = new ArrayList<>();
+
+    @Test
+    void aSearchGoesOnFromItsPositionUnlessItCoversOtherKeys() {
+        lab.seed(750);
+        assertThat(keysRead(Where.SOURCE_TAGS, new Limits(2000, 0, false), "")).isEqualTo(3000);
+        String position = positions.get(0);
+
+        assertThat(keysRead(Where.SOURCE_TAGS, Limits.FULL_SPEED, position)).isLessThan(3000);
+        assertThat(keysRead(Where.ALL, Limits.FULL_SPEED, position)).isEqualTo(3000);
+    }
+
+    @Test
+    void runFindsANameStoredBesideTheKeysThatMoveAndTheCutoverIsRefusedUntilItIsAccepted() {
+        lab.seed(10);
+        lab.db().call("SADD", Key.of("{tenant:42}:open"), Orders.oldName(5, "head"));
+
+        assertThat(lab.attempt("migrate", "--writers-stopped").expectExit(3).said())
+                .contains("stored-reference", "{tenant:42}:open");
+        lab.plan(Orders.PLAN + "accept: [stored-reference]\n");
+        assertThat(lab.retag("migrate", "--writers-stopped").text("phase")).isEqualTo("done");
+    }
+
+    private long keysRead(Where where, Limits limits, String position) {
+        Cluster cluster = lab.connect();
+        Sites sites = new Sites(cluster, cluster);
+        Progress progress = new Progress();
+        try (Throttle pacer = Throttle.start(sites, limits, new Stop(), progress)) {
+            ReferenceSearch.find(
+                    sites, PlanFile.read(lab.plan()), where, true, pacer, progress, position, positions::add);
+        }
+        return progress.snapshot().keysRead();
+    }
+}
