@@ -11,12 +11,22 @@ import java.util.stream.IntStream;
 
 /** The types that move in chunks, and how to make a large one of each. */
 enum BigValue {
-    STRING,
-    LIST,
-    SET,
-    SORTED_SET,
-    HASH,
-    STREAM;
+    STRING("STRLEN"),
+    LIST("LLEN"),
+    SET("SCARD"),
+    SORTED_SET("ZCARD"),
+    HASH("HLEN"),
+    STREAM("XLEN");
+
+    private final String lengthCommand;
+
+    BigValue(String lengthCommand) {
+        this.lengthCommand = lengthCommand;
+    }
+
+    long length(Db db, Key key) {
+        return db.number(lengthCommand, key);
+    }
 
     /** Adds element n, which is unique and has this many bytes that do not compress beside its number. */
     Object[] add(Key key, int n, int bytes) {

@@ -1,0 +1,123 @@
+package dev.retag.it.value;
+
+import static dev.retag.it.lab.Db.command;
+import static dev.retag.it.lab.Orders.newName;
+import static dev.retag.it.lab.Orders.oldName;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.retag.client.names.Key;
+import dev.retag.it.lab.Db;
+import dev.retag.it.lab.Lab;
+import dev.retag.it.lab.Oracle;
+import dev.retag.it.lab.Orders;
+import dev.retag.it.lab.Outcome;
+import dev.retag.it.lab.Waits;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Whole jobs on values that change by themselves, or that retag cannot look into. */
+@Tag("every-server")
+class SpecialValuesIT {
+    @AutoClose
+    final Lab lab = Lab.open();
+
+    final Db db = lab.db();
+    final Oracle oracle = lab.oracle();
+
+    @Test
+    void fieldsThatExpireThroughoutTheJobCauseNoConflict() {
+        assumeTrue(Lab.hasFieldDeadlines(), "needs field deadlines");
+        Key big = oldName("big", "sessions");
+        BigValue.HASH.fill(db, big, 4000, 200);
+        db.bulk(IntStream.range(0, 200).mapToObj(n -> command("HSET", oldName(n, "cart"), "stays", n)));
+        Map<Key, Oracle.Held> lasting = oracle.contents();
+        long start = System.currentTimeMillis() + 300;
+        for (int n = 0; n < 200; n++) {
+            for (Key key : List.of(big, oldName(n, "cart"), oldName(n, "fleeting"))) {
+                db.call("HSET", key, "goes" + n, n);
+                db.call("HPEXPIREAT", key, start + 20 * n, "FIELDS", 1, "goes" + n);
+            }
+        }
+
+        lab.retag("run");
+        lab.retag("verify");
+        lab.retag("cutover", "--writers-stopped");
+        lab.retag("rollback", "--writers-stopped");
+        lab.retag("migrate", "--writers-stopped");
+
+        Waits.until(
+                "the last field to expire",
+                () -> oracle.keys("*:fleeting").isEmpty()
+                        && db.number("HLEN", newName("big", "sessions")) == 4000
+                        && db.number("HLEN", newName(199, "cart")) == 1);
+        oracle.expectMoved(lasting);
+    }
+
+    @Test
+    void aLateWriteToAFieldWithADeadlineIsNotMistakenForExpiry() {
+        assumeTrue(Lab.hasFieldDeadlines(), "needs field deadlines");
+        for (int n = 0; n < 3; n++) {
+            db.call("HSET", oldName(n, "cart"), "soon", 1, "later", 1, "never", 1);
+            db.call("HPEXPIREAT", oldName(n, "cart"), 4_000_000_000_000L, "FIELDS", 1, "later");
+            db.call("HPEXPIRE", oldName(n, "cart"), 1500, "FIELDS", 1, "soon");
+        }
+        lab.retag("run");
+        lab.retag("cutover", "--writers-stopped");
+        db.call("HINCRBY", oldName(1, "cart"), "later", 1);
+        db.call("HDEL", oldName(2, "cart"), "later");
+        Waits.until("expiry", () -> db.number("HEXISTS", oldName(2, "cart"), "soon") == 0);
+
+        assertThat(lab.attempt("cleanup").expectExit(4).number("conflicts")).isEqualTo(2);
+        assertThat(oracle.keys(Orders.OLD_NAMES)).containsExactly(oldName(1, "cart"), oldName(2, "cart"));
+    }
+
+    @Test
+    void countingAHyperLogLogUnderEitherNameIsNoWrite() {
+        db.call("PFADD", oldName(1, "visitors"), "a", "b");
+        db.call("PFADD", oldName(2, "visitors"), "c");
+        lab.retag("run");
+        db.call("PFCOUNT", newName(1, "visitors"));
+        lab.retag("cutover", "--writers-stopped");
+        db.call("PFCOUNT", oldName(2, "visitors"));
+
+        assertThat(lab.retag("cleanup").number("deleted")).isEqualTo(2);
+    }
+
+    @Test
+    void aClaimThatOnlyResetsTheIdleTimeReachesTheNewName() {
+        BigValue.STREAM.fill(db, oldName(1, "events"), 100, 1);
+        lab.retag("run");
+        db.call("XCLAIM", oldName(1, "events"), "billing", "second", 0, "8-1", "JUSTID");
+
+        lab.retag("cutover", "--writers-stopped");
+
+        assertThat(db.list("XPENDING", newName(1, "events"), "billing", "IDLE", 60_000, "8-1", "8-1", 1))
+                .isEmpty();
+    }
+
+    @Test
+    void unknownTypesMoveAsTheyAreAndTheReportSaysSo() {
+        assumeTrue(!Lab.isValkey() && Lab.isAtLeast(8, 8), "needs arrays and vector sets");
+        db.call("ARSET", oldName(1, "array"), 1000, "a", 2.5);
+        db.bulk(IntStream.range(0, 50)
+                .mapToObj(n -> command("VADD", oldName(2, "vectors"), "VALUES", 2, n, 1, "m" + n)));
+        db.bulk(IntStream.range(0, 4000)
+                .mapToObj(n -> command("VADD", oldName(3, "vectors"), "VALUES", 2, n, 1, "m" + n)));
+        String vector = db.text("VEMB", oldName(2, "vectors"), "m7");
+
+        Outcome run = lab.retag("run");
+        assertThat(lab.retag("verify").number("matched")).isEqualTo(3);
+        lab.retag("migrate", "--writers-stopped");
+
+        assertThat(run.json().required("notes").toString()).contains("3 keys", "does not know");
+        assertThat(oracle.keys(Orders.OLD_NAMES)).isEmpty();
+        assertThat(db.text("ARGET", newName(1, "array"), 1001)).isEqualTo("2.5");
+        assertThat(db.text("VEMB", newName(2, "vectors"), "m7")).isEqualTo(vector);
+        assertThat(db.number("VCARD", newName(3, "vectors"))).isEqualTo(4000);
+    }
+}
