@@ -35,8 +35,6 @@ final class Drill {
     /** Slow enough for a pass to outlast any fault. It is lifted once the fault has healed. */
     private static final int CRAWL = 30;
 
-    private static final int SPRINT = 1_000_000;
-
     private final Lab lab;
     private final Faults faults;
     private final LiveSplit split;
@@ -62,7 +60,7 @@ final class Drill {
     }
 
     private long play() {
-        duringPass(Stage.COPY, "run", List.of(flags(LiveSplit.LEASE, "--copy-only", "--keys-per-second", CRAWL)));
+        duringPass(Stage.COPY, "run", List.of(flags(LiveSplit.LEASE, "--copy-only")));
         duringPass(Stage.VERIFY, "run", List.of());
         whileFollowing();
         duringSwitch(Stage.ROLLBACK, "rollback", "synced");
@@ -75,22 +73,16 @@ final class Drill {
     /** A fault of the cluster must not even end the command: the job carries on by itself. */
     private void duringPass(Stage stage, String verb, List<Object> flags) {
         Blow blow = next(stage);
-        if (application != null) {
-            pace(CRAWL);
-        }
-        Running command = launch(blow, verb, flags.toArray());
+        Running command = launch(blow, verb, flags(flags, "--keys-per-second", CRAWL));
         command.until("the pass to get under way", this::isUnderWay);
         if (application == null) {
             application = lab.gatedWorkload();
         }
         if (command instanceof Spawned process) {
-            replace(process, blow, () -> {
-                pace(SPRINT);
-                split.complete(verb, flags);
-            });
+            replace(process, blow, () -> split.complete(verb, flags));
         } else {
             strike(blow, () -> {});
-            pace(SPRINT);
+            liftPace();
             command.await().expectExit(0);
         }
         application.awaitRound();
@@ -179,12 +171,12 @@ final class Drill {
         blow.fault().strikeCluster(faults, blow.victim().key(lab.db()), atWorst);
     }
 
-    private void pace(int keysPerSecond) {
-        lab.retag("throttle", "--keys-per-second", keysPerSecond);
+    private void liftPace() {
+        lab.retag("throttle", "--keys-per-second", 1_000_000);
     }
 
     private boolean isUnderWay() {
-        Waits.pause(100);
+        Waits.pause(250);
         return lab.db().number("EXISTS", Orders.GATE) == 1
                 && lab.retag("status")
                                 .json()

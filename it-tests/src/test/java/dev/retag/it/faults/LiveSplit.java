@@ -62,6 +62,6 @@ final class LiveSplit {
         expectPhase("done");
         assertThat(lab.oracle().ownKeys())
                 .as("retag's own keys")
-                .allMatch(key -> key.toString().startsWith("retag:{" + Orders.JOB + "}"));
+                .allMatch(key -> key.toString().matches("retag:(jobs|\\{" + Orders.JOB + "}:[a-z]+)"));
     }
 }

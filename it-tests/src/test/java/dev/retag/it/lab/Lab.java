@@ -247,7 +247,7 @@ public final class Lab implements AutoCloseable {
     /** Returns when this {@code run --follow} is in sync. */
     public void awaitSync(Running follower) {
         follower.until("the sync", () -> {
-            Waits.pause(100);
+            Waits.pause(250);
             Outcome status = retag("status");
             return status.text("phase").equals("synced")
                     && status.json().required("following").asBoolean();

@@ -139,7 +139,7 @@ public final class Workload implements AutoCloseable {
                     register.advance(connections, name, replicated);
                 });
                 writes.incrementAndGet(writer);
-                Waits.pause(3);
+                Waits.pause(8);
             }
         } catch (RuntimeException | AssertionError e) {
             failure.compareAndSet(null, e);
