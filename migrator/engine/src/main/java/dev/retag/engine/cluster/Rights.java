@@ -15,18 +15,29 @@ public final class Rights {
      * it is queued, so each is queued in a transaction that is then discarded.
      */
     public static void require(Cluster cluster, List<Command> commands) {
-        Set<String> missing = cluster.retrying(() -> refused(cluster, commands));
-        if (!missing.isEmpty()) {
-            throw RetagException.failed("The user may not use " + String.join(", ", missing) + " on " + cluster.access()
-                    + ", so nothing was written. Grant that (docs/access.md has the smallest ACL) and run again.");
-        }
+        cluster.retrying(() -> {
+            // Each node keeps its own users.
+            for (Node node : cluster.topology().primaries()) {
+                Set<String> missing = refused(cluster, node, commands);
+                if (!missing.isEmpty()) {
+                    throw RetagException.failed("The user may not use " + String.join(", ", missing) + " on " + node
+                            + ", so nothing was written. Grant that on every node (docs/access.md has the smallest ACL)"
+                            + " and run again.");
+                }
+            }
+            return true;
+        });
     }
 
-    private static Set<String> refused(Cluster cluster, List<Command> commands) {
-        try (Link link = cluster.open(cluster.topology().primaries().get(0))) {
-            // Outside a transaction the commands would really run.
-            if (link.callAll(List.of(Command.of("MULTI"))).get(0).isError()) {
-                return Set.of("MULTI");
+    private static Set<String> refused(Cluster cluster, Node node, List<Command> commands) {
+        try (Link link = cluster.open(node)) {
+            // An empty transaction first. Outside the second one, the commands would really run.
+            List<Command> opening = List.of(Command.of("MULTI"), Command.of("EXEC"), Command.of("MULTI"));
+            List<Reply> opened = link.callAll(opening);
+            for (int i = 0; i < opening.size(); i++) {
+                if (link.served(opened).get(i).isError()) {
+                    return Set.of(opening.get(i).toString());
+                }
             }
             Set<String> missing = new LinkedHashSet<>();
             List<Reply> replies = link.callAll(commands);

@@ -37,6 +37,7 @@ public final class Reconciler {
     private final Side leaders;
     private final Side followers;
     private final @Nullable References references;
+    private final boolean bothWritten;
     private final Writer writer;
     private final BigWriter bigWriter;
     private final Twins twins;
@@ -47,6 +48,7 @@ public final class Reconciler {
         this.followers = leaders.other();
         boolean search = !leaders.isNew() && !work.plan().accepts(FindingCode.STORED_REFERENCE);
         this.references = search ? References.of(leaders.mapping()) : null;
+        this.bothWritten = work.plan().accepts(FindingCode.TARGET_EXISTS);
         this.writer = new Writer(work, followers);
         this.bigWriter = new BigWriter(work, followers);
         this.twins = new Twins(work, followers);
@@ -63,14 +65,16 @@ public final class Reconciler {
         List<Pair> left = pairs;
         for (int round = 1; !left.isEmpty(); round++) {
             boolean last = round == ROUNDS;
+            // An application that writes both names may be between the two. Copying then would double its write.
+            boolean mayWrite = last || !bothWritten;
             if (last) {
-                work.sites().source().stop().sleep(BEFORE_LAST_ROUND);
+                work.sites().source().stop().sleep(BEFORE_LAST_ROUND.multipliedBy(bothWritten ? 10 : 1));
             }
             List<Pair> again = new ArrayList<>();
             reader.read(
                     left,
                     List.of(leaders, followers),
-                    part -> settle(part, streamTimes, outcome -> {
+                    part -> settle(part, streamTimes, mayWrite, outcome -> {
                         if (!last && (outcome.result() == Result.CONFLICT || outcome.result() == Result.CHANGING)) {
                             again.add(outcome.pair());
                         } else {
@@ -81,7 +85,7 @@ public final class Reconciler {
         }
     }
 
-    private void settle(Reader.Part part, boolean streamTimes, Consumer<Outcome> outcomes) {
+    private void settle(Reader.Part part, boolean streamTimes, boolean mayWrite, Consumer<Outcome> outcomes) {
         List<Receipts.Place> places = work.places(part.pairs());
         List<Receipt> receipts = work.receipts().read(places);
         List<Receipts.Place> stalePlaces = new ArrayList<>();
@@ -103,6 +107,10 @@ public final class Reconciler {
             Action action = decide(pair, leader.contents(), follower.contents(), receipt);
             if (action == Action.RECORD && streamTimes && equal.isStream() && !leader.hasPayloadOf(follower.dump())) {
                 action = receipt.shared().equals(follower.contents()) ? Action.COPY : action;
+            }
+            if (!mayWrite && (action == Action.COPY || action == Action.DELETE)) {
+                outcomes.accept(equal.as(Result.CHANGING));
+                continue;
             }
             if (action == Action.COPY || action == Action.DELETE) {
                 writes.add(new Writer.Write(pair, follower, leader, adopting(receipt, follower.contents())));
@@ -175,10 +183,7 @@ public final class Reconciler {
 
     /** A new name that is there without a receipt, in a job that expects such names, is the application's own. */
     private Receipt adopting(Receipt receipt, Contents follower) {
-        boolean adopted = followers.isNew()
-                && !follower.isAbsent()
-                && receipt.equals(Receipt.NONE)
-                && work.plan().accepts(FindingCode.TARGET_EXISTS);
+        boolean adopted = followers.isNew() && !follower.isAbsent() && receipt.equals(Receipt.NONE) && bothWritten;
         return adopted ? receipt.asAdopted() : receipt;
     }
 

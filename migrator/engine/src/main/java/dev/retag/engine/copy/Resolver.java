@@ -72,7 +72,10 @@ public final class Resolver {
             Contents leader = leaders.isNew() ? both.newContents() : both.oldContents();
             Contents follower = leaders.isNew() ? both.oldContents() : both.newContents();
             if (leader == null || follower == null) {
-                unresolved.set(both.pair(), follower == null);
+                long now = leaders.other()
+                        .cluster()
+                        .timeAt(leaders.other().name(both.pair()).slot());
+                unresolved.set(both.pair(), follower == null || !receipts.get(i).covers(follower, now));
             } else if (work.decide(leaders.other(), both.pair(), leader, follower, receipts.get(i))
                     == Action.CONFLICT) {
                 conflicts.add(both.pair());

@@ -101,24 +101,39 @@ public final class Handover {
             roll = rollCall.take(true, 0, () -> {});
         }
         String id = UUID.randomUUID().toString();
+        RuntimeException failure = null;
         try {
             holdAndCommit(id, roll, slots, switched, began);
         } catch (RuntimeException e) {
-            // A commit whose reply was lost may have landed. Once the attempt has ended, the gate tells for certain.
-            gate.release(id);
-            if (!gate.makeDurable().equals(switched)) {
-                throw e;
-            }
+            failure = e;
         }
-        steps.accept(Step.MAKE_DURABLE);
-        boolean stands = gate.makeDurable().equals(switched);
-        steps.accept(Step.RELEASE);
-        gate.release(id);
-        if (!stands) {
-            throw new Missed("a failover of the gate undid the switch before any client saw it");
+        if (!conclude(id, failure != null).equals(switched)) {
+            throw failure != null
+                    ? failure
+                    : new Missed("a failover of the gate undid the switch before any client saw it");
         }
         writers.switchAndRelease();
         return new Result(clock.millis() - began, roll.live());
+    }
+
+    /** Ends the attempt, and returns the slots that stand switched. Until that is known, there is no trying again. */
+    private SlotSet conclude(String id, boolean failed) {
+        try {
+            if (failed) {
+                // A commit whose reply was lost may have landed. Once the attempt has ended, the gate tells for
+                // certain.
+                gate.release(id);
+                return gate.makeDurable();
+            }
+            steps.accept(Step.MAKE_DURABLE);
+            SlotSet standing = gate.makeDurable();
+            steps.accept(Step.RELEASE);
+            gate.release(id);
+            return standing;
+        } catch (Disturbance e) {
+            throw RetagException.unfinished("Whether the names were switched is not known, because " + e.getMessage()
+                    + ". Nothing is lost. Run the same command again.");
+        }
     }
 
     private void holdAndCommit(String id, RollCall.Roll roll, SlotSet slots, SlotSet switched, long writersHeldSince) {

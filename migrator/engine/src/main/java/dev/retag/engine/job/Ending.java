@@ -44,11 +44,12 @@ final class Ending {
         if (!new GateStore(session.store()).makeDurable().equals(state.switched())) {
             throw RetagException.unfinished("A failover undid the switch, and nothing was deleted. Run cutover again.");
         }
-        if (!sweep(work, work.oldSide(), state.wave(), state)) {
-            return;
-        }
         SlotSet cleaned = state.cleaned().union(state.wave());
         boolean last = cleaned.equals(SlotSet.ALL);
+        // The last wave also looks at the earlier ones, for late writes and for what an unfinished rollback restored.
+        if (!sweep(work, work.oldSide(), last ? SlotSet.ALL : state.wave(), state)) {
+            return;
+        }
         Change change = new Change()
                 .phase(state.phase(), last ? Phase.DONE : Phase.NEW)
                 .set(Field.CLEANED, cleaned)
@@ -158,10 +159,11 @@ final class Ending {
             throw RetagException.refused("Job " + job + " is not finished. Finish it with retag migrate, or end it"
                     + " with retag abort, before forgetting it.");
         }
-        if (!state.hasGate()) {
+        boolean exists = state.hasGate() || !session.store().history().isEmpty();
+        if (!exists) {
             session.totals().note("The job has no gate.");
         }
-        return state.hasGate();
+        return exists;
     }
 
     /** An entry that moves is a live client. One that stands still is waited out. */

@@ -6,6 +6,7 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.copy.Workers;
 import dev.retag.engine.cutover.Holding;
+import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.ReferenceSearch;
 import dev.retag.engine.state.Change;
@@ -29,6 +30,9 @@ final class Follower {
     private static final long WATCH_EVERY = TimeUnit.SECONDS.toNanos(1);
     private static final long PASS_WITHOUT_FEED_EVERY = TimeUnit.SECONDS.toNanos(30);
 
+    /** Another command asks for the lock. */
+    private static final class LockWanted extends RuntimeException {}
+
     private final Session session;
     private String served = "";
 
@@ -37,52 +41,64 @@ final class Follower {
     }
 
     void run(int waves) {
-        JobState state = new Copying(session).copy(waves);
-        SlotSet switched = state.switched();
-        while (Waves.isOpen(state) && state.switched().equals(switched)) {
-            try (Syncing syncing = new Syncing(session, state.wave(), true)) {
-                session.followingWhile(syncing.sync()::isVerified);
-                syncing.searchReferences();
-                syncing.verify();
-                if (follow(syncing)) {
+        SlotSet switched = session.state().switched();
+        session.throttle().interruptWith(() -> {
+            Requests.Request request = Requests.standing(session.heard());
+            if (request != null && request.holding() == null) {
+                throw new LockWanted();
+            }
+        });
+        for (int asked = waves; ; asked = 0) {
+            try {
+                JobState state = new Copying(session).copy(asked);
+                if (Waves.isOpen(state)) {
+                    follow(state.wave());
+                }
+                return;
+            } catch (LockWanted e) {
+                if (!lendLock(switched)) {
                     return;
                 }
             }
-            state = lendLock();
         }
     }
 
-    /** True after a cutover; false when the lock is wanted. */
-    private boolean follow(Syncing syncing) {
-        Sync sync = syncing.sync();
-        long watchedAt = System.nanoTime();
-        long passedAt = watchedAt;
-        while (true) {
-            sync.follow();
-            if (System.nanoTime() - watchedAt > WATCH_EVERY) {
-                watchedAt = System.nanoTime();
-                syncing.watchGate();
-                syncing.markSyncedIfClean();
-            }
-            if (!sync.isTracking() && System.nanoTime() - passedAt > PASS_WITHOUT_FEED_EVERY) {
-                sync.close();
-                sync.finish();
-                passedAt = System.nanoTime();
-            }
-            JobState state = session.heard();
-            String id = state.text(Field.REQUEST_ID);
-            if (isRequested(state) && !id.equals(served)) {
-                served = id;
-                Requests.Request request = Json.read(state.text(Field.REQUEST), Requests.Request.class);
-                if (request.holding() == null) {
-                    return false;
+    /** Returns after a cutover. */
+    private void follow(SlotSet wave) {
+        try (Syncing syncing = new Syncing(session, wave, true)) {
+            Sync sync = syncing.sync();
+            session.followingWhile(sync::isVerified);
+            syncing.searchReferences();
+            syncing.verify();
+            long watchedAt = System.nanoTime();
+            long passedAt = watchedAt;
+            while (!serveIfAsked(syncing)) {
+                session.stop().sleep(BETWEEN_DRAINS);
+                sync.follow();
+                if (System.nanoTime() - watchedAt > WATCH_EVERY) {
+                    watchedAt = System.nanoTime();
+                    syncing.watchGate();
+                    syncing.markSyncedIfClean();
                 }
-                if (serve(syncing, id, request, request.holding())) {
-                    return true;
+                if (!sync.isTracking() && System.nanoTime() - passedAt > PASS_WITHOUT_FEED_EVERY) {
+                    sync.close();
+                    sync.finish();
+                    passedAt = System.nanoTime();
                 }
             }
-            session.stop().sleep(BETWEEN_DRAINS);
         }
+    }
+
+    private boolean serveIfAsked(Syncing syncing) {
+        JobState state = session.heard();
+        Requests.Request request = Requests.standing(state);
+        if (request == null
+                || request.holding() == null
+                || state.text(Field.REQUEST_ID).equals(served)) {
+            return false;
+        }
+        served = state.text(Field.REQUEST_ID);
+        return serve(syncing, served, request, request.holding());
     }
 
     private boolean serve(Syncing syncing, String id, Requests.Request request, Holding holding) {
@@ -92,6 +108,11 @@ final class Follower {
         Exit exit = Exit.DONE;
         String message = "";
         try {
+            if (session.plan().accepts(FindingCode.STORED_REFERENCE) && !plan.accepts(FindingCode.STORED_REFERENCE)) {
+                throw RetagException.refused(
+                        "The following runner's plan accepts stored-reference, so it has not looked"
+                                + " for any. Restart it with this plan.");
+            }
             searchReferences(syncing, plan, request.references());
             new Switching(session).switchWave(syncing, holding, plan, request.who(), id);
         } catch (RetagException e) {
@@ -125,29 +146,28 @@ final class Follower {
         }
     }
 
-    /** Returns the state once the borrower has ended, with the lock held again if there is still a wave to follow. */
-    private JobState lendLock() {
+    /** Waits for the borrower to end. True, with the lock held again, if the same wave is still there to follow. */
+    private boolean lendLock(SlotSet switched) {
         LOG.info("Another command has the job for now");
         session.unlock();
+        session.totals().forgetFindings();
         while (true) {
             session.stop().sleep(Duration.ofMillis(200));
             JobState state = session.state();
-            if (!Waves.isOpen(state)) {
-                session.totals().forgetFindings();
-                return state;
+            if (!state.switched().equals(switched)) {
+                return false;
             }
-            if (!(isRequested(state) && state.text(Field.REQUEST_ID).equals(served))
+            Requests.Request request = Requests.standing(state);
+            if ((request == null || request.holding() != null)
                     && state.liveRunners().isEmpty()) {
                 try {
-                    return session.lock();
+                    state = session.lock();
+                    // A borrower that died with the writers held must be run again first, and needs the lock for that.
+                    return Waves.isOpen(state) && state.switched().equals(switched) && !state.has(Field.INTENT);
                 } catch (Lease.Busy e) {
                     LOG.debug("The lock was taken again", e);
                 }
             }
         }
-    }
-
-    private static boolean isRequested(JobState state) {
-        return state.has(Field.REQUEST) && state.number(Field.REQUEST_UNTIL, 0) >= state.now();
     }
 }

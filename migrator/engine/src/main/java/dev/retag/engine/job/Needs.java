@@ -51,7 +51,28 @@ final class Needs {
             "LRANGE K 0 0",
             "SADD K x",
             "SREM K x",
-            "SMEMBERS K");
+            "SMEMBERS K",
+            "STRLEN K",
+            "GETRANGE K 0 0",
+            "GETBIT K 0",
+            "SETRANGE K 0 x",
+            "LLEN K",
+            "SCARD K",
+            "SSCAN K 0",
+            "ZCARD K",
+            "ZSCAN K 0",
+            "ZADD K 0 x",
+            "HSCAN K 0",
+            "XLEN K",
+            "XINFO STREAM K",
+            "XRANGE K - +",
+            "XPENDING K x",
+            "XADD K * x x",
+            "XGROUP CREATE K x 0",
+            "XCLAIM K x x 0 0",
+            "XDEL K 0",
+            "XTRIM K MAXLEN 0",
+            "XSETID K 0");
 
     private Needs() {}
 

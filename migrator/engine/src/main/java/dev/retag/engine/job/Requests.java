@@ -33,6 +33,13 @@ final class Requests {
         this.store = session.store();
     }
 
+    /** The request that waits for the following runner, if any. */
+    static @Nullable Request standing(JobState state) {
+        return state.has(Field.REQUEST) && state.number(Field.REQUEST_UNTIL, 0) >= state.now()
+                ? Json.read(state.text(Field.REQUEST), Request.class)
+                : null;
+    }
+
     /** False if there is no following runner, or it ended without an answer. */
     boolean cutover(Holding holding) {
         Answer answer = ask(holding, () -> {});

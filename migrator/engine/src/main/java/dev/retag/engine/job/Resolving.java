@@ -32,9 +32,8 @@ record Resolving(Session session) {
             Side losers = preferOld ? oldSide.other() : oldSide;
             long left = 0;
             for (Side leaders : List.of(oldSide, oldSide.other())) {
-                SlotSet slots = leaders.isNew()
-                        ? state.switched().minus(state.cleaned())
-                        : state.started().minus(state.switched());
+                SlotSet slots =
+                        leaders.isNew() ? state.switched() : state.started().minus(state.switched());
                 if (slots.isEmpty() || totals.hasConflicts()) {
                     continue;
                 }

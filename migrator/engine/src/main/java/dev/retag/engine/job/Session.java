@@ -19,11 +19,15 @@ import dev.retag.engine.state.Runner;
 import dev.retag.engine.throttle.Limits;
 import dev.retag.engine.throttle.Throttle;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a command holds while it runs: the connections, the throttle and, once it needs it, the lock. */
 final class Session implements AutoCloseable {
+    /** A pause is often the first step towards one of these, and must not stand in their way. */
+    private static final Set<String> UNPAUSED = Set.of("rollback", "abort", "resolve");
+
     private final Plan plan;
     private final Job.Settings settings;
     private final JobStore store;
@@ -141,7 +145,9 @@ final class Session implements AutoCloseable {
         heard = state;
         Limits stored = state.limits();
         Limits limits = stored == null ? settings.limits() : settings.limits().changedBy(stored);
-        throttle.steer(limits.sharedBy(Math.max(1, state.liveRunners().size())), state.has(Field.PAUSED));
+        throttle.steer(
+                limits.sharedBy(Math.max(1, state.liveRunners().size())),
+                state.has(Field.PAUSED) && !UNPAUSED.contains(command));
     }
 
     Work work(JobState state) {

@@ -25,6 +25,9 @@ final class Switching {
         if (finishIfSwitched(state, holding)) {
             return;
         }
+        if (state.has(Field.PAUSED) && !state.has(Field.INTENT)) {
+            throw RetagException.refused("Job " + session.plan().job() + " is paused. Run retag resume first.");
+        }
         requireWay(state, holding, 0);
         Requests requests = new Requests(session);
         if (holding.hooks() != null) {
@@ -60,6 +63,7 @@ final class Switching {
         JobState state = session.state();
         if (state.has(Field.INTENT) || !state.switched().isEmpty()) {
             requireNotDone(state);
+            new Requests(session).borrowLock();
             state = session.lock();
             requireNotDone(state);
         }
@@ -102,7 +106,11 @@ final class Switching {
 
     private void finish(JobState seen, Holding holding, String intent) {
         new GateStore(session.store()).makeDurable();
-        JobState state = seen.has(Field.INTENT) ? session.lock() : seen;
+        JobState state = seen;
+        if (seen.has(Field.INTENT)) {
+            new Requests(session).borrowLock();
+            state = session.lock();
+        }
         if (!state.has(Field.INTENT)) {
             session.totals().note("The " + (intent.equals("cutover") ? "new" : "old") + " names were live already.");
             return;

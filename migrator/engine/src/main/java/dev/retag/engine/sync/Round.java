@@ -42,6 +42,7 @@ public final class Round implements AutoCloseable {
     private final Set<Pair> writtenInHold = ConcurrentHashMap.newKeySet();
     private Ledger ledger = new Ledger();
     private boolean passed;
+    private long drainTook;
     private long confirmedAt = System.nanoTime();
     private long drainedAt = System.nanoTime();
 
@@ -79,7 +80,7 @@ public final class Round implements AutoCloseable {
 
             @Override
             public boolean wantsInterlude() {
-                return System.nanoTime() - drainedAt > PASS_TURN;
+                return System.nanoTime() - drainedAt > Math.max(PASS_TURN, drainTook);
             }
 
             @Override
@@ -99,6 +100,7 @@ public final class Round implements AutoCloseable {
 
     /** Settles the small keys that have changed. The rate limits do not apply: this must keep up with the application. */
     void drain() {
+        long began = System.nanoTime();
         feed.confirmConnections();
         if (System.nanoTime() - confirmedAt > CONFIRM_EVERY) {
             confirm();
@@ -110,6 +112,7 @@ public final class Round implements AutoCloseable {
                         ledger.conflicts().count());
         settle(changes(), false, throttle.unlimited(throttle::awaitResume), outcome -> {});
         drainedAt = System.nanoTime();
+        drainTook = drainedAt - began;
     }
 
     /** Settles the big keys that have been still for a while. */

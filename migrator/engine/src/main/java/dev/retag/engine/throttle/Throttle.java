@@ -32,6 +32,7 @@ public final class Throttle implements Pacer, AutoCloseable {
     private volatile Load load = Load.CALM;
     private volatile boolean paused;
     private volatile String memoryPause = "";
+    private volatile Runnable interruption = () -> {};
     private volatile boolean closed;
 
     private Throttle(Sites sites, Limits limits, Stop stop, Progress progress) {
@@ -164,9 +165,14 @@ public final class Throttle implements Pacer, AutoCloseable {
     /** Blocks while the operator has paused the job. */
     public void awaitResume() {
         stop.check();
-        while (paused) {
+        for (interruption.run(); paused; interruption.run()) {
             stop.sleep(Duration.ofMillis(50));
         }
+    }
+
+    /** Runs this before each batch and during a pause. It ends the work by throwing. */
+    public void interruptWith(Runnable check) {
+        interruption = check;
     }
 
     /** For work that must keep up with the application: no rate applies, and {@code check} runs before each step. */
