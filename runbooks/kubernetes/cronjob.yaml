@@ -12,7 +12,8 @@ spec:
   jobTemplate:
     spec:
       backoffLimit: 4
-      # The window. At its end retag gets SIGTERM and saves its place, and Kubernetes reports DeadlineExceeded.
+      # The window, with room for two tries.
+      # At its end retag gets SIGTERM and saves its place, and Kubernetes reports DeadlineExceeded.
       activeDeadlineSeconds: 7200
       podFailurePolicy:
         rules:
@@ -40,7 +41,7 @@ spec:
           containers:
             - name: retag
               image: retag:0.1.0 # Built from ../Dockerfile, and pushed to your registry.
-              args: [migrate, /etc/retag/plan.yaml, --waves, "4", --min-clients, "2"]
+              args: [migrate, /etc/retag/plan.yaml, --waves, "4", --min-clients, "2", --max-duration, 1h]
               env:
                 - {name: RETAG_URL, value: "redis://redis:6379"}
                 - {name: RETAG_USER, value: retag}

@@ -15,7 +15,7 @@ public final class JobText {
     public static String of(JobReport report) {
         Text page = new Text()
                 .paragraph(state(report.job(), report.phase(), report.wave(), report.waves()) + ": "
-                        + meaning(report.phase()) + ".");
+                        + liveNames(report.phase(), report.wave(), report.waves()) + ".");
         Table counts = Table.fields();
         keys(counts, "Copied", report.copied());
         keys(counts, "Verified", report.verified());
@@ -42,19 +42,22 @@ public final class JobText {
 
     /** Such as "Job tenant-42, wave 2 of 4, is synced". */
     static String state(String job, Phase phase, int wave, int waves) {
-        boolean inWave = waves > 1 && phase != Phase.DONE;
-        return "Job " + job + (inWave ? ", wave " + wave + " of " + waves + "," : "") + " is " + phase;
+        return "Job " + job + (inWave(phase, waves) ? ", wave " + wave + " of " + waves + "," : "") + " is " + phase;
     }
 
-    static String meaning(Phase phase) {
-        return switch (phase) {
-            case NEW -> "its copy has not begun";
-            case COPYING -> "the old names are live";
-            case COPIED -> "the copies are not verified yet, and the old names are live";
-            case SYNCED -> "the copies are verified, and the old names are live";
-            case SWITCHED -> "the new names are live";
-            case DONE -> "the new names are live, and the old keys are gone";
-        };
+    /** Which names the application must use. */
+    static String liveNames(Phase phase, int wave, int waves) {
+        if (!inWave(phase, waves)) {
+            return phase == Phase.SWITCHED || phase == Phase.DONE ? "the new names are live" : "the old names are live";
+        }
+        int switched = phase == Phase.SWITCHED ? wave : wave - 1;
+        return switched == 0
+                ? "the old names are live"
+                : "the new names are live in " + switched + " of " + Units.count(waves, "wave");
+    }
+
+    private static boolean inWave(Phase phase, int waves) {
+        return waves > 1 && phase != Phase.DONE;
     }
 
     static void more(Text page, long all, int listed) {

@@ -25,7 +25,8 @@ public final class StatusText {
 
     public static String of(StatusReport status) {
         Text page = new Text()
-                .paragraph(headline(status) + ": " + JobText.meaning(status.phase()) + ".")
+                .paragraph(headline(status) + ": " + JobText.liveNames(status.phase(), status.wave(), status.waves())
+                        + ".")
                 .table(facts(status));
         if (!status.runners().isEmpty()) {
             Table runners = new Table("", "", "", "");

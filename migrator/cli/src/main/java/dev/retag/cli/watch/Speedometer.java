@@ -50,7 +50,9 @@ final class Speedometer {
             if (now.conflicts() > 0) {
                 parts.add(Units.count(now.conflicts(), "conflict"));
             }
-            if (!now.limit().isEmpty()) {
+            // The pace applies to reading values, not to listing names or switching.
+            boolean paced = now.total() > 0 || bytesPerSecond > 0 || now.limit().startsWith("paused");
+            if (paced && !now.limit().isEmpty()) {
                 parts.add(Units.limit(now.limit()));
             }
             return parts;
