@@ -1,0 +1,235 @@
+package dev.retag.it.simulation;
+
+import static dev.retag.it.simulation.World.MS;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.protocol.CheckIn;
+import dev.retag.client.protocol.GateMachine;
+import dev.retag.client.protocol.Operation;
+import dev.retag.client.protocol.Reading;
+import dev.retag.client.protocol.Verdict;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+
+/** An application process: the library's real state machine, a check-in thread and two workers. */
+final class Client {
+    private static final long TIMEOUT = 200 * MS;
+    private static final long WAIT = 100 * MS;
+
+    /** The check-in script. */
+    interface Wire {
+        Reading checkIn(String client, String entry);
+    }
+
+    final String id;
+
+    private final World world;
+    private final GateServer server;
+    private final Data data;
+    private final Tally tally;
+    private final Wire wire;
+    private final LongSupplier clock;
+    private final GateMachine machine = new GateMachine(false, this::wake);
+    private final List<Runnable> waiters = new ArrayList<>();
+
+    private long checkInsPausedUntil;
+    private long workersPausedUntil;
+    private long cutOffUntil;
+    private boolean ended;
+    private boolean checkingIn;
+    private boolean messaged;
+    private long lastBeat;
+    private long lastStart;
+
+    Client(String id, World world, GateServer server, Data data, Tally tally, Sabotage sabotage) {
+        this.id = id;
+        this.world = world;
+        this.server = server;
+        this.data = data;
+        this.tally = tally;
+        this.wire = sabotage.wire(server::checkIn, world);
+        this.clock = sabotage.clientClock(world::now);
+        onCheckInThread(0, this::checkIn);
+        think(id + ".a");
+        think(id + ".b");
+    }
+
+    /** The two may wake in either order, as threads do after a long pause. */
+    void pause(long checkIns, long workers) {
+        world.note("%s pauses: check-ins %d ms, workers %d ms", id, checkIns / MS, workers / MS);
+        checkInsPausedUntil = Math.max(checkInsPausedUntil, world.now() + checkIns);
+        workersPausedUntil = Math.max(workersPausedUntil, world.now() + workers);
+    }
+
+    /** It cannot reach the gate's node, but still reaches the data. */
+    void cutOff(long duration) {
+        world.note("%s is cut off from the gate for %d ms", id, duration / MS);
+        cutOffUntil = Math.max(cutOffUntil, world.now() + duration);
+    }
+
+    void stop(boolean gracefully) {
+        world.note("%s %s", id, gracefully ? "closes" : "dies");
+        ended |= !gracefully;
+        machine.close();
+    }
+
+    boolean isRunning() {
+        return !machine.isClosed();
+    }
+
+    boolean hasStartedAnOperationSince(long time) {
+        return lastStart >= time && !machine.isHolding();
+    }
+
+    void message() {
+        if (reachesGate()) {
+            messaged = true;
+            wake();
+        }
+    }
+
+    private boolean reachesGate() {
+        return world.now() >= cutOffUntil && server.isUp();
+    }
+
+    private void onCheckInThread(long delay, Runnable action) {
+        schedule(delay, () -> checkInsPausedUntil, action);
+    }
+
+    private void onWorker(long delay, Runnable action) {
+        schedule(delay, () -> workersPausedUntil, action);
+    }
+
+    private void schedule(long delay, LongSupplier pausedUntil, Runnable action) {
+        world.after(delay, () -> {
+            if (world.now() < pausedUntil.getAsLong()) {
+                schedule(pausedUntil.getAsLong() - world.now(), pausedUntil, action);
+            } else if (!ended) {
+                action.run();
+            }
+        });
+    }
+
+    private void wake() {
+        onCheckInThread(world.latency(), () -> {
+            if (!checkingIn && (messaged || machine.wantsCheckIn())) {
+                checkIn();
+            }
+        });
+    }
+
+    private void checkIn() {
+        if (machine.isClosed() && machine.isIdle() && reachesGate()) {
+            server.leave(id);
+            ended = true;
+            return;
+        }
+        checkingIn = true;
+        messaged = false;
+        CheckIn checkIn = machine.begin(clock.getAsLong());
+        lastBeat = checkIn.beat();
+        world.after(world.latency(), () -> deliver(checkIn));
+    }
+
+    private void deliver(CheckIn checkIn) {
+        if (!reachesGate()) {
+            if (server.isUp() && world.chance(0.2)) {
+                // The request was only delayed, and lands after the client has given up on it.
+                world.after(cutOffUntil - world.now() + world.upTo(TIMEOUT), () -> wire.checkIn(id, checkIn.entry()));
+            }
+            onCheckInThread(TIMEOUT, this::rest);
+            return;
+        }
+        Reading reading = wire.checkIn(id, checkIn.entry());
+        long primary = server.primarySince();
+        long lag = server.replicaLag();
+        onCheckInThread(world.latency(), () -> {
+            if (!machine.needsReplicas(reading)) {
+                finish(checkIn, reading, false);
+                return;
+            }
+            world.after(Math.min(lag, WAIT), () -> {
+                boolean replicated = lag <= WAIT && primary == server.primarySince() && reachesGate();
+                onCheckInThread(world.latency(), () -> finish(checkIn, reading, replicated));
+            });
+        });
+    }
+
+    private void finish(CheckIn checkIn, Reading reading, boolean replicated) {
+        machine.finish(checkIn, reading, replicated, clock.getAsLong());
+        waiters.forEach(waiter -> onWorker(world.latency(), waiter));
+        waiters.clear();
+        rest();
+        wake();
+    }
+
+    private void rest() {
+        checkingIn = false;
+        long beat = lastBeat;
+        onCheckInThread(machine.isHolding() ? 20 * MS : 100 * MS, () -> {
+            if (beat == lastBeat) {
+                checkIn();
+            }
+        });
+    }
+
+    private void think(String worker) {
+        if (isRunning()) {
+            onWorker(world.upTo(60 * MS), () -> enter(worker, world.oneOf(Data.KEYS), true, () -> think(worker)));
+        }
+    }
+
+    private void enter(String worker, Key key, boolean outermost, Runnable then) {
+        Key[] keys = {key};
+        Operation entered = machine.tryEnter(keys, worker, clock.getAsLong());
+        Operation operation = entered == null ? machine.tryEnterInside(keys, worker, clock.getAsLong()) : entered;
+        if (operation == null) {
+            if (isRunning()) {
+                waiters.add(() -> enter(worker, key, outermost, then));
+            } else {
+                then.run();
+            }
+            return;
+        }
+        lastStart = world.now();
+        tally.count(entered == null ? "inner operations let through a hold" : "operations");
+        Runnable write = () -> onWorker(world.latency(), () -> write(worker, key, operation, then));
+        if (outermost && world.chance(0.1)) {
+            onWorker(world.upTo(80 * MS), () -> enter(worker, world.oneOf(Data.KEYS), false, write));
+        } else {
+            write.run();
+        }
+    }
+
+    private void write(String worker, Key key, Operation operation, Runnable then) {
+        Key name = Objects.requireNonNullElse(operation.switchedName(0), key);
+        BitSet missing = data.missing(key, name);
+        int write = data.write(name);
+        Runnable acknowledge = () -> {
+            if (!missing.isEmpty()) {
+                throw new Violation(
+                        Violation.Kind.LOST_WRITE,
+                        worker + " found " + name + " without " + missing.cardinality() + " writes");
+            }
+            data.acknowledge(key, write);
+        };
+        onWorker(
+                world.latency(), () -> settle(operation, machine.end(operation, clock.getAsLong()), acknowledge, then));
+    }
+
+    private void settle(Operation operation, Verdict verdict, Runnable acknowledge, Runnable then) {
+        if (verdict == Verdict.PENDING) {
+            waiters.add(() -> settle(operation, machine.judge(operation), acknowledge, then));
+            return;
+        }
+        if (verdict == Verdict.SAFE) {
+            acknowledge.run();
+        } else {
+            tally.count("operations in doubt");
+        }
+        then.run();
+    }
+}

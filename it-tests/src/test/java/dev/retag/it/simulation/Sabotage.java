@@ -1,0 +1,218 @@
+package dev.retag.it.simulation;
+
+import dev.retag.client.names.SlotSet;
+import dev.retag.client.protocol.Reading;
+import dev.retag.engine.cutover.Copies;
+import dev.retag.engine.cutover.GatePort;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+
+/** Ways to take one rule out of the protocol. Each wraps a port, so the code under test stays as it ships. */
+enum Sabotage {
+    NONE,
+
+    CLIENTS_REPORT_A_DRAIN_WITHOUT_DRAINING {
+        @Override
+        Client.Wire wire(Client.Wire real, World world) {
+            return (client, entry) -> {
+                Reading reading = real.checkIn(client, entry);
+                return reading.hold() == null
+                        ? reading
+                        : real.checkIn(client, firstWord(entry) + " " + firstWord(reading.hold()));
+            };
+        }
+    },
+
+    CLIENTS_RESUME_ON_THEIR_OWN_TIMER {
+        @Override
+        Client.Wire wire(Client.Wire real, World world) {
+            Map<String, Long> firstSeen = new HashMap<>();
+            return (client, entry) -> {
+                Reading reading = real.checkIn(client, entry);
+                long since = firstSeen.computeIfAbsent(reading.hold(), hold -> world.now());
+                return world.now() - since > 50 * World.MS ? new Reading(reading.gate(), null) : reading;
+            };
+        }
+    },
+
+    CLIENTS_IGNORE_THEIR_LEASE {
+        @Override
+        LongSupplier clientClock(LongSupplier real) {
+            return () -> 0;
+        }
+    },
+
+    CLIENTS_ADOPT_AN_EPOCH_THAT_IS_NOT_DURABLE {
+        @Override
+        Client.Wire wire(Client.Wire real, World world) {
+            return (client, entry) -> {
+                Reading reading = real.checkIn(client, entry);
+                Map<String, String> gate = new HashMap<>(reading.gate());
+                gate.put("durable", gate.get("epoch"));
+                return new Reading(gate, reading.hold());
+            };
+        }
+    },
+
+    RETAG_LISTS_THE_CLIENTS_BEFORE_THE_HOLD {
+        @Override
+        GatePort gate(GatePort real) {
+            return new Relay(real) {
+                private final Set<String> listed = new HashSet<>();
+                private boolean holding;
+
+                @Override
+                public void hold(String attempt, SlotSet slots, long millis) {
+                    holding = true;
+                    super.hold(attempt, slots, millis);
+                }
+
+                @Override
+                public void release(String attempt) {
+                    holding = false;
+                    super.release(attempt);
+                }
+
+                @Override
+                public Map<String, String> clients() {
+                    Map<String, String> clients = super.clients();
+                    if (!holding) {
+                        listed.addAll(clients.keySet());
+                    }
+                    clients.keySet().retainAll(listed);
+                    return clients;
+                }
+            };
+        }
+    },
+
+    RETAG_DROPS_CLIENTS_BEFORE_THEIR_LEASE_ENDS {
+        @Override
+        GatePort gate(GatePort real) {
+            return new Relay(real) {
+                @Override
+                public Home home() {
+                    Home home = super.home();
+                    return new Home(home.settledMs() / 5, home.leaseMs() / 5);
+                }
+            };
+        }
+    },
+
+    RETAG_HOLDS_RIGHT_AFTER_A_FAILOVER {
+        @Override
+        GatePort gate(GatePort real) {
+            return new Relay(real) {
+                @Override
+                public Home home() {
+                    return new Home(Long.MAX_VALUE, super.home().leaseMs());
+                }
+            };
+        }
+    },
+
+    RETAG_OVERLOOKS_A_FAILOVER_AFTER_THE_ROLL_CALL {
+        @Override
+        GatePort gate(GatePort real) {
+            return new Relay(real) {
+                @Override
+                public void hold(String attempt, SlotSet slots, long millis) {
+                    home();
+                    super.hold(attempt, slots, millis);
+                }
+
+                @Override
+                public boolean commit(String attempt, int unheld, SlotSet switched) {
+                    home();
+                    return super.commit(attempt, unheld, switched);
+                }
+            };
+        }
+    },
+
+    RETAG_COMMITS_AFTER_THE_HOLD_HAS_EXPIRED {
+        @Override
+        GatePort gate(GatePort real) {
+            return new Relay(real) {
+                @Override
+                public boolean commit(String attempt, int unheld, SlotSet switched) {
+                    return super.commit(attempt, Integer.MAX_VALUE, switched);
+                }
+            };
+        }
+    },
+
+    RETAG_COMMITS_BEFORE_THE_COPIES_ARE_REPLICATED {
+        @Override
+        Copies copies(Copies real) {
+            return new Copies() {
+                @Override
+                public void catchUp() {
+                    real.catchUp();
+                }
+
+                @Override
+                public void rehearse(long budgetMs) {
+                    real.rehearse(budgetMs);
+                }
+
+                @Override
+                public void settle(Runnable inTime) {
+                    real.settle(inTime);
+                }
+
+                @Override
+                public void replicate() {}
+
+                @Override
+                public void confirmQuiet(Runnable inTime) {
+                    real.confirmQuiet(inTime);
+                }
+            };
+        }
+    },
+
+    THE_HOLD_NEVER_EXPIRES {
+        @Override
+        Violation.Kind breaks() {
+            return Violation.Kind.ENDLESS_HOLD;
+        }
+
+        @Override
+        GatePort gate(GatePort real) {
+            return new Relay(real) {
+                @Override
+                public void hold(String attempt, SlotSet slots, long millis) {
+                    super.hold(attempt, slots, Integer.MAX_VALUE);
+                }
+            };
+        }
+    };
+
+    Violation.Kind breaks() {
+        return Violation.Kind.LOST_WRITE;
+    }
+
+    Client.Wire wire(Client.Wire real, World world) {
+        return real;
+    }
+
+    LongSupplier clientClock(LongSupplier real) {
+        return real;
+    }
+
+    GatePort gate(GatePort real) {
+        return real;
+    }
+
+    Copies copies(Copies real) {
+        return real;
+    }
+
+    private static String firstWord(String text) {
+        return text.substring(0, text.indexOf(' '));
+    }
+}

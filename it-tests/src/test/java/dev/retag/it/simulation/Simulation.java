@@ -1,0 +1,193 @@
+package dev.retag.it.simulation;
+
+import static dev.retag.it.simulation.World.MS;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.RetagException;
+import dev.retag.engine.cutover.Copies;
+import dev.retag.engine.cutover.GatePort;
+import dev.retag.engine.cutover.Handover;
+import dev.retag.engine.cutover.Holding;
+import dev.retag.engine.cutover.RollCall;
+import dev.retag.engine.cutover.Step;
+import dev.retag.engine.cutover.Writers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * One seeded history: an operator runs cutovers, rollbacks and plan changes through the real {@link Handover}, while
+ * clients on the real state machine write, and faults strike at the coordinator's steps.
+ *
+ * <p>Simplified away: Redis itself and retag's scripts are models; all clocks run at one rate; a deposed primary stops
+ * serving at once; there is one runner at a time; writers outside the gate and hooks do not occur.
+ */
+final class Simulation {
+    private static final long LEASE = GateServer.LEASE_MS * MS;
+    private static final long MAX_HOLD_MS = 400;
+    private static final int COMMANDS = 4;
+
+    private enum Fault {
+        CLIENT_PAUSES,
+        CLIENT_IS_CUT_OFF,
+        CLIENT_JOINS,
+        CLIENT_STOPS,
+        RETAG_FREEZES,
+        RETAG_IS_KILLED,
+        CONNECTION_IS_RESET,
+        REPLICA_STALLS,
+        GATE_FAILS_OVER,
+        DATA_FAILS_OVER,
+        FAILOVER_FORGETS_A_CLIENT
+    }
+
+    final World world;
+
+    private final Sabotage sabotage;
+    private final Tally tally;
+    private final Data data = new Data();
+    private final List<Client> clients = new ArrayList<>();
+    private final GateServer server;
+    private final List<Fault> faults;
+    private Runner runner;
+
+    Simulation(long seed, Sabotage sabotage, Tally tally) {
+        this.world = new World(seed);
+        this.sabotage = sabotage;
+        this.tally = tally;
+        this.server = new GateServer(world, Data.PLANS.get(0), () -> clients.forEach(Client::message));
+        // A few kinds of fault a run, so that rare combinations are not drowned by the others.
+        this.faults = List.of(anyFault(), anyFault(), anyFault());
+    }
+
+    private Fault anyFault() {
+        return world.oneOf(List.of(Fault.values()));
+    }
+
+    /** Throws {@link Violation} if a promise is broken. */
+    void run() {
+        join();
+        for (int i = 0; i < COMMANDS; i++) {
+            join();
+            world.elapse(world.upTo(300 * MS));
+            runner = new Runner(world, server, tally);
+            try {
+                command();
+            } catch (Runner.Killed | RetagException e) {
+                world.note("the command ends with %s", e);
+                tally.count(e instanceof Runner.Killed ? "commands killed" : "commands that gave up");
+            }
+        }
+        checkCalm();
+    }
+
+    private Client join() {
+        Client client = new Client("client" + clients.size(), world, server, data, tally, sabotage);
+        world.note("%s joins", client.id);
+        clients.add(client);
+        return client;
+    }
+
+    private void command() {
+        GatePort gate = sabotage.gate(runner);
+        SlotSet switched = gate.makeDurable();
+        if (switched.isEmpty() && world.chance(0.3)) {
+            server.raiseEpoch("plan", world.oneOf(Data.PLANS).toJson());
+            switched = gate.makeDurable();
+        }
+        Mapping plan = Mapping.fromJson(server.field("plan"));
+        List<Key> moving =
+                Data.KEYS.stream().filter(key -> plan.forward(key) != null).toList();
+        boolean back = switched.hasSlotOf(plan.forward(world.oneOf(moving)));
+        Map<Key, Key> idleByLive = new TreeMap<>();
+        SlotSet wave = SlotSet.NONE;
+        for (Key key : moving) {
+            Key renamed = plan.forward(key);
+            if (switched.hasSlotOf(renamed) == back && (wave.isEmpty() || world.chance(0.7))) {
+                idleByLive.put(back ? renamed : key, back ? key : renamed);
+                wave = wave.union(SlotSet.of(renamed.slot()));
+            }
+        }
+        world.note("retag starts a %s of %s", back ? "rollback" : "cutover", idleByLive);
+        Copies copies = sabotage.copies(new BlindCopies(world, data, runner, idleByLive));
+        Holding holding = new Holding(false, null, 0, MAX_HOLD_MS);
+        new Handover(gate, new RollCall(gate, runner), copies, Writers.NONE, holding, runner, this::step)
+                .run(wave, back ? switched.minus(wave) : switched.union(wave));
+        tally.count(back ? "rollbacks" : "cutovers");
+    }
+
+    private void step(Step step) {
+        world.note("retag: %s", step);
+        if (world.chance(0.3)) {
+            Fault fault = world.oneOf(faults);
+            world.after(world.upTo(world.chance(0.7) ? 3 * MS : 60 * MS), () -> strike(fault));
+        }
+        if (world.chance(0.2)) {
+            runner.pass(world.upTo(30 * MS));
+        }
+    }
+
+    private long aWhile() {
+        return world.upTo(world.oneOf(List.of(LEASE / 10, LEASE, 3 * LEASE)));
+    }
+
+    private void strike(Fault fault) {
+        Client client = world.oneOf(clients);
+        switch (fault) {
+            case CLIENT_PAUSES -> {
+                long pause = aWhile();
+                client.pause(world.chance(0.8) ? pause : 0, pause + world.upTo(40 * MS) - 10 * MS);
+            }
+            case CLIENT_IS_CUT_OFF -> client.cutOff(aWhile());
+            case CLIENT_JOINS -> {
+                Client newcomer = join();
+                world.after(5 * MS, () -> newcomer.cutOff(world.chance(0.5) ? aWhile() : 0));
+            }
+            case CLIENT_STOPS -> client.stop(world.chance(0.5));
+            case RETAG_FREEZES -> runner.freeze(aWhile());
+            case RETAG_IS_KILLED -> runner.kill();
+            case CONNECTION_IS_RESET -> runner.resetConnection();
+            case REPLICA_STALLS -> server.stallReplica(aWhile());
+            case GATE_FAILS_OVER -> {
+                server.stallReplica(LEASE);
+                world.after(world.upTo(100 * MS), () -> server.failOver(world.upTo(50 * MS)));
+            }
+            case DATA_FAILS_OVER -> {
+                world.note("the data's primaries fail over");
+                data.failOver();
+            }
+            case FAILOVER_FORGETS_A_CLIENT -> {
+                server.stallReplica(LEASE);
+                Client newcomer = join();
+                world.after(10 * MS, () -> {
+                    server.failOver(0);
+                    newcomer.cutOff(aWhile());
+                });
+            }
+        }
+    }
+
+    /** With retag gone and the faults over, every client must work, and the live names must hold every write. */
+    private void checkCalm() {
+        world.elapse(3 * LEASE + MAX_HOLD_MS * MS);
+        long calmSince = world.now();
+        world.elapse(LEASE / 2);
+        for (Client client : clients) {
+            if (client.isRunning() && !client.hasStartedAnOperationSince(calmSince)) {
+                throw new Violation(Violation.Kind.ENDLESS_HOLD, client.id + " is still held");
+            }
+        }
+        Mapping plan = Mapping.fromJson(server.field("plan"));
+        SlotSet switched = SlotSet.parse(server.field("switched"));
+        for (Key key : Data.KEYS) {
+            Key renamed = plan.forward(key);
+            Key live = renamed != null && switched.hasSlotOf(renamed) ? renamed : key;
+            if (!data.missing(key, live).isEmpty()) {
+                throw new Violation(Violation.Kind.LOST_WRITE, live + " ends without some writes");
+            }
+        }
+    }
+}

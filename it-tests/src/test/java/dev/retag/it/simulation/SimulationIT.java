@@ -1,0 +1,93 @@
+package dev.retag.it.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import dev.retag.engine.cutover.Handover;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.slf4j.LoggerFactory;
+
+/** For a longer search, or to replay a seed: {@code -Dsimulation.seeds=100000 -Dsimulation.first=7}. */
+@Isolated
+class SimulationIT {
+    private static final long FIRST = Long.getLong("simulation.first", 1);
+    private static final long SEEDS = Long.getLong("simulation.seeds", 1000);
+    private static final int SEEDS_TO_FIND_A_SABOTAGE = 1500;
+    private static final int TRACE_LINES = 50;
+    private static final Logger COORDINATOR_LOG = (Logger) LoggerFactory.getLogger(Handover.class.getPackageName());
+
+    @BeforeAll
+    static void silenceTheCoordinator() {
+        COORDINATOR_LOG.setLevel(Level.OFF);
+    }
+
+    @AfterAll
+    static void restoreItsLog() {
+        COORDINATOR_LOG.setLevel(null);
+    }
+
+    @Test
+    void noAcknowledgedWriteIsLostAndEveryHoldEnds() {
+        Tally tally = new Tally();
+        for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
+            Simulation simulation = new Simulation(seed, Sabotage.NONE, tally);
+            try {
+                simulation.run();
+            } catch (Violation violation) {
+                List<String> trace = simulation.world.trace();
+                List<String> end = trace.subList(Math.max(0, trace.size() - TRACE_LINES), trace.size());
+                fail(
+                        "Seed %d, at %d ms: %s%n%s",
+                        seed, simulation.world.now() / World.MS, violation.getMessage(), String.join("\n", end));
+            }
+        }
+        System.out.println(SEEDS + " histories: " + tally.counts());
+
+        assertThat(tally.counts())
+                .as("what the histories reached")
+                .containsKeys(
+                        "cutovers",
+                        "rollbacks",
+                        "commits refused",
+                        "commands killed",
+                        "clients dropped",
+                        "operations in doubt",
+                        "inner operations let through a hold");
+    }
+
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
+    void takingOutARuleBreaksAPromise(Sabotage sabotage) {
+        for (long seed = 1; seed <= SEEDS_TO_FIND_A_SABOTAGE; seed++) {
+            try {
+                new Simulation(seed, sabotage, new Tally()).run();
+            } catch (Violation violation) {
+                if (violation.kind == sabotage.breaks()) {
+                    System.out.println(sabotage + " fails at seed " + seed + ": " + violation.getMessage());
+                    new Simulation(seed, Sabotage.NONE, new Tally()).run();
+                    return;
+                }
+            }
+        }
+        fail("No history showed " + sabotage.breaks());
+    }
+
+    @Test
+    void aSeedAlwaysGivesTheSameHistory() {
+        Simulation first = new Simulation(7, Sabotage.NONE, new Tally());
+        Simulation second = new Simulation(7, Sabotage.NONE, new Tally());
+
+        first.run();
+        second.run();
+
+        assertThat(first.world.trace()).isNotEmpty().isEqualTo(second.world.trace());
+    }
+}
