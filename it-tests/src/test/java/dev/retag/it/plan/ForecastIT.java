@@ -79,7 +79,7 @@ class ForecastIT {
         lab.logInAs(
                 "reader",
                 "secret",
-                "~{tenant:42* +@read +dump +ping +info +time +cluster|slots +cluster|nodes +eval +evalsha -memory");
+                "~{tenant:42* ~retag:* +@read +dump +ping +info +time +cluster|slots +cluster|nodes +eval +evalsha -memory");
 
         Outcome plan = lab.retag("plan");
 

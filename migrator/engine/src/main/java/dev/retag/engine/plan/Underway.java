@@ -9,9 +9,7 @@ import dev.retag.engine.cluster.Command;
 import dev.retag.engine.cluster.KeyScan;
 import dev.retag.engine.cluster.KeyStats;
 import dev.retag.engine.cluster.OwnKeys;
-import dev.retag.engine.cluster.Reply;
 import dev.retag.engine.throttle.Pacer;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -55,10 +53,8 @@ record Underway(String phase, SlotSet switched, SlotSet started) {
         });
     }
 
-    /** A user who may read only the application's keys can still plan, as if nothing was started. */
     private static Map<String, String> hash(Cluster source, Plan plan, String name) {
-        Reply reply = source.callAll(List.of(Command.of("HGETALL", OwnKeys.ofJob(plan.job(), name))))
-                .get(0);
-        return reply.isError("NOPERM") ? Map.of() : reply.texts();
+        return source.call(Command.of("HGETALL", OwnKeys.ofJob(plan.job(), name)))
+                .texts();
     }
 }
