@@ -40,7 +40,7 @@ class BigKeysIT {
         }
         Map<Key, Oracle.Held> before = oracle.contents();
 
-        Run run = lab.start("migrate", "--writers-stopped");
+        Run run = lab.start("migrate", "--writers-stopped", "--full-speed");
         while (run.isRunning()) {
             for (BigValue type : BigValue.values()) {
                 assertThat(type.length(db, newName(type, "big"))).as("%s", type).isIn(0L, lengths.get(type));
@@ -58,8 +58,8 @@ class BigKeysIT {
         for (BigValue type : BigValue.values()) {
             type.fill(db, oldName(type, "big"), 3000, 300);
         }
-        lab.retag("run");
-        lab.retag("cutover", "--writers-stopped");
+        lab.retag("run", "--full-speed");
+        lab.retag("cutover", "--writers-stopped", "--full-speed");
         db.call("SETRANGE", oldName(BigValue.STRING, "big"), 700_000, "late");
         db.call("LSET", oldName(BigValue.LIST, "big"), 1500, "late");
         db.call("SPOP", oldName(BigValue.SET, "big"));
@@ -72,8 +72,10 @@ class BigKeysIT {
         db.call("XACK", oldName(BigValue.STREAM, "big"), "billing", "500-1");
         Map<Key, Oracle.Held> both = oracle.contents();
 
-        assertThat(lab.attempt("verify").expectExit(4).number("different")).isEqualTo(6);
-        assertThat(lab.attempt("cleanup").expectExit(4).number("conflicts")).isEqualTo(6);
+        assertThat(lab.attempt("verify", "--full-speed").expectExit(4).number("different"))
+                .isEqualTo(6);
+        assertThat(lab.attempt("cleanup", "--full-speed").expectExit(4).number("conflicts"))
+                .isEqualTo(6);
         oracle.expect(both);
     }
 
@@ -82,14 +84,14 @@ class BigKeysIT {
         for (BigValue type : BigValue.values()) {
             type.fill(db, oldName(type, "big"), 3000, 300);
         }
-        lab.retag("run");
-        lab.retag("cutover", "--writers-stopped");
+        lab.retag("run", "--full-speed");
+        lab.retag("cutover", "--writers-stopped", "--full-speed");
         for (BigValue type : BigValue.values()) {
             db.call(type.add(newName(type, "big"), 9999, 10));
         }
         Map<Key, Oracle.Held> live = oracle.contents(Orders.NEW_NAMES);
 
-        lab.retag("rollback", "--writers-stopped");
+        lab.retag("rollback", "--writers-stopped", "--full-speed");
 
         assertThat(Oracle.renamed(oracle.contents(Orders.OLD_NAMES), Orders::renamed))
                 .isEqualTo(live);
@@ -118,7 +120,7 @@ class BigKeysIT {
         lab.configure("proto-max-bulk-len", "1mb");
         lab.configure("client-query-buffer-limit", "1mb");
 
-        lab.retag("migrate", "--writers-stopped");
+        lab.retag("migrate", "--writers-stopped", "--full-speed");
 
         oracle.expectMoved(before);
     }
@@ -142,7 +144,7 @@ class BigKeysIT {
         assertThat(copied.stream().distinct().count()).isEqualTo(copied.size()).isIn(0L, 20_000L);
         assertThat(temporaryKeys()).isEmpty();
         Map<Key, Oracle.Held> before = oracle.contents(Orders.OLD_NAMES);
-        lab.retag("migrate", "--writers-stopped");
+        lab.retag("migrate", "--writers-stopped", "--full-speed");
         oracle.expectMoved(before);
     }
 
@@ -156,7 +158,7 @@ class BigKeysIT {
         assertThat(temporaryKeys()).hasSize(1);
         assertThat(lab.copies()).isZero();
 
-        lab.retag("migrate", "--writers-stopped");
+        lab.retag("migrate", "--writers-stopped", "--full-speed");
 
         assertThat(temporaryKeys()).isEmpty();
         oracle.expectMoved(before);
@@ -167,8 +169,10 @@ class BigKeysIT {
         BigValue.SET.fill(db, oldName(1, "related"), 5000, 300);
         db.call("SADD", oldName(1, "related"), oldName(2, "head"));
 
-        assertThat(lab.attempt("plan").expectExit(3).findings()).contains("stored-reference");
-        assertThat(lab.attempt("migrate", "--writers-stopped").expectExit(3).said())
+        assertThat(lab.attempt("plan", "--full-speed").expectExit(3).findings()).contains("stored-reference");
+        assertThat(lab.attempt("migrate", "--writers-stopped", "--full-speed")
+                        .expectExit(3)
+                        .said())
                 .contains("stored-reference");
         assertThat(db.number("SCARD", oldName(1, "related"))).isEqualTo(5001);
     }
@@ -185,10 +189,10 @@ class BigKeysIT {
         }
         Map<Key, Oracle.Held> before = oracle.contents("*:order:1:*");
 
-        assertThat(lab.attempt("run").expectExit(3).said()).contains("big-key", "order:2:events");
+        assertThat(lab.attempt("run", "--full-speed").expectExit(3).said()).contains("big-key", "order:2:events");
         assertThat(temporaryKeys()).isEmpty();
         db.call("DEL", oldName(2, "events"));
-        lab.retag("migrate", "--writers-stopped");
+        lab.retag("migrate", "--writers-stopped", "--full-speed");
 
         oracle.expectMoved(before);
     }

@@ -12,6 +12,7 @@ import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Oracle;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Outcome;
+import dev.retag.it.lab.Spawned;
 import dev.retag.it.lab.Waits;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +20,12 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Whole jobs on values that change by themselves, or that retag cannot look into. */
 @Tag("every-server")
+@Execution(ExecutionMode.CONCURRENT)
 class SpecialValuesIT {
     @AutoClose
     final Lab lab = Lab.open();
@@ -44,11 +48,11 @@ class SpecialValuesIT {
             }
         }
 
-        lab.retag("run");
-        lab.retag("verify");
-        lab.retag("cutover", "--writers-stopped");
-        lab.retag("rollback", "--writers-stopped");
-        lab.retag("migrate", "--writers-stopped");
+        lab.retag("run", "--full-speed");
+        lab.retag("verify", "--full-speed");
+        lab.retag("cutover", "--writers-stopped", "--full-speed");
+        lab.retag("rollback", "--writers-stopped", "--full-speed");
+        lab.retag("migrate", "--writers-stopped", "--full-speed");
 
         Waits.until(
                 "the last field to expire",
@@ -59,6 +63,44 @@ class SpecialValuesIT {
     }
 
     @Test
+    void aBigHashWhoseFieldsNeverStopExpiringStillMoves() {
+        Key sessions = oldName(1, "sessions");
+        long start = keepExpiring(sessions);
+
+        lab.retag("run", "--bytes-per-second", "4MB");
+        assertThat(lab.retag("verify", "--bytes-per-second", "4MB").number("matched"))
+                .isEqualTo(1);
+        db.call("HSET", sessions, "f9999", "changed");
+        lab.retag("migrate", "--writers-stopped", "--bytes-per-second", "4MB");
+
+        assertThat(oracle.keys("*")).containsExactly(newName(1, "sessions"));
+        assertThat(db.text("HGET", newName(1, "sessions"), "f9999")).isEqualTo("changed");
+        assertThat(db.texts("HPEXPIRETIME", newName(1, "sessions"), "FIELDS", 2, "f8999", "f9000"))
+                .containsExactly("" + (start + 50L * 8999), "-1");
+    }
+
+    @Test
+    void suchAHashSurvivesAKillWhileItIsAsideAndKeepsALateWrite() {
+        Key sessions = oldName(1, "sessions");
+        keepExpiring(sessions);
+        lab.retag("run", "--full-speed");
+        lab.retag("cutover", "--writers-stopped", "--full-speed");
+        Spawned cleanup = lab.spawn("cleanup", "--bytes-per-second", "500KB");
+        Waits.until("the hash to be set aside", () -> db.number("EXISTS", sessions) == 0);
+        cleanup.kill();
+        Key aside = oracle.ownKeys().stream()
+                .filter(key -> key.toString().contains(":aside:"))
+                .findFirst()
+                .orElseThrow();
+        db.call("HSET", aside, "f9999", "written just before it was set aside");
+
+        assertThat(lab.attempt("cleanup", "--full-speed").expectExit(4).number("conflicts"))
+                .isEqualTo(1);
+        assertThat(db.text("HGET", sessions, "f9999")).startsWith("written");
+        assertThat(oracle.ownKeys()).doesNotContain(aside);
+    }
+
+    @Test
     void aLateWriteToAFieldWithADeadlineIsNotMistakenForExpiry() {
         assumeTrue(Lab.hasFieldDeadlines(), "needs field deadlines");
         for (int n = 0; n < 3; n++) {
@@ -66,13 +108,14 @@ class SpecialValuesIT {
             db.call("HPEXPIREAT", oldName(n, "cart"), 4_000_000_000_000L, "FIELDS", 1, "later");
             db.call("HPEXPIRE", oldName(n, "cart"), 1500, "FIELDS", 1, "soon");
         }
-        lab.retag("run");
-        lab.retag("cutover", "--writers-stopped");
+        lab.retag("run", "--full-speed");
+        lab.retag("cutover", "--writers-stopped", "--full-speed");
         db.call("HINCRBY", oldName(1, "cart"), "later", 1);
         db.call("HDEL", oldName(2, "cart"), "later");
         Waits.until("expiry", () -> db.number("HEXISTS", oldName(2, "cart"), "soon") == 0);
 
-        assertThat(lab.attempt("cleanup").expectExit(4).number("conflicts")).isEqualTo(2);
+        assertThat(lab.attempt("cleanup", "--full-speed").expectExit(4).number("conflicts"))
+                .isEqualTo(2);
         assertThat(oracle.keys(Orders.OLD_NAMES)).containsExactly(oldName(1, "cart"), oldName(2, "cart"));
     }
 
@@ -80,21 +123,21 @@ class SpecialValuesIT {
     void countingAHyperLogLogUnderEitherNameIsNoWrite() {
         db.call("PFADD", oldName(1, "visitors"), "a", "b");
         db.call("PFADD", oldName(2, "visitors"), "c");
-        lab.retag("run");
+        lab.retag("run", "--full-speed");
         db.call("PFCOUNT", newName(1, "visitors"));
-        lab.retag("cutover", "--writers-stopped");
+        lab.retag("cutover", "--writers-stopped", "--full-speed");
         db.call("PFCOUNT", oldName(2, "visitors"));
 
-        assertThat(lab.retag("cleanup").number("deleted")).isEqualTo(2);
+        assertThat(lab.retag("cleanup", "--full-speed").number("deleted")).isEqualTo(2);
     }
 
     @Test
     void aClaimThatOnlyResetsTheIdleTimeReachesTheNewName() {
         BigValue.STREAM.fill(db, oldName(1, "events"), 100, 1);
-        lab.retag("run");
+        lab.retag("run", "--full-speed");
         db.call("XCLAIM", oldName(1, "events"), "billing", "second", 0, "8-1", "JUSTID");
 
-        lab.retag("cutover", "--writers-stopped");
+        lab.retag("cutover", "--writers-stopped", "--full-speed");
 
         assertThat(db.list("XPENDING", newName(1, "events"), "billing", "IDLE", 60_000, "8-1", "8-1", 1))
                 .isEmpty();
@@ -110,14 +153,24 @@ class SpecialValuesIT {
                 .mapToObj(n -> command("VADD", oldName(3, "vectors"), "VALUES", 2, n, 1, "m" + n)));
         String vector = db.text("VEMB", oldName(2, "vectors"), "m7");
 
-        Outcome run = lab.retag("run");
-        assertThat(lab.retag("verify").number("matched")).isEqualTo(3);
-        lab.retag("migrate", "--writers-stopped");
+        Outcome run = lab.retag("run", "--full-speed");
+        assertThat(lab.retag("verify", "--full-speed").number("matched")).isEqualTo(3);
+        lab.retag("migrate", "--writers-stopped", "--full-speed");
 
         assertThat(run.json().required("notes").toString()).contains("3 keys", "does not know");
         assertThat(oracle.keys(Orders.OLD_NAMES)).isEmpty();
         assertThat(db.text("ARGET", newName(1, "array"), 1001)).isEqualTo("2.5");
         assertThat(db.text("VEMB", newName(2, "vectors"), "m7")).isEqualTo(vector);
         assertThat(db.number("VCARD", newName(3, "vectors"))).isEqualTo(4000);
+    }
+
+    /** Makes a hash that loses a field every 50 ms for minutes to come, and returns when the first one goes. */
+    private long keepExpiring(Key hash) {
+        assumeTrue(Lab.hasFieldDeadlines(), "needs field deadlines");
+        long start = System.currentTimeMillis();
+        db.bulk(IntStream.range(0, 10_000).mapToObj(n -> BigValue.HASH.add(hash, n, 100)));
+        db.bulk(IntStream.range(0, 9_000)
+                .mapToObj(n -> command("HPEXPIREAT", hash, start + 50L * n, "FIELDS", 1, "f" + n)));
+        return start;
     }
 }

@@ -52,14 +52,41 @@ final class BigKey implements AutoCloseable {
     static Contents snapshot(Side side, Pair pair, Pacer pacer, Progress progress, Consumer<byte[]> elements) {
         try (BigKey big = new BigKey(side.cluster(), side.name(pair), pacer, progress)) {
             Contents contents = big.read(elements);
-            big.ifUnchanged(List.of());
+            big.confirm(contents);
             return contents;
         }
     }
 
-    /** Good only if {@link #ifUnchanged} succeeds afterwards. */
+    /** Good only if {@link #confirm} or {@link #ifUnchanged} succeeds afterwards. */
     Contents read(Consumer<byte[]> elements) {
-        return withDeadline(fingerprint(key, elements));
+        return read(key, elements);
+    }
+
+    /** Any key of this slot, as this connection sees it. */
+    Contents read(Key name, Consumer<byte[]> elements) {
+        return withDeadline(name, fingerprint(name, elements));
+    }
+
+    /**
+     * Ends the watch, and throws {@link Chunks.Changed} unless what was read is whole. An expiring field trips WATCH
+     * too, so a hash with field deadlines may instead be confirmed by a second reading.
+     */
+    void confirm(Contents read) {
+        try {
+            ifUnchanged(List.of());
+        } catch (Chunks.Changed e) {
+            if (!read.hasFieldDeadlines() || !read.couldBecome(read(element -> {}), now())) {
+                throw e;
+            }
+        }
+    }
+
+    /** Starts a new watch on a name that must be absent. */
+    void watchAbsent() {
+        link.serving().call(Command.of("WATCH", key));
+        if (link.serving().call(Command.of("EXISTS", key)).number() != 0) {
+            throw new Chunks.Changed();
+        }
     }
 
     /** Any key of this slot, as this connection sees it. */
@@ -74,13 +101,13 @@ final class BigKey implements AutoCloseable {
 
     /** Throws {@link Chunks.Inexact}, perhaps midway, if it takes {@link #copyWhole}. */
     Contents copy(Chunks.Destination destination) {
-        return withDeadline(Chunks.copy(paced, key, destination, now(), element -> {}));
+        return withDeadline(key, Chunks.copy(paced, key, destination, now(), element -> {}));
     }
 
     Contents copyWhole(Chunks.Destination destination, Chunks.Inexact why) {
         byte[] payload = dump(key, why);
         destination.out().accept(Command.of("RESTORE", destination.key(), 0, payload, "REPLACE"));
-        return withDeadline(Fingerprint.of(payload, now()));
+        return withDeadline(key, Fingerprint.of(payload, now()));
     }
 
     /** Runs the commands, and ends the watch. Throws {@link Chunks.Changed}, having run none, if the key changed. */
@@ -120,8 +147,8 @@ final class BigKey implements AutoCloseable {
         return payload.bytes();
     }
 
-    private Contents withDeadline(@Nullable Fingerprint value) {
-        long deadline = link.serving().call(Dump.deadlineOf(cluster, key)).number();
+    private Contents withDeadline(Key name, @Nullable Fingerprint value) {
+        long deadline = link.serving().call(Dump.deadlineOf(cluster, name)).number();
         return value == null || deadline == -2 ? Contents.ABSENT : new Contents(value, Math.max(0, deadline));
     }
 

@@ -46,8 +46,13 @@ public final class BigWriter {
         this.side = side;
     }
 
-    /** Deletes the temporary keys that dead runners left. */
+    /** Deletes the temporary keys that dead runners left, and puts back what they had set aside. */
     public static void discardLeftovers(Sites sites, Lease lease, JobState state) {
+        state.byRunner(Field.ASIDE).forEach((runner, note) -> {
+            if (lease.name().equals(Runner.MAIN) || lease.name().equals(runner)) {
+                Aside.putBack(sites, lease, runner, note);
+            }
+        });
         state.byRunner(Field.TEMPORARY).forEach((runner, noted) -> {
             if (lease.name().equals(Runner.MAIN) || lease.name().equals(runner)) {
                 String[] parts = noted.split(" ", 2);
@@ -109,7 +114,7 @@ public final class BigWriter {
                 whole = true;
                 copied = leader.copyWhole(destination, e);
             }
-            leader.ifUnchanged(List.of());
+            leader.confirm(copied);
         }
         flush(follower, temporary, pipeline, waiting.get());
         Contents built =
@@ -145,12 +150,23 @@ public final class BigWriter {
             work.receipts().write(work.lease(), place, List.of(receipt.writing(seen, next)));
             work.awaitReplicas();
         }
-        if (follower.ifUnchanged(List.of(promote)).get(0).number() == 0) {
+        if (ifStill(key, follower, seen, promote).number() == 0) {
             throw new Chunks.Changed();
         }
         if (receipt != null && !side.isNew()) {
             work.awaitReplicas();
             work.receipts().write(work.lease(), place, List.of(receipt.recording(next)));
+        }
+    }
+
+    private Reply ifStill(Key key, BigKey follower, Contents seen, Command write) {
+        try {
+            return follower.ifUnchanged(List.of(write)).get(0);
+        } catch (Chunks.Changed e) {
+            if (!seen.hasFieldDeadlines()) {
+                throw e;
+            }
+            return Aside.ifStill(work, side, key, follower, seen, write);
         }
     }
 }

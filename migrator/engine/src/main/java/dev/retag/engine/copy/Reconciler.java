@@ -150,13 +150,17 @@ public final class Reconciler {
             Contents follower = watched.read(element -> {});
             List<Receipts.Place> place = work.places(List.of(pair));
             Receipt receipt = work.receipts().read(place).get(0);
-            Action action = decide(pair, leader, follower, receipt);
+            boolean agree = leader.equalsAt(
+                            follower,
+                            leaders.cluster().timeAt(leaders.name(pair).slot()))
+                    && leader.equalsAt(follower, watched.now());
+            Action action = decide(pair, leader, agree ? leader : follower, receipt);
             if (action == Action.COPY) {
                 bigWriter.copy(pair, watched, follower, adopting(receipt, follower), pacer);
             } else if (action == Action.DELETE) {
                 bigWriter.delete(pair, watched, follower, receipt);
             } else {
-                watched.ifUnchanged(List.of());
+                watched.confirm(follower);
                 if (action == Action.RECORD && !receipt.recording(leader).equals(receipt)) {
                     work.receipts()
                             .write(

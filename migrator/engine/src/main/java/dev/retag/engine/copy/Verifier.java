@@ -112,6 +112,10 @@ public final class Verifier {
         }
         boolean unknownType = older.value() != null && older.value().isOpaque();
         boolean equal = older.equals(newer)
+                || (older.hasFieldDeadlines()
+                        && older.equalsAt(
+                                newer,
+                                oldSide.cluster().timeAt(both.pair().oldName().slot())))
                 || (!exactDeadlines
                         && Objects.equals(older.value(), newer.value())
                         && older.hasNearlyTheDeadlineOf(newer))

@@ -27,6 +27,17 @@ public record Contents(@Nullable Fingerprint value, long deadline) {
         return hasNearlyTheDeadlineOf(later) && value.couldBecome(later.value, now + SLACK_MS);
     }
 
+    /** Whether two readings, taken at different times before {@code now}, differ at most by fields expired since. */
+    public boolean equalsAt(Contents other, long now) {
+        return value == null || other.value == null
+                ? equals(other)
+                : deadline == other.deadline && value.equalsAt(other.value, now);
+    }
+
+    public boolean hasFieldDeadlines() {
+        return value != null && value.hasFieldDeadlines();
+    }
+
     public boolean hasNearlyTheDeadlineOf(Contents other) {
         return (deadline == 0) == (other.deadline == 0) && Math.abs(deadline - other.deadline) < SLACK_MS;
     }

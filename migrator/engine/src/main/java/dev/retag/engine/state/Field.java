@@ -2,7 +2,7 @@ package dev.retag.engine.state;
 
 import java.util.Locale;
 
-/** The fields of a job's state hash. The last four exist once for each runner. */
+/** The fields of a job's state hash. The last five exist once for each runner. */
 public enum Field {
     FORMAT,
     ID,
@@ -30,7 +30,8 @@ public enum Field {
     RUNNER,
     CHECKPOINT,
     COPIED,
-    TEMPORARY;
+    TEMPORARY,
+    ASIDE;
 
     private final String stored = name().toLowerCase(Locale.ROOT);
 

@@ -86,12 +86,15 @@ final class CollectionChunks {
         return Kind.SORTED_SET;
     }
 
-    /** Fields may expire during the scan. That is no change: they are in the fingerprint with their deadlines, or not. */
+    /**
+     * Fields may expire during the scan, which is no change. A count proves nothing then: HLEN includes expired fields
+     * until the server reaps them, and HSCAN hides them.
+     */
     Kind hash(long nowMs) {
         long before = source.ask("HLEN").number();
         long seen = scan("HSCAN", 2, before, page -> fields(page, nowMs));
         long after = source.ask("HLEN").number();
-        Source.expect(after > 0 && after <= seen && (after == before || sawDeadline));
+        Source.expect(after > 0 && after <= before && (sawDeadline || (seen == before && after == before)));
         return Kind.HASH;
     }
 

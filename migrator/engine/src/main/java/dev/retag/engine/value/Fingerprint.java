@@ -91,18 +91,28 @@ public final class Fingerprint {
      * others have not.
      */
     public boolean couldBecome(Fingerprint later, long nowMs) {
-        if (equals(later)) {
-            return true;
-        }
-        if (deliveries != null && later.isStream()) {
+        if (deliveries != null && later.isStream() && !equals(later)) {
             return deliveries.couldFailOverTo(
                     later.deliveries != null ? later.deliveries : new Deliveries(later.low, 0));
         }
-        if (kind != later.kind || !(hasLostFieldsBy(nowMs) || later.hasLostFieldsBy(nowMs))) {
+        return equalsAt(later, nowMs);
+    }
+
+    /** Whether the two are equal once the hash fields whose deadlines have passed by then are left out of both. */
+    public boolean equalsAt(Fingerprint other, long nowMs) {
+        if (equals(other)) {
+            return true;
+        }
+        if (kind != other.kind || !(hasLostFieldsBy(nowMs) || other.hasLostFieldsBy(nowMs))) {
             return false;
         }
         OptionalLong remainder = remainderAt(nowMs);
-        return remainder.isPresent() && remainder.equals(later.remainderAt(nowMs));
+        return remainder.isPresent() && remainder.equals(other.remainderAt(nowMs));
+    }
+
+    /** Whether this is a hash that will change by itself. */
+    public boolean hasFieldDeadlines() {
+        return expiries != null;
     }
 
     /** Whether this is a hash whose every field has expired by then, so that its key is gone. */

@@ -1,0 +1,75 @@
+package dev.retag.engine.copy;
+
+import dev.retag.client.names.Key;
+import dev.retag.engine.cluster.Cluster;
+import dev.retag.engine.cluster.Command;
+import dev.retag.engine.cluster.OwnKeys;
+import dev.retag.engine.cluster.Replicas;
+import dev.retag.engine.cluster.Reply;
+import dev.retag.engine.cluster.Script;
+import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.state.Change;
+import dev.retag.engine.state.Contents;
+import dev.retag.engine.state.Field;
+import dev.retag.engine.state.Lease;
+import dev.retag.engine.value.Chunks;
+import java.util.List;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Overwrites or deletes a big hash whose fields keep expiring. Every expiry trips WATCH as a write would, so such a hash
+ * never counts as unchanged. It is therefore read under a name that nobody else knows, while its own, now absent, is
+ * watched. Whatever happens, it is put back.
+ */
+final class Aside {
+    private static final Logger LOG = LoggerFactory.getLogger(Aside.class);
+    private static final Script MOVE = Lease.fencedScript(Aside.class, "move.lua");
+
+    private Aside() {}
+
+    /** Runs the write if the follower still holds what was seen, and throws {@link Chunks.Changed} otherwise. */
+    static Reply ifStill(Work work, Side side, Key key, BigKey follower, Contents seen, Command write) {
+        Lease lease = work.lease();
+        Key aside = OwnKeys.inSlot(key.slot(), work.plan().job() + ":aside:" + UUID.randomUUID());
+        String note = (side.isNew() ? "new " : "old ") + aside + " " + key;
+        lease.update(new Change().set(Field.ASIDE, lease.name(), note));
+        lease.awaitReplicas();
+        try {
+            follower.connection().call(MOVE.on(List.of(key, aside), lease));
+            follower.watchAbsent();
+            if (!seen.couldBecome(follower.read(aside, element -> {}), follower.now())) {
+                throw new Chunks.Changed();
+            }
+            return follower.ifUnchanged(List.of(MOVE.on(List.of(aside, key), lease), write))
+                    .get(1);
+        } finally {
+            putBack(work.sites(), lease, lease.name(), note);
+        }
+    }
+
+    /** Returns a key that this note says may be aside. If its name has been written meanwhile, both are kept. */
+    static void putBack(Sites sites, Lease lease, String runner, String note) {
+        String[] parts = note.split(" ", 3);
+        Cluster cluster = parts[0].equals("new") ? sites.target() : sites.source();
+        Key aside = Key.parse(parts[1]);
+        Key key = Key.parse(parts[2]);
+        lease.outwaitDoubt();
+        long moved = cluster.retrying(() -> {
+            var node = cluster.topology().owner(key.slot());
+            long reply =
+                    cluster.on(node).call(MOVE.on(List.of(aside, key), lease)).number();
+            Replicas.await(cluster, List.of(node));
+            return reply;
+        });
+        if (moved < 0) {
+            LOG.warn(
+                    "{} was written while it was being checked. What it held before is now {}: delete that key once"
+                            + " the conflict is resolved.",
+                    key,
+                    aside);
+        }
+        lease.update(new Change().remove(Field.ASIDE, runner));
+    }
+}
