@@ -31,7 +31,7 @@ public record Contents(@Nullable Fingerprint value, long deadline) {
     public boolean equalsAt(Contents other, long now) {
         return value == null || other.value == null
                 ? equals(other)
-                : deadline == other.deadline && value.equalsAt(other.value, now);
+                : (deadline == other.deadline && value.equalsAt(other.value, now));
     }
 
     public boolean hasFieldDeadlines() {
