@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.Gate;
+import dev.retag.client.GateOptions;
 import dev.retag.client.Route;
 import dev.retag.client.connector.JedisConnector;
 import dev.retag.client.connector.LettuceConnector;
@@ -101,7 +102,7 @@ class LiveCutoverIT {
     @Test
     void noLibraryLosesAWriteThroughCutoverRollbackAndCutover() {
         lab.seed(20);
-        lab.follow();
+        lab.follow("--full-speed");
         startRedisson();
         startJedis();
         startLettuce();
@@ -109,9 +110,9 @@ class LiveCutoverIT {
 
         for (String verb : List.of("cutover", "rollback", "cutover")) {
             awaitWrites();
-            lab.retag(verb, "--min-clients", 3, "--max-hold", "20s");
+            lab.retag(verb, "--min-clients", 3, "--max-hold", "20s", "--full-speed");
         }
-        lab.retag("cleanup");
+        lab.retag("cleanup", "--full-speed");
         awaitWrites();
         stopping = true;
 
@@ -121,5 +122,37 @@ class LiveCutoverIT {
                     .isEqualTo(counter.acknowledged().get());
         }
         assertThat(lab.oracle().keys(Orders.OLD_NAMES)).isEmpty();
+    }
+
+    @Test
+    void aClientFollowsItsKeysToAnotherClusterAndBack() {
+        try (Lab other = Lab.open()) {
+            lab.seed(20);
+            lab.retag("run", "--target-url", other.url(), "--full-speed");
+            RedisClusterClient source = Applications.jedis(lab);
+            RedisClusterClient target = Applications.jedis(other);
+            Gate gate = lab.own(Gate.join(
+                    JedisConnector.of(source),
+                    Orders.JOB,
+                    GateOptions.defaults().followTarget()));
+            count(Key.of(name("t")), () -> {
+                try (Route route = gate.enter(name("t"))) {
+                    return route.pick(0, source, target).incr(route.name());
+                }
+            });
+            lab.own(() -> stopping = true);
+
+            for (String verb : List.of("cutover", "rollback", "cutover")) {
+                awaitWrites();
+                lab.retag(verb, "--target-url", other.url(), "--max-hold", "20s", "--full-speed");
+            }
+            awaitWrites();
+            stopping = true;
+
+            counters.get(0).writer().join();
+            assertThat(other.db().number("GET", Orders.newName("t", "count")))
+                    .isEqualTo(counters.get(0).acknowledged().get());
+            assertThat(lab.copies()).isZero();
+        }
     }
 }

@@ -3,7 +3,6 @@ package dev.retag.it.simulation;
 import static dev.retag.it.simulation.World.MS;
 
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.RetagException;
 import dev.retag.engine.cluster.Disturbance;
 import dev.retag.engine.cutover.Clock;
 import dev.retag.engine.cutover.GatePort;
@@ -73,14 +72,14 @@ final class Runner implements GatePort, Clock {
         return reply;
     }
 
-    /** As the cluster client does for the calls that follow a commit: it tries again, or ends the command. */
+    /** The calls that follow a commit are tried again inside the port, but the port may give up. */
     private <T> T persist(Supplier<T> work) {
         while (true) {
             try {
                 return work.get();
             } catch (Disturbance e) {
-                if (world.chance(0.1)) {
-                    throw RetagException.failed("The cluster has not served for too long.");
+                if (world.chance(0.3)) {
+                    throw e;
                 }
                 pass(20 * MS);
             }

@@ -6,6 +6,7 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.cluster.Disturbance;
 import dev.retag.engine.cutover.Copies;
 import dev.retag.engine.cutover.GatePort;
 import dev.retag.engine.cutover.Handover;
@@ -76,7 +77,7 @@ final class Simulation {
             runner = new Runner(world, server, tally);
             try {
                 command();
-            } catch (Runner.Killed | RetagException e) {
+            } catch (Runner.Killed | RetagException | Disturbance e) {
                 world.note("the command ends with %s", e);
                 tally.count(e instanceof Runner.Killed ? "commands killed" : "commands that gave up");
             }

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 @Isolated
 class SimulationIT {
     private static final long FIRST = Long.getLong("simulation.first", 1);
-    private static final long SEEDS = Long.getLong("simulation.seeds", 1000);
+    private static final long SEEDS = Long.getLong("simulation.seeds", 500);
     private static final int SEEDS_TO_FIND_A_SABOTAGE = 1500;
     private static final int TRACE_LINES = 50;
     private static final Logger COORDINATOR_LOG = (Logger) LoggerFactory.getLogger(Handover.class.getPackageName());

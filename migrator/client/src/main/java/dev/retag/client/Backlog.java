@@ -80,6 +80,8 @@ final class Backlog {
         long recheckAt = System.nanoTime() + RECHECK_NANOS;
         for (List<Entry> fresh = takeArrivals(false); fresh != null; fresh = takeArrivals(!waiting.isEmpty())) {
             if (fresh.isEmpty()) {
+                // The application's code may have left the flag set, and parking would then return at once for ever.
+                Thread.interrupted();
                 news.parkAfter(seen, recheckAt);
             }
             List<Entry> round = fresh;
