@@ -21,6 +21,7 @@ final class ServerProcess implements Server {
 
     ServerProcess(Path program, List<String> flags) throws IOException {
         folder = Files.createTempDirectory("retag-server-");
+        Files.createFile(folder.resolve("server.log"));
         List<String> arguments = new ArrayList<>(List.of(folder.toString(), program.toString()));
         arguments.addAll(flags);
         keeper = Scripts.named("keeper.sh", arguments)
