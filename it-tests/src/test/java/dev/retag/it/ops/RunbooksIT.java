@@ -59,7 +59,10 @@ class RunbooksIT {
             application.stop();
             application.expectUnder(Orders::newName);
             application.deleteKeys();
-            book.run("forget");
+            assertThat(book.run("forget").out()).contains("gone").doesNotContain("old names");
+            assertThat(lab.cli("status", lab.plan()).out())
+                    .contains("forgotten")
+                    .doesNotContain("old names");
         }
         lab.oracle().expectMoved(before);
         assertThat(lab.oracle().ownKeys()).isEmpty();

@@ -42,6 +42,10 @@ final class JobCommands {
             return new Answer(report, () -> VerifyText.of(report));
         }
         JobReport report = onJob(work());
+        if (args.verb() == Verb.FORGET) {
+            // A forgotten job reads as new, which says nothing about the names that are live.
+            return new Answer(report, () -> JobText.notes(report));
+        }
         return new Answer(report, () -> JobText.of(report), new NextStep(args).after(report));
     }
 

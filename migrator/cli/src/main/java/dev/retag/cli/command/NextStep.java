@@ -47,7 +47,7 @@ final class NextStep {
         if (report.conflicts() > 0) {
             return resolve();
         }
-        if (args.verb() == Verb.FORGET || args.verb() == Verb.ABORT || args.verb() == Verb.ROLLBACK) {
+        if (args.verb() == Verb.ABORT || args.verb() == Verb.ROLLBACK) {
             return null;
         }
         return args.has(Flag.SHARD) ? onJob(Verb.STATUS, "") : in(report.phase(), false);
@@ -88,13 +88,10 @@ final class NextStep {
                         Verb.CUTOVER,
                         clientsSeen
                                 ? "Check that every instance of the application is among the clients."
-                                : "A cutover needs the application at the gate, or hook commands, or --writers-stopped.");
+                                : "A cutover needs clients at the gate, hook commands or --writers-stopped.");
             case SWITCHED ->
                 onJob(Verb.CLEANUP, "Check the application first: a rollback is possible until the job is done.");
-            case DONE ->
-                onJob(
-                        Verb.FORGET,
-                        "Only the gate is left. Remove it once the application uses the new names without it.");
+            case DONE -> onJob(Verb.FORGET, "Only the gate is left. Remove it once the application no longer uses it.");
         };
     }
 

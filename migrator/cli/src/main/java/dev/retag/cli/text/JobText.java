@@ -40,6 +40,13 @@ public final class JobText {
         return page.toString();
     }
 
+    /** The report's sentences alone. */
+    public static String notes(JobReport report) {
+        Text page = new Text();
+        report.notes().forEach(page::paragraph);
+        return page.toString();
+    }
+
     /** Such as "Job tenant-42, wave 2 of 4, is synced". */
     static String state(String job, Phase phase, int wave, int waves) {
         return "Job " + job + (inWave(phase, waves) ? ", wave " + wave + " of " + waves + "," : "") + " is " + phase;

@@ -24,6 +24,11 @@ public final class StatusText {
     }
 
     public static String of(StatusReport status) {
+        if (status.epoch() == 0) {
+            return new Text()
+                    .paragraph(headline(status) + ": it has not been started on this cluster, or has been forgotten.")
+                    .toString();
+        }
         Text page = new Text()
                 .paragraph(headline(status) + ": " + JobText.liveNames(status.phase(), status.wave(), status.waves())
                         + ".")
