@@ -1,0 +1,84 @@
+package dev.retag.it.job;
+
+import static dev.retag.it.job.Operator.FAST;
+import static dev.retag.it.job.Operator.cutOver;
+import static dev.retag.it.job.Operator.expectCopied;
+import static dev.retag.it.job.Operator.orderOn;
+import static dev.retag.it.job.Operator.throughGate;
+import static dev.retag.it.lab.Db.command;
+import static dev.retag.it.lab.Orders.oldName;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.SlotSet;
+import dev.retag.it.lab.Lab;
+import dev.retag.it.lab.LabNode;
+import dev.retag.it.lab.Oracle.Held;
+import dev.retag.it.lab.Orders;
+import dev.retag.it.lab.Run;
+import dev.retag.it.lab.Workload;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Nodes near their memory limits. */
+@Execution(ExecutionMode.CONCURRENT)
+class FullNodeIT {
+    @AutoClose
+    final Lab lab = Lab.open();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"noeviction", "allkeys-lru", "volatile-ttl"})
+    void wavesEmptyAFullSourceUnderLiveWritesWithNoEviction(String policy) {
+        lab.db()
+                .bulk(IntStream.range(0, 1500)
+                        .mapToObj(n -> command("SET", oldName(n, "doc"), Operator.noise(10_000, n), "EX", 86_400)));
+        Map<Key, Held> before = lab.oracle().contents();
+        lab.configure("maxmemory-policy", policy);
+        lab.configure("maxmemory", used(lab.db().home(Orders.TAG)) + (4 << 20));
+        assertThat(lab.attempt("run", FAST).expectExit(3).findings()).contains("no-room");
+
+        Run runner = lab.start("migrate", throughGate("--waves", 4));
+        runner.until("the gate", () -> lab.db().number("EXISTS", Orders.GATE) == 1);
+        Workload application = lab.gatedWorkload();
+
+        assertThat(runner.await().expectExit(0).text("phase")).isEqualTo("done");
+        application.stop();
+        application.expectUnder(Orders::newName);
+        application.deleteKeys();
+        assertThat(lab.total("stats", "evicted_keys")).isZero();
+        lab.oracle().expectMoved(before);
+    }
+
+    @Test
+    void theGuardPausesWithItsReasonUntilThereIsRoom() {
+        lab.seed(10);
+        Run follower = lab.follow(FAST);
+        LabNode target = lab.db().owner(0);
+        assertThat(target).isNotEqualTo(lab.db().home(Orders.TAG));
+        int order = orderOn(SlotSet.parse("0-5000"));
+        target.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
+        target.call("CONFIG", "SET", "maxmemory", used(target) + (4 << 20));
+
+        lab.db()
+                .bulk(IntStream.range(0, 80)
+                        .mapToObj(n -> command("SET", oldName(order, "scan" + n), Operator.noise(100_000, n))));
+
+        follower.until(
+                "the pause", () -> lab.retag("status").out().contains(target.address() + " is near its memory limit"));
+        assertThat(lab.copies()).isLessThan(120);
+        assertThat(lab.total("stats", "evicted_keys")).isZero();
+        target.call("CONFIG", "SET", "maxmemory", 0);
+        cutOver(lab);
+        expectCopied(lab);
+    }
+
+    private static long used(LabNode node) {
+        return Long.parseLong(node.info("memory", "used_memory"));
+    }
+}

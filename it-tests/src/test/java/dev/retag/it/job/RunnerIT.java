@@ -1,0 +1,116 @@
+package dev.retag.it.job;
+
+import static dev.retag.it.job.Operator.FAST;
+import static dev.retag.it.job.Operator.cutOver;
+import static dev.retag.it.job.Operator.expectCopied;
+import static dev.retag.it.job.Operator.migrate;
+import static dev.retag.it.job.Operator.phase;
+import static dev.retag.it.job.Operator.run;
+import static dev.retag.it.lab.Db.command;
+import static dev.retag.it.lab.Orders.oldName;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.retag.client.names.Key;
+import dev.retag.it.lab.Lab;
+import dev.retag.it.lab.Oracle.Held;
+import dev.retag.it.lab.Orders;
+import dev.retag.it.lab.Run;
+import dev.retag.it.lab.Spawned;
+import dev.retag.it.lab.Waits;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A runner that is killed, frozen or limited. */
+@Execution(ExecutionMode.CONCURRENT)
+class RunnerIT {
+    @AutoClose
+    final Lab lab = Lab.open();
+
+    @Test
+    void resumingAfterAKillWritesOnlyTheRestAndWhatHasChanged() {
+        lab.seed(1000);
+        Spawned runner = lab.spawn("run", "--keys-per-second", 400);
+        runner.until("part of the copy", () -> lab.copies() > 600);
+        runner.kill();
+        lab.db()
+                .bulk(IntStream.range(0, 50)
+                        .boxed()
+                        .flatMap(n -> Stream.of(
+                                command("RPUSH", oldName(n, "items"), "late"),
+                                command("DEL", oldName(n, "bids")),
+                                command("PERSIST", oldName(n, "note")))));
+        Map<Key, Held> before = lab.oracle().contents(Orders.OLD_NAMES);
+        int uncopied = 4000 - lab.copies();
+        long restored = restores();
+
+        migrate(lab);
+
+        lab.oracle().expectMoved(before);
+        assertThat(restores() - restored).isPositive().isLessThanOrEqualTo(uncopied + 100);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cutover, switched", "abort, new"})
+    void aRunnerThatWakesAfterAnotherEndedTheJobWritesNothing(String ending, String phase) {
+        lab.seed(1000);
+        Spawned zombie = lab.spawn("run", "--keys-per-second", 300);
+        zombie.until("the copy to start", () -> lab.copies() > 100);
+        zombie.freeze();
+        run(lab);
+        if (ending.equals("cutover")) {
+            cutOver(lab);
+        } else {
+            lab.retag(ending, FAST);
+        }
+        lab.db().bulk(lab.oracle().keys(Orders.NEW_NAMES).stream().map(key -> command("DEL", key)));
+        long writes = lab.total("persistence", "rdb_changes_since_last_save");
+
+        zombie.thaw();
+
+        assertThat(zombie.await().expectExit(75).said()).contains("taken over");
+        assertThat(lab.total("persistence", "rdb_changes_since_last_save")).isEqualTo(writes);
+        assertThat(phase(lab)).isEqualTo(phase);
+    }
+
+    @Test
+    void theCopyNeverRunsAheadOfTheKeyRate() {
+        lab.seed(400);
+        expectAtMost(500, "--keys-per-second", 500);
+    }
+
+    @Test
+    void theCopyNeverRunsAheadOfTheByteRate() {
+        lab.db()
+                .bulk(IntStream.range(0, 320)
+                        .mapToObj(n -> command("SET", oldName(n, "scan"), Operator.noise(10 << 10, n))));
+        expectAtMost(100, "--bytes-per-second", "1000KB");
+    }
+
+    /** A fifth of a second's keys may come at once. */
+    private void expectAtMost(int keysPerSecond, String option, Object rate) {
+        long began = System.nanoTime();
+        Run runner = lab.start("run", "--copy-only", option, rate);
+        Waits.until("the copy", () -> {
+            boolean ended = !runner.isRunning();
+            double copies = lab.copies();
+            assertThat(copies).isLessThanOrEqualTo(keysPerSecond * ((System.nanoTime() - began) / 1e9 + 0.2));
+            return ended;
+        });
+        runner.await().expectExit(0);
+        expectCopied(lab);
+    }
+
+    private long restores() {
+        return lab.db().primaries().stream()
+                .map(node -> node.info("commandstats", "cmdstat_restore"))
+                .mapToLong(stats -> stats == null ? 0 : Long.parseLong(stats.split("[=,]", -1)[1]))
+                .sum();
+    }
+}
