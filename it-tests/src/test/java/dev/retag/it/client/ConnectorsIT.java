@@ -182,7 +182,7 @@ class ConnectorsIT {
         try (Lab lab = Lab.open()) {
             Operator operator = new Operator(lab);
             String documented =
-                    Pages.between("gate.md", "Redis user needs `", "`").replace("JOB", JOB);
+                    "resetchannels" + Pages.between("gate.md", "```text", "```").replace("JOB", JOB);
             String ofTheLibraries = " +cluster +ping +hello +client +command +readonly";
             lab.logInAs("app", "secret", documented + ofTheLibraries);
             List<Connector> connectors = Applications.connectors(lab);

@@ -75,9 +75,14 @@ public final class RedissonConnector implements Connector {
         try {
             return use.apply(client);
         } catch (RuntimeException e) {
-            client.shutdownAsync();
+            shutDown(client);
             throw e;
         }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on when the socket is gone.
+    private static void shutDown(RedisClient client) {
+        client.shutdownAsync();
     }
 
     @Override
@@ -146,7 +151,7 @@ public final class RedissonConnector implements Connector {
 
         @Override
         public void close() {
-            connection.getRedisClient().shutdownAsync();
+            shutDown(connection.getRedisClient());
         }
     }
 }

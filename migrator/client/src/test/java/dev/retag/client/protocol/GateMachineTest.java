@@ -307,6 +307,7 @@ class GateMachineTest {
     }
 
     @Test
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding only stirs the interleavings; any schedule must pass.
     void noOperationRunsAfterADrainHoweverThreadsRaceWithTheHold() {
         AtomicBoolean drained = new AtomicBoolean();
         AtomicBoolean stop = new AtomicBoolean();
