@@ -90,8 +90,9 @@ class FindingsIT {
         lab.db().call("SET", Key.of("{tenant:42}:harmless"), index);
         lab.db().call("RPUSH", Key.of("elsewhere"), oldName(4, "head"));
 
-        JsonNode inTag = finding(lab.attempt("plan").expectExit(3), "stored-reference");
-        JsonNode anywhere = finding(lab.attempt("plan", "--references", "all").expectExit(3), "stored-reference");
+        JsonNode inTag = finding(lab.attempt("plan", "--full-speed").expectExit(3), "stored-reference");
+        JsonNode anywhere = finding(
+                lab.attempt("plan", "--references", "all", "--full-speed").expectExit(3), "stored-reference");
 
         assertThat(texts(inTag.required("examples")))
                 .map(example -> example.split(" ", 2)[0])
@@ -105,7 +106,7 @@ class FindingsIT {
         lab.db().bulk(IntStream.range(0, 6).mapToObj(i -> command("SET", oldName(i, "blob"), new byte[1 << 20])));
         lab.plan(PLAN.replace("{tenant:42:order:<id>}", "{orders}:<id>"));
 
-        Outcome plan = lab.retag("plan");
+        Outcome plan = lab.retag("plan", "--full-speed");
 
         assertThat(plan.findings()).containsExactly("big-key", "still-skewed");
         assertThat(finding(plan, "still-skewed").required("examples").get(0).asText())
@@ -118,7 +119,7 @@ class FindingsIT {
         long used = Long.parseLong(lab.db().home(Orders.TAG).info("memory", "used_memory"));
         lab.configure("maxmemory", used + (3 << 20));
 
-        Outcome refused = lab.attempt("plan").expectExit(3);
+        Outcome refused = lab.attempt("plan", "--full-speed").expectExit(3);
 
         assertThat(finding(refused, "no-room").required("fix").asText()).contains("--waves 2");
         assertThat(texts(finding(refused, "no-room").required("examples")))
@@ -126,8 +127,8 @@ class FindingsIT {
                 .asString()
                 .startsWith(lab.db().home(Orders.TAG).address());
         assertThat(lab.attempt("run").expectExit(3).said()).contains("no-room");
-        assertThat(lab.retag("plan", "--waves", 2).findings()).isEmpty();
-        lab.retag("migrate", "--waves", 2, "--writers-stopped");
+        assertThat(lab.retag("plan", "--waves", 2, "--full-speed").findings()).isEmpty();
+        lab.retag("migrate", "--waves", 2, "--writers-stopped", "--full-speed");
         assertThat(lab.copies()).isEqualTo(6000);
     }
 
@@ -136,11 +137,11 @@ class FindingsIT {
         lab.seed(300);
         JsonNode keysAfter = lab.retag("plan").json().required("nodes");
 
-        lab.retag("run", "--waves", 2);
+        lab.retag("run", "--waves", 2, "--full-speed");
         Outcome synced = lab.retag("plan");
-        lab.retag("cutover", "--writers-stopped");
+        lab.retag("cutover", "--writers-stopped", "--full-speed");
         Outcome half = lab.retag("plan");
-        lab.retag("migrate", "--writers-stopped");
+        lab.retag("migrate", "--writers-stopped", "--full-speed");
         Outcome done = lab.retag("plan");
 
         assertThat(synced.text("phase")).isEqualTo("synced");

@@ -27,7 +27,7 @@ class ForecastIT {
                 .bulk(IntStream.range(0, 10_000)
                         .mapToObj(i -> Db.command("SET", Orders.oldName(i, "doc"), new byte[1500])));
 
-        Outcome plan = lab.retag("plan");
+        Outcome plan = lab.retag("plan", "--full-speed");
         lab.retag("migrate", "--writers-stopped", "--full-speed");
 
         List<Key> own = lab.oracle().ownKeys();

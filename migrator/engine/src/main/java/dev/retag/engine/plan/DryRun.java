@@ -92,6 +92,7 @@ public final class DryRun {
     private PlanReport report(Survey survey, Moves receipts, @Nullable TrafficVerdict traffic) {
         Census census = survey.census;
         List<Server> servers = Server.of(sites);
+        Footprint.addSlotIndexes(servers, census.moves);
         WavePlanner planner = WavePlanner.of(servers, SlotSet.ALL.minus(underway.switched()), census.moves);
         Schedule schedule = planner.schedule(options.waves());
         Forecast forecast = new Forecast(servers, census.moves, receipts, schedule);

@@ -2,6 +2,7 @@ package dev.retag.engine.plan;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.cluster.KeyStats;
+import java.util.List;
 
 /** What keys cost a server beyond what MEMORY USAGE reports. */
 final class Footprint {
@@ -9,6 +10,8 @@ final class Footprint {
     private static final int BUCKET = 12;
 
     private static final int DEADLINE_ENTRY = 24;
+    private static final int SLOT_INDEX_ENTRY = 50;
+    private static final int TABLES_OF_A_SLOT = 200;
     private static final int RECEIPT = 64;
     private static final int RECEIPTS_OF_A_SLOT = 160;
 
@@ -22,6 +25,27 @@ final class Footprint {
     /** The memory that the copy takes. */
     static long added(KeyStats stats, Key old, Key renamed) {
         return freed(stats) + renamed.length() - old.length() + (stats.expires() ? 2 * BUCKET : BUCKET);
+    }
+
+    /**
+     * Adds what a server spends on finding keys by slot. Before 7.0 that is an index entry for each key. From 7.4 it is
+     * tables for each slot in use, which only a nearly empty node has yet to make.
+     */
+    static void addSlotIndexes(List<Server> servers, Moves moves) {
+        for (Server server : servers) {
+            ServerVersion version = ServerVersion.of(server.info());
+            long perKey = version.release() < 700 ? SLOT_INDEX_ENTRY : 0;
+            long perSlot =
+                    version.release() >= 704 && server.keys() < server.slots().size() ? TABLES_OF_A_SLOT : 0;
+            server.slots().stream().forEach(slot -> {
+                if (server.source()) {
+                    moves.leave(slot, 0, perKey * moves.keysFrom[slot]);
+                }
+                if (server.target() && moves.keysTo[slot] > 0) {
+                    moves.arrive(slot, 0, perKey * moves.keysTo[slot] + perSlot);
+                }
+            });
+        }
     }
 
     /** The most that the receipts of one slot's keys take. */

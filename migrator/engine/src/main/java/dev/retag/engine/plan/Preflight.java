@@ -49,6 +49,7 @@ public final class Preflight {
         if (request.wavesLeft() > 1
                 || servers.stream().anyMatch(server -> server.memory().limit() > 0)) {
             listing.sample().weigh(sites.source(), pacer, moves);
+            Footprint.addSlotIndexes(servers, moves);
             WavePlanner planner = WavePlanner.of(servers, request.remaining(), moves);
             Schedule schedule = planner.schedule(request.wavesLeft());
             List<Shortage> shortages = schedule.shortages().stream()

@@ -58,15 +58,10 @@ public final class ReferenceSearch {
         this.progress = progress;
     }
 
-    /** Copies are never searched, since they hold what their old keys hold. */
-    public static Result find(
-            Sites sites, Plan plan, Where where, boolean includeMoving, Pacer pacer, Progress progress) {
-        return find(sites, plan, where, includeMoving, pacer, progress, "", reached -> {});
-    }
-
     /**
-     * The same, going on from a {@code position} that an earlier search gave to {@code reached}, or from the start if
-     * it is empty or no longer valid. Positions come about once a second, and only while nothing was found.
+     * Goes on from a {@code position} that an earlier search gave to {@code reached}, or from the start if it is empty
+     * or no longer valid. Positions come about once a second, and only while nothing was found. Copies are never
+     * searched, since they hold what their old keys hold.
      */
     public static Result find(
             Sites sites,

@@ -13,14 +13,18 @@ record ServerVersion(boolean valkey, String version) {
         return new ServerVersion(!valkey.isEmpty(), valkey.isEmpty() ? info.text("redis_version") : valkey);
     }
 
+    /** 704 for 7.4.x. A version that does not parse counts as later than any. */
+    int release() {
+        Matcher parts = MAJOR_MINOR.matcher(version);
+        return parts.matches()
+                ? Integer.parseInt(parts.group(1)) * 100 + Integer.parseInt(parts.group(2))
+                : Integer.MAX_VALUE;
+    }
+
     /** Equal for servers that restore each other's payloads. A release not listed here is taken to have its own. */
     String payloadFormat() {
-        Matcher parts = MAJOR_MINOR.matcher(version);
-        if (!parts.matches()) {
-            return toString();
-        }
-        int release = Integer.parseInt(parts.group(1)) * 100 + Integer.parseInt(parts.group(2));
-        String unlisted = new ServerVersion(valkey, parts.group(1) + "." + parts.group(2)).toString();
+        int release = release();
+        String unlisted = new ServerVersion(valkey, release / 100 + "." + release % 100).toString();
         if (valkey) {
             return release < 900 ? "RDB 11" : release <= 901 ? "RDB 80" : unlisted;
         }
