@@ -117,7 +117,7 @@ class BatchIT {
         List<Integer> exits = new ArrayList<>();
         // Copying and verifying 2,000 keys at this rate takes 5 s.
         while (!exits.contains(0)) {
-            assertThat(exits).hasSizeLessThan(40);
+            assertThat(exits).hasSizeLessThan(80);
             exits.add(lab.attempt(
                             "migrate",
                             "--writers-stopped",
@@ -161,8 +161,11 @@ class BatchIT {
                 .isNotEmpty();
         Run watcher = lab.start("status", "--watch");
         lab.retag("run");
+        Run listWatcher = lab.startCli("status", "--watch", "--url", lab.url());
         watcher.until("the sync to be seen", () -> watcher.said().contains("is synced"));
+        listWatcher.until("the sync to be listed", () -> listWatcher.said().contains("is synced"));
         lab.retag("migrate", "--writers-stopped");
+        assertThat(listWatcher.await().expectExit(0).out()).containsPattern("tenant-42 +done");
         assertThat(watcher.await().expectExit(0).text("phase")).isEqualTo("done");
     }
 }

@@ -112,10 +112,15 @@ public final class Cli {
         }
         Invocation current = invocation;
         if (current != null) {
+            invocation = null;
             current.finish(exit);
         }
-        output.print(exit, error, answer);
-        ending = exit;
+        boolean printed = output.print(exit, error, answer);
+        Exit result = printed || exit != Exit.DONE ? exit : Exit.FAILED;
+        ending = result;
+        if (!printed) {
+            console.error("Cannot write the report to standard output: it is closed, or its disk is full.", null);
+        }
         if (error != null) {
             console.error(error, cause);
         }
@@ -123,7 +128,7 @@ public final class Cli {
         if (!codes.stream().allMatch(Objects.toString(error, "")::contains)) {
             console.error("Stopped by: " + String.join(", ", codes) + ".", null);
         }
-        return exit;
+        return result;
     }
 
     private static String version() {

@@ -26,10 +26,10 @@ final class Output {
         }
     }
 
-    /** Renders before it prints, so that a fault in rendering leaves nothing half written. */
-    void print(Exit exit, @Nullable String error, @Nullable Answer answer) {
+    /** Renders first, so that a fault there leaves nothing half written. False if the stream failed. */
+    boolean print(Exit exit, @Nullable String error, @Nullable Answer answer) {
         out.print(json ? Json.of(exit, error, answer) : answer == null ? "" : answer.page());
-        out.flush();
+        return !out.checkError();
     }
 
     private static final class Json {

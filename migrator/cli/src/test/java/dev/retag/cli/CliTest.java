@@ -91,10 +91,25 @@ class CliTest {
 
     @Test
     void aPrefixWithATagDecidesTheSlot() throws IOException {
-        run("slot --json --prefix {foo}: -- --help{bar}\\xff");
+        run("slot --url unused --json --prefix {foo}: -- --help{bar}\\xff");
         JsonNode key = json(out).at("/keys/0");
         assertThat(key.get("key").asText()).isEqualTo("{foo}:--help{bar}\\xff");
         assertThat(key.get("slot").asInt()).isEqualTo(12182);
+    }
+
+    @Test
+    void aReportThatCannotBeWrittenIsAFailure() {
+        PrintStream closed = new PrintStream(out, true, UTF_8);
+        closed.close();
+        assertThat(Cli.run(
+                        List.of("slot", "a"),
+                        Map.of(),
+                        closed,
+                        new PrintStream(err, true, UTF_8),
+                        new Stop(),
+                        step -> {}))
+                .isEqualTo(1);
+        assertThat(err.toString(UTF_8)).contains("Cannot write the report");
     }
 
     private int run(String line) {

@@ -37,7 +37,7 @@ public enum Flag {
     PREFER(Kind.CHOICE, "old|new", "The name whose contents win."),
     KEY(Kind.TEXTS, "KEY", "Settle only this key, by its old or new name. May be repeated."),
     SAVE(Kind.FILE, "FILE", "Where to save the losing values first, in a form that redis-cli --pipe restores."),
-    WATCH(Kind.SWITCH, "", "Follow the job until it is done."),
+    WATCH(Kind.SWITCH, "", "Follow the job, or all jobs, until done."),
     PREFIX(Kind.TEXT, "PREFIX", "Put this before each key, as a client library's key prefix would."),
 
     MIN_CLIENTS(Kind.COUNT, "N", "Wait until N clients are registered at the gate."),

@@ -119,6 +119,10 @@ public final class Parser {
             if (flag == Flag.KEY && !verb.own.contains(Flag.KEY) && verb.flags().contains(Flag.CERT_KEY)) {
                 flag = Flag.CERT_KEY;
             }
+            // slot needs no cluster, but a wrapper script may name one to every command.
+            if (verb == Verb.SLOT && Group.CONNECTION.flags().contains(flag)) {
+                continue;
+            }
             if (!verb.flags().contains(flag)) {
                 throw Mistakes.misplaced(flag, verb);
             }

@@ -25,6 +25,9 @@ public final class Renderings {
         if (details instanceof StatusReport status) {
             return StatusText.of(status);
         }
+        if (details instanceof Steering.JobList list) {
+            return StatusText.list(list.jobs());
+        }
         if (details instanceof VerifyReport verified) {
             return VerifyText.of(verified);
         }

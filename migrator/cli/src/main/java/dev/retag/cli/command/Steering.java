@@ -13,12 +13,14 @@ import dev.retag.engine.job.StatusReport;
 import dev.retag.engine.state.Phase;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** The commands that watch and steer a job from any machine, without its lock. */
 final class Steering {
     private static final Duration WATCH_EVERY = Duration.ofSeconds(1);
 
-    private record JobList(List<StatusReport> jobs) implements Report {}
+    record JobList(List<StatusReport> jobs) implements Report {}
 
     private final Invocation call;
     private final Arguments args;
@@ -38,43 +40,43 @@ final class Steering {
             case PAUSE -> Jobs.pause(cluster, job, call.who());
             case RESUME -> Jobs.resume(cluster, job, call.who());
             case THROTTLE -> Jobs.throttle(cluster, job, call.limits(), call.who());
-            default -> args.has(Flag.WATCH) ? watch(cluster, job) : Jobs.status(cluster, job);
+            default -> read(() -> List.of(Jobs.status(cluster, job))).get(0);
         };
         return new Answer(status, () -> StatusText.of(status), new NextStep(args).after(status));
     }
 
     private Answer list() {
-        if (args.has(Flag.WATCH)) {
-            throw RetagException.usage("--watch follows one job. Name its plan: retag status PLAN --watch");
-        }
-        List<StatusReport> jobs = Jobs.list(call.source());
+        Cluster cluster = call.source();
+        List<StatusReport> jobs = read(() -> Jobs.list(cluster));
         return new Answer(new JobList(jobs), () -> StatusText.list(jobs));
     }
 
-    /** Logs each change of state, and shows the runners' progress as if it were this command's own. */
-    private StatusReport watch(Cluster cluster, String job) {
-        StatusReport status = Jobs.status(cluster, job);
-        String said = "";
+    /** One reading; or with --watch, one a second until every job is done, logging each change of state. */
+    private List<StatusReport> read(Supplier<List<StatusReport>> reading) {
+        List<StatusReport> jobs = reading.get();
+        List<String> said = List.of();
         try {
-            while (status.phase() != Phase.DONE) {
-                String state = StatusText.headline(status);
-                if (!state.equals(said)) {
-                    call.console.info(state);
-                    said = state;
+            while (args.has(Flag.WATCH) && jobs.stream().anyMatch(job -> job.phase() != Phase.DONE)) {
+                List<String> states = jobs.stream().map(StatusText::headline).toList();
+                states.stream().filter(Predicate.not(said::contains)).forEach(call.console::info);
+                said = states;
+                if (args.hasPlan()) {
+                    mirror(jobs.get(0));
                 }
-                mirror(status);
                 call.stop.sleep(WATCH_EVERY);
-                status = Jobs.status(cluster, job);
+                jobs = reading.get();
             }
-            return status;
+            return jobs;
         } catch (RetagException ended) {
             if (ended.exit() != Exit.UNFINISHED) {
                 throw ended;
             }
-            throw new RetagException(Exit.UNFINISHED, "Stopped watching; the job is not done yet.", status, ended);
+            Report last = args.hasPlan() ? jobs.get(0) : new JobList(jobs);
+            throw new RetagException(Exit.UNFINISHED, "Stopped watching before the work was done.", last, ended);
         }
     }
 
+    /** Shows the runners' progress as if it were this command's own. */
     private void mirror(StatusReport status) {
         Progress progress = call.progress;
         progress.following(status.backlog(), status.lagMs(), status.conflicts());
