@@ -55,7 +55,10 @@ final class Drill {
         try {
             return drill.play();
         } catch (AssertionError | RuntimeException e) {
-            throw new AssertionError("After " + String.join("; ", drill.story) + ":\n" + e.getMessage(), e);
+            String failure = "After " + String.join("; ", drill.story) + ":\n" + e.getMessage();
+            // Maven reports a failure only when its whole class has ended, which can be an hour later.
+            System.err.println(failure);
+            throw new AssertionError(failure, e);
         }
     }
 
