@@ -1,6 +1,7 @@
 package dev.retag.it.job;
 
 import static dev.retag.it.job.Operator.FAST;
+import static dev.retag.it.job.Operator.STOPPED;
 import static dev.retag.it.job.Operator.cutOver;
 import static dev.retag.it.job.Operator.expectCopied;
 import static dev.retag.it.job.Operator.orderOn;
@@ -8,6 +9,7 @@ import static dev.retag.it.job.Operator.throughGate;
 import static dev.retag.it.lab.Db.command;
 import static dev.retag.it.lab.Orders.oldName;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
@@ -52,6 +54,24 @@ class FullNodeIT {
         application.expectUnder(Orders::newName);
         application.deleteKeys();
         assertThat(lab.total("stats", "evicted_keys")).isZero();
+        lab.oracle().expectMoved(before);
+    }
+
+    @Test
+    void aSourceThatAlreadyRefusesWritesIsRescuedThoughItHoldsTheGateAndABigKey() {
+        LabNode source = lab.db().home(Orders.TAG);
+        assertThat(lab.db().home("rescue-3")).isEqualTo(source);
+        lab.plan(Orders.PLAN.replace(Orders.JOB, "rescue-3"));
+        lab.db()
+                .bulk(IntStream.range(0, 1200)
+                        .mapToObj(n -> command("SET", oldName(n, "doc"), Operator.noise(10_000, n))));
+        lab.db().call("SET", oldName(orderOn(SlotSet.parse("0-100")), "scan"), Operator.noise(1_200_000, 1));
+        Map<Key, Held> before = lab.oracle().contents();
+        source.call("CONFIG", "SET", "maxmemory", used(source) - (1 << 20));
+        assertThatThrownBy(() -> source.call("SET", oldName(1, "more"), 1)).hasMessageStartingWith("OOM");
+
+        lab.retag("migrate", STOPPED, FAST, "--waves", 3, "--max-duration", "100s");
+
         lab.oracle().expectMoved(before);
     }
 

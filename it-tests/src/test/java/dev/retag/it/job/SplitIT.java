@@ -89,6 +89,23 @@ class SplitIT {
     }
 
     @Test
+    void aFinishedJobIsUndoneByAnotherWithItsRulesExchanged() {
+        lab.seed(10);
+        Map<Key, Held> before = lab.oracle().contents();
+        migrate(lab);
+        lab.plan("""
+                job: back
+                rules:
+                  - from: "{tenant:42:order:<id>}:<rest*>"
+                    to: "{tenant:42}:order:<id>:<rest>"
+                """);
+
+        lab.retag("migrate", STOPPED, FAST, "--waves", 2);
+
+        lab.oracle().expect(before);
+    }
+
+    @Test
     void changedRulesAreRefusedUntilTheJobIsAborted() {
         lab.seed(10);
         Map<Key, Held> before = lab.oracle().contents();
