@@ -5,6 +5,7 @@ import dev.retag.engine.RetagException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Finds out whether commands would be allowed, without running them. */
 public final class Rights {
@@ -13,12 +14,16 @@ public final class Rights {
     /**
      * Fails, naming each missing right, unless the user may run all of these. A server checks a command's rights when
      * it is queued, so each is queued in a transaction that is then discarded.
+     *
+     * @param ifKnown commands that a server need not have
      */
-    public static void require(Cluster cluster, List<Command> commands) {
+    public static void require(Cluster cluster, List<Command> required, List<Command> ifKnown) {
+        List<Command> commands =
+                Stream.concat(required.stream(), ifKnown.stream()).toList();
         cluster.retrying(() -> {
             // Each node keeps its own users.
             for (Node node : cluster.topology().primaries()) {
-                Set<String> missing = refused(cluster, node, commands);
+                Set<String> missing = refused(cluster, node, commands, required.size());
                 if (!missing.isEmpty()) {
                     throw RetagException.failed("The user may not use " + String.join(", ", missing) + " on " + node
                             + ", so nothing was written. Grant that on every node (docs/access.md has the smallest ACL)"
@@ -29,7 +34,7 @@ public final class Rights {
         });
     }
 
-    private static Set<String> refused(Cluster cluster, Node node, List<Command> commands) {
+    private static Set<String> refused(Cluster cluster, Node node, List<Command> commands, int required) {
         try (Link link = cluster.open(node)) {
             // An empty transaction first. Outside the second one, the commands would really run.
             List<Command> opening = List.of(Command.of("MULTI"), Command.of("EXEC"), Command.of("MULTI"));
@@ -48,7 +53,8 @@ public final class Rights {
                     missing.add("keys such as " + Key.of((byte[]) words.get(1)));
                 } else if (reply.isError("NOPERM") && reply.error().contains("channel")) {
                     missing.add("the channel " + Key.of((byte[]) words.get(1)));
-                } else if (reply.isError("NOPERM") || reply.error().startsWith("ERR unknown command")) {
+                } else if (reply.isError("NOPERM")
+                        || (i < required && reply.error().startsWith("ERR unknown command"))) {
                     missing.add(commands.get(i).toString());
                 }
             }

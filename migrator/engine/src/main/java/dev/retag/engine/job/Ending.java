@@ -55,7 +55,7 @@ final class Ending {
                 .set(Field.CLEANED, cleaned)
                 .set(Field.WAVE_NUMBER, state.waveNumber() + (last ? 0 : 1))
                 .remove(Field.CLEANING)
-                .event(session.settings().who(), "cleanup", "wave " + state.waveNumber() + " of " + state.waves());
+                .event(session.settings().who(), "cleanup", JobState.describeWave(state.waveNumber(), state.waves()));
         session.update(
                 last
                         ? change.set(Field.WAVES, state.waveNumber())

@@ -55,7 +55,7 @@ final class Switching {
 
     void switchWave(Syncing syncing, Holding holding, Plan plan, String who, String request) {
         JobState state = session.state();
-        String detail = "wave " + state.waveNumber() + " of " + state.waves() + ", " + way(holding);
+        String detail = JobState.describeWave(state.waveNumber(), state.waves()) + ", " + way(holding);
         syncing.handOver(holding, plan, new Change().event(who, "cutover", detail), request);
     }
 

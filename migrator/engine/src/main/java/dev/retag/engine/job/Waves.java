@@ -152,6 +152,6 @@ final class Waves {
                 .set(Field.WAVES, total)
                 .set(Field.STARTED, state.started().union(wave))
                 .withoutCheckpoints(state)
-                .event(session.settings().who(), "start", "wave " + state.waveNumber() + " of " + total);
+                .event(session.settings().who(), "start", JobState.describeWave(state.waveNumber(), total));
     }
 }

@@ -62,6 +62,11 @@ public record JobState(Map<String, String> fields, Map<String, String> gate, lon
         return Math.max(waveNumber(), (int) number(Field.WAVES, 1));
     }
 
+    /** Such as "wave 2 of 4", for the history. */
+    public static String describeWave(int number, int waves) {
+        return waves == 1 ? "all keys" : "wave " + number + " of " + waves;
+    }
+
     /** Target slots that may hold copies. */
     public SlotSet started() {
         return SlotSet.parse(text(Field.STARTED));

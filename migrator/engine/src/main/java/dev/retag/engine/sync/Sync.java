@@ -124,6 +124,7 @@ public final class Sync implements AutoCloseable {
     public void close() {
         verified = false;
         if (round != null) {
+            work.progress().following(0, 0, round.ledger().conflicts().count());
             round.close();
         }
     }

@@ -1,0 +1,86 @@
+package dev.retag.it.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** What the application feels. */
+class GentlenessBenchmark {
+    private static final int MILLION = 1_000_000;
+    private static final int CUTOVERS = Integer.getInteger("benchmark.cutovers", 20);
+
+    @AutoClose
+    final Bench bench = new Bench();
+
+    @Test
+    void cutovers() throws IOException, InterruptedException {
+        bench.seedSmall(MILLION / 100);
+        Figures few = longestWaits("10,000 keys", 50);
+        bench.seedSmall(MILLION);
+        Figures many = longestWaits("1 million keys", 50);
+        Figures.report(
+                "the wait's growth with a hundred times the keys",
+                "none",
+                many.median() <= few.most(),
+                "median %.1f ms against %.1f ms".formatted(many.median(), few.median()));
+    }
+
+    @Test
+    void cutoversWithStreams() throws IOException, InterruptedException {
+        int keys = Integer.getInteger("benchmark.keys", MILLION);
+        bench.seedSmall(keys);
+        bench.addStreams(1_000);
+        longestWaits("%,d keys and 1,000 streams with groups".formatted(keys), 100);
+    }
+
+    /** Each cutover is a fresh process, so each is a first one. With 20 of them, their p99 is their maximum. */
+    private Figures longestWaits(String data, int goalMs) throws IOException, InterruptedException {
+        bench.retag("run", "--copy-only", "--full-speed");
+        Figures waits = new Figures();
+        try (Application application = new Application(bench.lab(), 10_000, true)) {
+            for (int cutover = 0; cutover < CUTOVERS; cutover++) {
+                if (cutover > 0) {
+                    bench.retag("rollback", "--full-speed");
+                }
+                application.takeLongestWaitMs();
+                assertThat(bench.retag("cutover", "--full-speed")
+                                .report()
+                                .get("clients")
+                                .asInt())
+                        .isEqualTo(1);
+                waits.add(application.takeLongestWaitMs());
+            }
+            Figures.report(
+                    "the longest wait in each of %d cutovers, %s".formatted(CUTOVERS, data),
+                    "p99 under " + goalMs + " ms",
+                    waits.most() < goalMs,
+                    "%s ms at %.0f writes/s".formatted(waits, application.writesPerSecond()));
+        }
+        return waits;
+    }
+
+    @Test
+    void latency() throws IOException, InterruptedException {
+        Figures alone = new Figures();
+        Figures beside = new Figures();
+        Figures rate = new Figures();
+        for (int run = 0; run < Bench.RUNS; run++) {
+            bench.seedSmall(MILLION);
+            try (Application application = new Application(bench.lab(), 2_000, false)) {
+                Thread.sleep(2_000);
+                application.takeLatencies();
+                Thread.sleep(5_000);
+                alone.add(application.takeLatencies().getValueAtPercentile(99) / 1e3);
+                rate.add(MILLION / bench.retag("run", "--copy-only").seconds());
+                beside.add(application.takeLatencies().getValueAtPercentile(99) / 1e3);
+            }
+        }
+        Figures.report(
+                "the application's p99 during a copy at the automatic pace",
+                "within 2 ms of its p99 alone",
+                beside.median() - alone.median() <= 2,
+                "%s ms against %s ms, while copying %.0f keys/s".formatted(beside, alone, rate.median()));
+    }
+}
