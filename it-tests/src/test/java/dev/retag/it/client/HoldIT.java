@@ -149,6 +149,7 @@ class HoldIT {
         Route blocking = gate.enter(OLD);
         CompletableFuture<String> reply = new CompletableFuture<>();
         CompletionStage<String> asynchronous = gate.callAsync(OLD, name -> reply);
+        Waits.until("the call to start", () -> reply.getNumberOfDependents() > 0);
         lab.addUser("default", "unused", "nopass ~* &* +@all -eval");
         Waits.pause(600);
         operator.hold("h");
