@@ -12,6 +12,7 @@ import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Oracle;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Outcome;
+import dev.retag.it.lab.Run;
 import dev.retag.it.lab.Spawned;
 import dev.retag.it.lab.Waits;
 import java.util.List;
@@ -88,16 +89,28 @@ class SpecialValuesIT {
         Spawned cleanup = lab.spawn("cleanup", "--bytes-per-second", "500KB");
         Waits.until("the hash to be set aside", () -> db.number("EXISTS", sessions) == 0);
         cleanup.kill();
-        Key aside = oracle.ownKeys().stream()
-                .filter(key -> key.toString().contains(":aside:"))
-                .findFirst()
-                .orElseThrow();
+        Key aside = aside();
         db.call("HSET", aside, "f9999", "written just before it was set aside");
 
         assertThat(lab.attempt("cleanup", "--full-speed").expectExit(4).number("conflicts"))
                 .isEqualTo(1);
         assertThat(db.text("HGET", sessions, "f9999")).startsWith("written");
         assertThat(oracle.ownKeys()).doesNotContain(aside);
+    }
+
+    @Test
+    void aWriteToItsNameWhileItIsAsideIsKeptWithItAndBothAreNamed() {
+        Key sessions = oldName(1, "sessions");
+        keepExpiring(sessions);
+        lab.retag("run", "--full-speed");
+        lab.retag("cutover", "--writers-stopped", "--full-speed");
+        Run cleanup = lab.start("cleanup", "--bytes-per-second", "500KB");
+        Waits.until("the hash to be set aside", () -> db.number("EXISTS", sessions) == 0);
+        db.call("HSET", sessions, "late", 1);
+
+        assertThat(cleanup.await().expectExit(4).text("error")).contains(sessions.toString(), aside().toString());
+        assertThat(db.texts("HKEYS", sessions)).containsExactly("late");
+        assertThat(db.number("HEXISTS", aside(), "f9999")).isEqualTo(1);
     }
 
     @Test
@@ -162,6 +175,13 @@ class SpecialValuesIT {
         assertThat(db.text("ARGET", newName(1, "array"), 1001)).isEqualTo("2.5");
         assertThat(db.text("VEMB", newName(2, "vectors"), "m7")).isEqualTo(vector);
         assertThat(db.number("VCARD", newName(3, "vectors"))).isEqualTo(4000);
+    }
+
+    private Key aside() {
+        return oracle.ownKeys().stream()
+                .filter(key -> key.toString().contains(":aside:"))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Makes a hash that loses a field every 50 ms for minutes to come, and returns when the first one goes. */

@@ -1,6 +1,8 @@
 package dev.retag.engine.copy;
 
 import dev.retag.client.names.Key;
+import dev.retag.engine.Exit;
+import dev.retag.engine.RetagException;
 import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.Command;
 import dev.retag.engine.cluster.OwnKeys;
@@ -15,8 +17,6 @@ import dev.retag.engine.state.Lease;
 import dev.retag.engine.value.Chunks;
 import java.util.List;
 import java.util.UUID;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Overwrites or deletes a big hash whose fields keep expiring. Every expiry trips WATCH as a write would, so such a hash
@@ -24,13 +24,14 @@ import org.slf4j.LoggerFactory;
  * watched. Whatever happens, it is put back.
  */
 final class Aside {
-    private static final Logger LOG = LoggerFactory.getLogger(Aside.class);
     private static final Script MOVE = Lease.fencedScript(Aside.class, "move.lua");
 
     private Aside() {}
 
     /** Runs the write if the follower still holds what was seen, and throws {@link Chunks.Changed} otherwise. */
     static Reply ifStill(Work work, Side side, Key key, BigKey follower, Contents seen, Command write) {
+        // A hash that someone is really writing must stay where it is.
+        follower.confirmByRereading(seen);
         Lease lease = work.lease();
         Key aside = OwnKeys.inSlot(key.slot(), work.plan().job() + ":aside:" + UUID.randomUUID());
         String note = (side.isNew() ? "new " : "old ") + aside + " " + key;
@@ -63,13 +64,13 @@ final class Aside {
             Replicas.await(cluster, List.of(node));
             return reply;
         });
-        if (moved < 0) {
-            LOG.warn(
-                    "{} was written while it was being checked. What it held before is now {}: delete that key once"
-                            + " the conflict is resolved.",
-                    key,
-                    aside);
-        }
         lease.update(new Change().remove(Field.ASIDE, runner));
+        if (moved < 0) {
+            String message = "Something wrote " + key
+                    + " while retag was checking it under another name. Both are kept: "
+                    + key + " has the new fields, and " + aside + " has all that it held before. Stop that writer, copy"
+                    + " the fields that are still wanted from the second key to the first, and run again.";
+            throw new RetagException(Exit.DIFFERENCES, message, null, null);
+        }
     }
 }

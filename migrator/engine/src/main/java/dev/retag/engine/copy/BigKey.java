@@ -75,9 +75,17 @@ final class BigKey implements AutoCloseable {
         try {
             ifUnchanged(List.of());
         } catch (Chunks.Changed e) {
-            if (!read.hasFieldDeadlines() || !read.couldBecome(read(element -> {}), now())) {
+            if (!read.hasFieldDeadlines()) {
                 throw e;
             }
+            confirmByRereading(read);
+        }
+    }
+
+    /** Throws {@link Chunks.Changed} unless a second reading differs only by fields that have expired. */
+    void confirmByRereading(Contents read) {
+        if (!read.couldBecome(read(element -> {}), now())) {
+            throw new Chunks.Changed();
         }
     }
 

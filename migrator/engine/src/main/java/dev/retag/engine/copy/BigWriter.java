@@ -40,8 +40,16 @@ public final class BigWriter {
 
     private final Work work;
     private final Side side;
+    private final boolean live;
 
+    /** For the side that follows. */
     BigWriter(Work work, Side side) {
+        this(work, side, false);
+    }
+
+    /** @param live whether the application uses these names, so that none may vanish even for a moment */
+    BigWriter(Work work, Side side, boolean live) {
+        this.live = live;
         this.work = work;
         this.side = side;
     }
@@ -163,7 +171,7 @@ public final class BigWriter {
         try {
             return follower.ifUnchanged(List.of(write)).get(0);
         } catch (Chunks.Changed e) {
-            if (!seen.hasFieldDeadlines()) {
+            if (live || !seen.hasFieldDeadlines()) {
                 throw e;
             }
             return Aside.ifStill(work, side, key, follower, seen, write);

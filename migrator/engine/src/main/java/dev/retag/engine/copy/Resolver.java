@@ -128,14 +128,15 @@ public final class Resolver {
     }
 
     private boolean overwriteBig(Pair pair, boolean winnerIsAbsent, Receipt receipt) {
+        BigWriter writer = new BigWriter(work, losers, losers.isNew() == leaders.isNew());
         try {
             return work.sites().retrying(() -> {
                 try (BigKey loser = new BigKey(losers.cluster(), losers.name(pair), pacer, work.progress())) {
                     Contents saved = save.append(out -> saveBig(loser, losers.name(pair), out));
                     if (winnerIsAbsent) {
-                        new BigWriter(work, losers).delete(pair, loser, saved, receipt);
+                        writer.delete(pair, loser, saved, receipt);
                     } else {
-                        new BigWriter(work, losers).copy(pair, loser, saved, receipt, pacer);
+                        writer.copy(pair, loser, saved, receipt, pacer);
                     }
                     return true;
                 }
