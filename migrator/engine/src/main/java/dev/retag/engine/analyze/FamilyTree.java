@@ -185,10 +185,11 @@ final class FamilyTree {
     /**
      * Whether a word that stands beside ids is one more of them, in another style: it goes on as they do
      * ({@code order:abc:items}), or it ends a name and holds a digit ({@code session:x7k}). {@code order:sequence} is not.
+     * Nor is {@code ORD-17}, which must yield the id 17 here as it does where no other ids stand beside it.
      */
     private static boolean isLikeId(Branch parent, Segment segment, Branch child) {
         Branch ids = parent.next.get(segment.asId().shape());
-        if (ids == null || !segment.canBecomeId()) {
+        if (ids == null || !segment.canBecomeId() || segment.idCount() > 0) {
             return false;
         }
         if (child.next.isEmpty()) {

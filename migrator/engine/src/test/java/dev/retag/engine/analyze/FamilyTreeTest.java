@@ -21,9 +21,9 @@ class FamilyTreeTest {
                 .with(3, n -> "{t}:order:" + n + ":items")
                 .with(3, n -> "{t}:order:" + new UUID(random.nextLong(), random.nextLong()) + ":items")
                 .with(3, n -> "{t}:order:" + Long.toHexString(random.nextLong()) + ":items")
-                .with("{t}:order:a3f9:items", "{t}:order:ORD-17:items", "{t}:order:sequence");
+                .with("{t}:order:a3f9:items", "{t}:order:sequence");
 
-        assertThat(keys.families()).containsOnly(entry("{t}:order:<id>:items", 11L), entry("{t}:order:sequence", 1L));
+        assertThat(keys.families()).containsOnly(entry("{t}:order:<id>:items", 10L), entry("{t}:order:sequence", 1L));
     }
 
     @Test

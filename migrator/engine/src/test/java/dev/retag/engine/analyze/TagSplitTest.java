@@ -58,6 +58,15 @@ class TagSplitTest {
     }
 
     @Test
+    void anIdWithAPrefixIsReadAlikeInEveryFamily() {
+        orders().with(20, n -> "{t}:order:ORD-" + n + ":head").with(20, n -> "{t}:invoice:ORD-" + n);
+
+        draft(keys.profile());
+
+        assertThat(tagOf("{t}:order:ORD-7:head")).isEqualTo(tagOf("{t}:invoice:ORD-7"));
+    }
+
+    @Test
     void anIdWithFewValuesIsPassedOverForOneThatSpreads() {
         keys.with(900, n -> "{t}:2025:shard:" + n % 3 + ":order:" + n);
 
