@@ -46,19 +46,13 @@ public final class DemoText {
                 report.nodes(),
                 node -> Row.of(
                         node.address(),
-                        Units.count(node.keysBefore()),
-                        Units.count(node.keysAfter()),
-                        Units.size(node.dataBefore()),
-                        Units.size(node.dataAfter()),
-                        Units.size(node.beforeBytes()),
-                        Units.size(node.afterBytes())),
+                        Units.count(node.keysBefore()) + " -> " + Units.count(node.keysAfter()),
+                        Units.size(node.dataBefore()) + " -> " + Units.size(node.dataAfter()),
+                        Units.size(node.beforeBytes()) + " -> " + Units.size(node.afterBytes())),
                 "`Primary",
-                ">Keys before",
-                ">Keys after",
-                ">Data before",
-                ">Data after",
-                ">Memory before",
-                ">Memory after");
+                ">Keys",
+                ">Data",
+                ">Memory");
     }
 
     private static Sheet application(DemoReport report) {

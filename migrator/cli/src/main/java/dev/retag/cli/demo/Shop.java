@@ -15,10 +15,10 @@ import java.util.stream.IntStream;
 /** The sample data: the orders of a few ordinary tenants and an oversized one. */
 final class Shop {
     static final int BIG_TENANT = 42;
-    static final int BIG_TENANT_ORDERS = 10_000;
+    static final int BIG_TENANT_ORDERS = 5_000;
     static final int ORDINARY_TENANTS = 12;
 
-    private static final int ORDINARY_ORDERS = 100;
+    private static final int ORDINARY_ORDERS = 60;
     private static final int BATCH = 500;
     private static final List<String> PARTS = List.of("head", "items", "note");
 
