@@ -1,0 +1,150 @@
+package dev.retag.it.analyze;
+
+import static dev.retag.it.lab.Db.command;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.retag.client.names.Key;
+import dev.retag.it.lab.Lab;
+import dev.retag.it.lab.Orders;
+import dev.retag.it.lab.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+class SuggestIT {
+    @AutoClose
+    final Lab lab = Lab.open();
+
+    private final List<Object[]> writes = new ArrayList<>();
+
+    @BeforeEach
+    void startWithoutAPlan() throws IOException {
+        Files.delete(lab.plan());
+    }
+
+    @Test
+    @Tag("every-server")
+    void theDraftForAMessyKeyspaceRunsUneditedAndKeepsEachEntityInOneSlot() {
+        seedMess();
+
+        lab.retag("analyze", "--suggest", lab.plan());
+        lab.retag("migrate", "--writers-stopped");
+
+        List<Key> names = lab.oracle().keys("*");
+        List<Object> entities = lab.db().bulk(names.stream().map(name -> command("GET", name)));
+        Map<Key, Set<Integer>> slots = new HashMap<>();
+        for (int i = 0; i < names.size(); i++) {
+            slots.computeIfAbsent(Key.of((byte[]) entities.get(i)), entity -> new HashSet<>())
+                    .add(names.get(i).slot());
+        }
+        assertThat(names).hasSameSizeAs(writes);
+        assertThat(slots)
+                .allSatisfy((entity, its) -> assertThat(its).as("%s", entity).hasSize(1));
+        assertThat(lab.oracle().keys("*{tenant:42}*"))
+                .map(Key::toString)
+                .containsExactlyInAnyOrder("{tenant:42}", "{tenant:42}:config", "{tenant:42}:order:sequence");
+        assertThat(lab.retag("analyze", "--max-skew", 1.2).findings()).isEmpty();
+    }
+
+    @Test
+    void namesAlreadyInUseAreAvoided() {
+        lab.seed(200);
+        lab.db().call("SET", Orders.newName(7, "head"), "someone else's");
+        lab.db().call("SET", "{tenant:42:9}:order:9:head", "someone else's");
+
+        lab.retag("analyze", "--suggest", lab.plan());
+
+        assertThat(lab.retag("plan").number("keys")).isEqualTo(800);
+        assertThat(lab.plan()).content().contains("{tenant:42:part:<id>}");
+    }
+
+    @Test
+    void withTrafficTheDraftBreaksNoneOfIt() throws IOException {
+        lab.seed(300);
+        lab.db().bulk(IntStream.range(0, 200).mapToObj(n -> command("SET", "{tenant:42}:stock:" + n, n)));
+        Path log = Files.writeString(lab.dir().resolve("monitor.txt"), """
+                OK
+                1700000000.000001 [0 127.0.0.1:50001] "MGET" "{tenant:42}:stock:1" "{tenant:42}:stock:2"
+                1700000000.000002 [0 127.0.0.1:50001] "MULTI"
+                1700000000.000003 [0 127.0.0.1:50001] "HGET" "{tenant:42}:order:1:head" "id"
+                1700000000.000004 [0 127.0.0.1:50001] "LLEN" "{tenant:42}:order:1:items"
+                1700000000.000005 [0 127.0.0.1:50001] "EXEC"
+                1700000000.000006 [0 127.0.0.1:50001] "GET" "{tenant:7}:config"
+                """);
+        lab.retag("analyze", "--suggest", lab.plan());
+        assertThat(lab.attempt("plan", "--monitor-log", log).findings()).contains("cross-slot");
+
+        Outcome analysis = lab.retag("analyze", "--suggest", lab.plan(), "--monitor-log", log);
+
+        assertThat(analysis.json().at("/traffic/tags"))
+                .map(tag -> tag.get("tag").asText() + " " + tag.get("commands"))
+                .containsExactly("tenant:42 3", "tenant:7 1");
+        assertThat(lab.retag("plan", "--monitor-log", log).number("keys")).isEqualTo(1200);
+    }
+
+    @Test
+    void neitherAnEditedFileNorThePlanOfAStartedJobIsReplaced() throws IOException {
+        lab.seed(100);
+        lab.retag("analyze", "--suggest", lab.plan());
+        String draft = Files.readString(lab.plan());
+        lab.retag("run", "--copy-only");
+
+        assertThat(lab.attempt("analyze", "--suggest", lab.plan()).expectExit(2).said())
+                .contains("has been started");
+        assertThat(lab.plan()).hasContent(draft);
+
+        lab.plan(Orders.PLAN);
+        assertThat(lab.attempt("analyze", "--suggest", lab.plan()).expectExit(2).said())
+                .contains("not an unedited draft");
+        assertThat(lab.plan()).hasContent(Orders.PLAN);
+    }
+
+    /** Each key's value names the entity that it belongs to. */
+    private void seedMess() {
+        Random random = new Random(4);
+        for (int n = 0; n < 400; n++) {
+            String order = switch (n % 4) {
+                case 0 -> String.valueOf(n);
+                case 1 -> new UUID(random.nextLong(), random.nextLong()).toString();
+                case 2 -> Long.toHexString(random.nextLong());
+                default -> "ORD-" + n;
+            };
+            entity(
+                    "order " + order,
+                    "{tenant:42}:order:" + order,
+                    "{tenant:42}:order:" + order + ":items",
+                    "{tenant:42}:order:" + order + ":line:" + random.nextInt(9),
+                    "{tenant:42}:order:" + order + ":\\xff\\xfe\\x00\\n",
+                    "{tenant:42}:totals:order:" + order);
+            if (n % 40 == 0) {
+                entity("order " + order, "redisson__timeout__set:{tenant:42}:order:" + order);
+            }
+            String user = "user" + Integer.toString(n, 36) + "@example.com";
+            entity(user, "{tenant:42}:user:" + user + ":profile", "{tenant:42}:user:" + user + ":caf\\xc3\\xa9");
+            entity("blob " + n, "{tenant:42}:\\x06\\x16'<b>\\\\:" + n, "{tenant:42}/files/" + n + "/meta");
+            entity("plain " + n, "plain:" + n);
+        }
+        entity("tenant", "{tenant:42}", "{tenant:42}:config", "{tenant:42}:order:sequence");
+        entity("another tenant", "{tenant:421}:order:1", "{tenant:421}:order:2");
+        lab.db().bulk(writes.stream());
+    }
+
+    private void entity(String entity, String... names) {
+        for (String name : names) {
+            writes.add(command("SET", Key.parse(name), entity));
+        }
+    }
+}
