@@ -45,7 +45,6 @@ public final class RedissonConnector implements Connector {
     }
 
     private List<RedisClientConfig> primaries() {
-        manager.connect();
         return manager.getEntrySet().stream()
                 .map(entry -> entry.getClient().getConfig())
                 .toList();
