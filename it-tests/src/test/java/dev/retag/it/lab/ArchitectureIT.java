@@ -89,6 +89,7 @@ class ArchitectureIT {
     @Test
     void everyPackageIsCheckedForNulls() {
         assertThat(PRODUCT.stream().map(JavaClass::getPackage).distinct())
+                .filteredOn(each -> !each.getName().contains(".shaded."))
                 .isNotEmpty()
                 .allMatch(each -> each.isAnnotatedWith(NullMarked.class));
     }
