@@ -14,6 +14,7 @@ import dev.retag.client.GateException;
 import dev.retag.client.connector.Connector;
 import dev.retag.client.connector.ErrorReply;
 import dev.retag.client.connector.JedisConnector;
+import dev.retag.client.connector.RedissonConnector;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Waits;
@@ -25,6 +26,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.redisson.Redisson;
+import org.redisson.config.Config;
+import org.redisson.connection.ConnectionManager;
+import org.redisson.connection.MasterSlaveEntry;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisCluster;
 
@@ -223,6 +228,25 @@ class ConnectorsIT {
 
             awaitListeners(lab, 3);
             holdAndSwitch(operator, gates);
+        }
+    }
+
+    @Test
+    void joiningLeavesRedissonsOwnConnectionsAloneEvenIfItConnectsLazily() {
+        try (Lab lab = Lab.open()) {
+            new Operator(lab).commitAndRelease();
+            Config config = new Config().setLazyInitialization(true).setNettyThreads(2);
+            config.useClusterServers().addNodeAddress(lab.url()).setMasterConnectionMinimumIdleSize(1);
+            Redisson redisson = (Redisson) Redisson.create(config);
+            lab.own(redisson::shutdown);
+            ConnectionManager manager = redisson.getCommandExecutor().getConnectionManager();
+
+            Gate first = Applications.join(lab, RedissonConnector.of(redisson));
+            List<MasterSlaveEntry> pools = List.copyOf(manager.getEntrySet());
+            Applications.join(lab, RedissonConnector.of(redisson));
+
+            assertThat(liveName(first)).isEqualTo(NEW);
+            assertThat(manager.getEntrySet()).containsExactlyInAnyOrderElementsOf(pools);
         }
     }
 
