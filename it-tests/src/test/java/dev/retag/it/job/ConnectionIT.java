@@ -77,7 +77,7 @@ class ConnectionIT {
     @Test
     void aPortThatNobodyListensOnIsNamed() throws IOException {
         try (Socket reserved = new Socket()) {
-            reserved.bind(new InetSocketAddress(LocalCluster.HOST, 0));
+            reserved.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             String closed = LocalCluster.HOST + ":" + reserved.getLocalPort();
 
             assertThat(attempt("status", "redis://" + closed).expectExit(1).text("error"))
@@ -88,7 +88,7 @@ class ConnectionIT {
     @Test
     void aServerThatIsNotAClusterIsToldApart() throws IOException {
         int port;
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getByName(LocalCluster.HOST))) {
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = probe.getLocalPort();
         }
         Server server = lab.own(ServerProgram.find(System.getenv(), System.err::println)

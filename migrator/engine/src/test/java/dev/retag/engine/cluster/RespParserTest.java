@@ -12,12 +12,14 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class RespParserTest {
+    @SuppressWarnings("StringConcatToTextBlock") // One literal for each reply.
     private static final String WIRE =
             "+OK\r\n" + ":-9223372036854775807\r\n" + "$0\r\n\r\n" + "$-1\r\n" + "*-1\r\n" + "*0\r\n" + "_\r\n"
                     + "$8\r\n\r\n$1\r\n\0*\r\n"
                     + "*3\r\n*2\r\n:1\r\n*0\r\n-WRONGTYPE inside EXEC\r\n$1\r\nx\r\n"
                     + ">2\r\n$10\r\ninvalidate\r\n*1\r\n$1\r\nk\r\n"
                     + "%1\r\n+proto\r\n~2\r\n,1.5\r\n#t\r\n";
+
     private static final List<String> REPLIES = List.of(
             "OK",
             "-9223372036854775807",
