@@ -83,13 +83,10 @@ class SpecialValuesIT {
     @Test
     void suchAHashSurvivesAKillWhileItIsAsideAndKeepsALateWrite() {
         Key sessions = oldName(1, "sessions");
-        keepExpiring(sessions);
-        lab.retag("run", "--full-speed");
-        lab.retag("cutover", "--writers-stopped", "--full-speed");
+        long start = switchWhileExpiring(sessions);
         Spawned cleanup = lab.spawn("cleanup", "--bytes-per-second", "500KB");
-        Waits.until("the hash to be set aside", () -> db.number("EXISTS", sessions) == 0);
+        Key aside = awaitAside(sessions, start);
         cleanup.kill();
-        Key aside = aside();
         db.call("HSET", aside, "f9999", "written just before it was set aside");
 
         assertThat(lab.attempt("cleanup", "--full-speed").expectExit(4).number("conflicts"))
@@ -101,16 +98,14 @@ class SpecialValuesIT {
     @Test
     void aWriteToItsNameWhileItIsAsideIsKeptWithItAndBothAreNamed() {
         Key sessions = oldName(1, "sessions");
-        keepExpiring(sessions);
-        lab.retag("run", "--full-speed");
-        lab.retag("cutover", "--writers-stopped", "--full-speed");
+        long start = switchWhileExpiring(sessions);
         Run cleanup = lab.start("cleanup", "--bytes-per-second", "500KB");
-        Waits.until("the hash to be set aside", () -> db.number("EXISTS", sessions) == 0);
+        Key aside = awaitAside(sessions, start);
         db.call("HSET", sessions, "late", 1);
 
-        assertThat(cleanup.await().expectExit(4).text("error")).contains(sessions.toString(), aside().toString());
+        assertThat(cleanup.await().expectExit(4).text("error")).contains(sessions.toString(), aside.toString());
         assertThat(db.texts("HKEYS", sessions)).containsExactly("late");
-        assertThat(db.number("HEXISTS", aside(), "f9999")).isEqualTo(1);
+        assertThat(db.number("HEXISTS", aside, "f9999")).isEqualTo(1);
     }
 
     @Test
@@ -177,7 +172,19 @@ class SpecialValuesIT {
         assertThat(db.number("VCARD", newName(3, "vectors"))).isEqualTo(4000);
     }
 
-    private Key aside() {
+    private long switchWhileExpiring(Key hash) {
+        long start = keepExpiring(hash);
+        lab.retag("run", "--full-speed");
+        lab.retag("cutover", "--writers-stopped", "--full-speed");
+        return start;
+    }
+
+    /** Valkey reaps fields only every few seconds. Setting a deadline to what it is trips WATCH in the same way. */
+    private Key awaitAside(Key hash, long start) {
+        Waits.until("the hash to be set aside", () -> {
+            db.call("HPEXPIREAT", hash, start + 50L * 8999, "FIELDS", 1, "f8999");
+            return db.number("EXISTS", hash) == 0;
+        });
         return oracle.ownKeys().stream()
                 .filter(key -> key.toString().contains(":aside:"))
                 .findFirst()

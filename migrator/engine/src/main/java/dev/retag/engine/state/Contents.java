@@ -29,7 +29,7 @@ public record Contents(@Nullable Fingerprint value, long deadline) {
 
     /** Whether two readings, taken at different times before {@code now}, differ at most by fields expired since. */
     public boolean equalsAt(Contents other, long now) {
-        return value == null || other.value == null
+        return (value == null || other.value == null)
                 ? equals(other)
                 : (deadline == other.deadline && value.equalsAt(other.value, now));
     }

@@ -11,11 +11,7 @@ import org.jspecify.annotations.Nullable;
  * deadline is no part of it.
  */
 public final class Fingerprint {
-    /** The first stored byte: the format's version in the high half, the kind in the low half. */
-    private static final int FORMAT = 0x10;
-
     private static final int FIXED_LENGTH = 1 + 2 * Long.BYTES;
-    private static final Kind[] KINDS = Kind.values();
 
     private final Kind kind;
     private final long high;
@@ -46,14 +42,13 @@ public final class Fingerprint {
 
     /** Reads what {@link #encode} wrote; throws {@link IllegalArgumentException} on anything else. */
     public static Fingerprint decode(byte[] encoded) {
-        int ordinal = encoded.length < FIXED_LENGTH ? -1 : encoded[0] - FORMAT;
-        if (ordinal < 0 || ordinal >= KINDS.length) {
-            throw new IllegalArgumentException("not a fingerprint that this version of retag can read");
+        if (encoded.length < FIXED_LENGTH) {
+            throw new IllegalArgumentException("a stored fingerprint is cut short");
         }
         ByteBuffer in = ByteBuffer.wrap(encoded, 1, encoded.length - 1);
         long high = in.getLong();
         long low = in.getLong();
-        Kind kind = KINDS[ordinal];
+        Kind kind = Kind.of(encoded[0]);
         Deliveries deliveries = kind == Kind.STREAM && in.hasRemaining() ? Deliveries.decode(in) : null;
         return new Fingerprint(kind, high, low, in.hasRemaining() ? Expiries.decode(in) : null, deliveries);
     }
@@ -63,7 +58,7 @@ public final class Fingerprint {
         ByteBuffer out = ByteBuffer.allocate(FIXED_LENGTH
                 + (expiries == null ? 0 : expiries.encodedLength())
                 + (deliveries == null ? 0 : Deliveries.ENCODED_LENGTH));
-        out.put((byte) (FORMAT + kind.ordinal())).putLong(high).putLong(low);
+        out.put(kind.code()).putLong(high).putLong(low);
         if (expiries != null) {
             expiries.encode(out);
         }

@@ -72,7 +72,7 @@ final class Input {
             return first;
         }
         if (first < 0x80) {
-            return (first & 0x3f) << Byte.SIZE | unsignedByte();
+            return (first & 0x3fL) << Byte.SIZE | unsignedByte();
         }
         Malformed.unless(first <= 0x81);
         return bigEndian(first == 0x80 ? 4 : 8);

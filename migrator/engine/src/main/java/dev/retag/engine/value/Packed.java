@@ -67,7 +67,7 @@ final class Packed {
         } else if (head < 0xc0) {
             text = in.take(head & 0x3f);
         } else if (head < 0xe0) {
-            integer = ((head & 0x1f) << 8 | in.unsignedByte()) << 19 >> 19;
+            integer = ((head & 0x1fL) << 8 | in.unsignedByte()) << 51 >> 51; // 13 bits, signed
         } else if (head < 0xf0) {
             text = in.take((head & 0x0f) << 8 | in.unsignedByte());
         } else if (head == 0xf0) {
