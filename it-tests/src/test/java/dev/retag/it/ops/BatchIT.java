@@ -112,25 +112,18 @@ class BatchIT {
 
     @Test
     void windowsTooShortForTheWholeJobFinishItWaveByWave() {
-        lab.seed(500);
+        lab.seed(100);
         var before = lab.oracle().contents();
-        List<Integer> exits = new ArrayList<>();
-        // Copying and verifying 2,000 keys at this rate takes 5 s.
-        while (!exits.contains(0)) {
-            assertThat(exits).hasSizeLessThan(80);
-            exits.add(lab.attempt(
-                            "migrate",
-                            "--writers-stopped",
-                            "--waves",
-                            4,
-                            "--keys-per-second",
-                            800,
-                            "--max-duration",
-                            "3s")
-                    .expectExit(0, 75)
-                    .exit());
+        List<String> nights = new ArrayList<>();
+        // Copying and verifying 400 keys at this rate takes 8 s.
+        for (int exit = 75; exit != 0; ) {
+            assertThat(nights).hasSizeLessThan(20);
+            Outcome night = lab.attempt(
+                    "migrate", "--writers-stopped", "--waves", 4, "--keys-per-second", 100, "--max-duration", "6s");
+            exit = night.expectExit(0, 75).exit();
+            nights.add(night.said());
         }
-        assertThat(exits).startsWith(75);
+        assertThat(nights).hasSizeGreaterThan(1);
         lab.oracle().expectMoved(before);
     }
 

@@ -12,6 +12,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Runs other programs in a scratch folder. */
@@ -39,7 +40,10 @@ final class Programs {
         builder.environment().putAll(env);
         Process process = builder.start();
         try {
-            Waits.until(words + " to exit", () -> !process.isAlive());
+            // The demo paces itself, so on a busy machine it needs longer than other waits allow.
+            process.onExit()
+                    .orTimeout(Waits.PATIENCE.toSeconds() * 3, TimeUnit.SECONDS)
+                    .join();
         } finally {
             process.destroyForcibly();
         }

@@ -34,7 +34,9 @@ public final class Table {
         if (cells.length != right.length) {
             throw new IllegalArgumentException(cells.length + " cells for " + right.length + " columns");
         }
-        rows.add(Arrays.stream(cells).map(cell -> Text.printable(cell.toString())).toList());
+        rows.add(Arrays.stream(cells)
+                .map(cell -> Text.printable(cell.toString()))
+                .toList());
         return this;
     }
 
