@@ -14,6 +14,9 @@ public final class Key implements Comparable<Key> {
 
     private final byte[] bytes;
 
+    /** Zero until it is asked for. A race only computes the same number twice. */
+    private int slotPlusOne;
+
     private Key(byte[] bytes) {
         this.bytes = bytes;
     }
@@ -71,7 +74,12 @@ public final class Key implements Comparable<Key> {
 
     /** The cluster slot, computed on each call. */
     public int slot() {
-        return Slots.of(bytes);
+        int known = slotPlusOne;
+        if (known == 0) {
+            known = Slots.of(bytes) + 1;
+            slotPlusOne = known;
+        }
+        return known - 1;
     }
 
     /** The hash tag without its braces, or null if the whole name is hashed. */

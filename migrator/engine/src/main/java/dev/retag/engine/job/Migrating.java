@@ -77,7 +77,8 @@ final class Migrating {
             return;
         }
         Progress.Snapshot pass = session.settings().progress().snapshot();
-        long parts = Math.max(2, Math.min(64, 2 * pass.total() / Math.max(1, pass.done())));
+        // One slow night proves little, and every wave has a cost of its own.
+        long parts = Math.max(2, Math.min(4, 2 * pass.total() / Math.max(1, pass.done())));
         int left = state.waves() - state.waveNumber() + 1;
         int waves = (int) Math.min(Slots.COUNT, state.waveNumber() - 1 + left * parts);
         session.update(new Change().set(Field.NARROWED, 1));
