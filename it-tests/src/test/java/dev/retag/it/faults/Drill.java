@@ -35,6 +35,8 @@ final class Drill {
     /** Slow enough for a pass to outlast any fault. It is lifted once the fault has healed. */
     private static final int CRAWL = 30;
 
+    private static final int SPRINT = 1_000_000;
+
     private final Lab lab;
     private final Faults faults;
     private final LiveSplit split;
@@ -76,16 +78,19 @@ final class Drill {
     /** A fault of the cluster must not even end the command: the job carries on by itself. */
     private void duringPass(Stage stage, String verb, List<Object> flags) {
         Blow blow = next(stage);
+        if (stage != Stage.COPY) {
+            pace(CRAWL);
+        }
         Running command = launch(blow, verb, flags(flags, "--keys-per-second", CRAWL));
         command.until("the pass to get under way", this::isUnderWay);
         if (application == null) {
             application = lab.gatedWorkload();
         }
         if (command instanceof Spawned process) {
-            replace(process, blow, () -> split.complete(verb, flags));
+            replace(process, blow, () -> split.complete(verb, List.of(flags(flags, "--keys-per-second", SPRINT))));
         } else {
             strike(blow, () -> {});
-            liftPace();
+            pace(SPRINT);
             command.await().expectExit(0);
         }
         application.awaitRound();
@@ -174,8 +179,8 @@ final class Drill {
         blow.fault().strikeCluster(faults, blow.victim().key(lab.db()), atWorst);
     }
 
-    private void liftPace() {
-        lab.retag("throttle", "--keys-per-second", 1_000_000);
+    private void pace(int keysPerSecond) {
+        lab.retag("throttle", "--keys-per-second", keysPerSecond);
     }
 
     private boolean isUnderWay() {
