@@ -87,7 +87,6 @@ final class Ending {
             return false;
         }
         work.receipts().deleteAll(work.lease(), slots);
-        work.awaitReplicas();
         return true;
     }
 

@@ -37,6 +37,7 @@ final class Session implements AutoCloseable {
     private volatile String command = "";
     private volatile BooleanSupplier following = () -> false;
     private volatile JobState heard;
+    private volatile boolean storedLimitsAreStale;
     private JobState known;
     private @Nullable Lease lease;
     private boolean rightsChecked;
@@ -101,12 +102,13 @@ final class Session implements AutoCloseable {
                 Needs.check(sites, plan);
                 rightsChecked = true;
             }
+            // A pace on the command line is the operator's latest word. Shards share what is stored.
+            storedLimitsAreStale =
+                    !command.contains("--shard") && !settings.limits().automatic();
             lease = Lease.acquire(store, runner, this::describe, this::steer);
-            if (runner.equals(Runner.MAIN)
-                    && !command.contains("--shard")
-                    && !settings.limits().automatic()) {
-                // A pace on the command line is the operator's latest word.
+            if (storedLimitsAreStale) {
                 lease.update(new Change().remove(Field.LIMITS));
+                storedLimitsAreStale = false;
             }
             BigWriter.discardLeftovers(sites, lease, state());
         }
@@ -143,7 +145,7 @@ final class Session implements AutoCloseable {
 
     private void steer(JobState state) {
         heard = state;
-        Limits stored = state.limits();
+        Limits stored = storedLimitsAreStale ? null : state.limits();
         Limits limits = stored == null ? settings.limits() : settings.limits().changedBy(stored);
         throttle.steer(
                 limits.sharedBy(Math.max(1, state.liveRunners().size())),

@@ -1,21 +1,24 @@
 package dev.retag.engine.plan;
 
 import dev.retag.client.names.Key;
+import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.KeyScan;
 import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.cluster.Topology;
 import dev.retag.engine.plan.WavePlanner.Schedule;
 import dev.retag.engine.plan.WavePlanner.Shortage;
 import dev.retag.engine.throttle.Pacer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What names and node statistics show before a wave writes anything, and which slots that wave takes. It costs one
- * scan of the old names and, at the same time, one of the new.
+ * scan of each node.
  */
 public final class Preflight {
     /**
@@ -33,13 +36,16 @@ public final class Preflight {
     @SuppressWarnings("ArrayRecordComponent")
     public record Result(List<Finding> findings, SlotSet wave, long[] keysBySlot, long waveKeys) {}
 
-    private record Listing(RuleChecks checks, Moves moves, SizeSample sample) {}
+    private record Listing(RuleChecks checks, Moves moves, SizeSample sample, Tally taken) {}
 
     private Preflight() {}
 
     public static Result check(Sites sites, Plan plan, Request request, Pacer pacer, Progress progress) {
-        Background<Tally> taken = Background.start(() -> Names.taken(sites.target(), plan, request.remaining(), pacer));
-        Listing listing = sites.source().retrying(() -> list(sites, plan, request.remaining(), pacer, progress));
+        SlotSet shared = sharedSlots(sites, plan.mapping());
+        SlotSet apart = request.remaining().minus(shared);
+        Background<Tally> taken = Background.start(() -> Names.taken(sites.target(), plan, apart, pacer));
+        Listing listing =
+                sites.source().retrying(() -> list(sites, plan, request.remaining(), shared, pacer, progress));
         Moves moves = listing.moves();
         List<Server> servers = Server.of(sites);
         List<Finding> findings = new ArrayList<>(listing.checks().findings(request.firstWave()));
@@ -62,21 +68,44 @@ public final class Preflight {
         if (request.firstWave() && moves.keys() == 0) {
             findings.add(Names.noMatch(plan));
         }
-        Names.targetExists(plan, taken.await()).ifPresent(findings::add);
+        listing.taken().addAll(taken.await());
+        Names.targetExists(plan, listing.taken()).ifPresent(findings::add);
         long waveKeys = wave.stream().mapToLong(slot -> moves.keysTo[slot]).sum();
         return new Result(List.copyOf(findings), wave, moves.keysTo, waveKeys);
     }
 
+    /** The target slots of the nodes that hold old names. One scan of those nodes finds both kinds of name. */
+    private static SlotSet sharedSlots(Sites sites, Mapping mapping) {
+        Topology topology = sites.source().topology();
+        return sites.separate()
+                ? SlotSet.NONE
+                : topology.primariesOf(KeyScan.Scope.of(mapping.sources()).slots()).stream()
+                        .map(topology::slotsOf)
+                        .reduce(SlotSet.NONE, SlotSet::union);
+    }
+
     /** A name that SCAN repeats counts twice here. These counts only size waves and progress bars. */
-    private static Listing list(Sites sites, Plan plan, SlotSet remaining, Pacer pacer, Progress progress) {
+    private static Listing list(
+            Sites sites, Plan plan, SlotSet remaining, SlotSet shared, Pacer pacer, Progress progress) {
         Cluster source = sites.source();
         Mapping mapping = plan.mapping();
         boolean oneRule = mapping.rules().size() == 1;
-        Listing listing = new Listing(new RuleChecks(plan, !sites.separate()), new Moves(), new SizeSample(mapping));
+        Listing listing =
+                new Listing(new RuleChecks(plan, !sites.separate()), new Moves(), new SizeSample(mapping), new Tally());
+        SlotSet wanted = remaining.intersect(shared);
+        KeyScan.Scope scope = KeyScan.Scope.of(mapping.sources());
+        if (!wanted.isEmpty()) {
+            List<KeyPattern> both = Stream.concat(mapping.sources().stream(), mapping.targets().stream())
+                    .toList();
+            scope = KeyScan.Scope.of(both).within(scope.slots().union(wanted));
+        }
         progress.begin("checking names", 0, 0);
-        KeyScan.each(source, KeyScan.Scope.of(mapping.sources()), keys -> {
+        KeyScan.each(source, scope, keys -> {
             pacer.admit(0);
             for (Key old : keys) {
+                if (wanted.contains(old.slot()) && mapping.back(old) != null) {
+                    listing.taken().add(old::toString);
+                }
                 Key renamed = mapping.forward(old);
                 int slot = renamed == null ? -1 : renamed.slot();
                 if (renamed != null && remaining.contains(slot)) {

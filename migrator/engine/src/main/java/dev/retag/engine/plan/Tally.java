@@ -14,6 +14,11 @@ final class Tally {
         illustrate(example);
     }
 
+    void addAll(Tally other) {
+        count += other.count;
+        other.examples.forEach(example -> illustrate(() -> example));
+    }
+
     /** An example that is not counted, because no such key exists yet. */
     void illustrate(Supplier<String> example) {
         if (examples.size() < FindingCode.EXAMPLES) {

@@ -6,9 +6,11 @@ import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
+import dev.retag.engine.cluster.Arrangement;
 import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.Command;
 import dev.retag.engine.cluster.OwnKeys;
+import dev.retag.engine.cluster.Replicas;
 import dev.retag.engine.cluster.Reply;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -98,7 +100,18 @@ public final class Receipts {
         cluster.callAll(commands).forEach(Reply::orThrow);
     }
 
+    /** Returns once the replicas have the deletions. If a failover may have undone some, it deletes again. */
     public void deleteAll(Lease lease, SlotSet slots) {
+        cluster.retrying(() -> {
+            Arrangement servers = Arrangement.of(cluster, slots);
+            unlinkAll(lease, slots);
+            Replicas.await(cluster, servers.nodes());
+            servers.confirm(cluster);
+            return true;
+        });
+    }
+
+    private void unlinkAll(Lease lease, SlotSet slots) {
         List<Command> batch = new ArrayList<>();
         for (int slot : slots.stream().toArray()) {
             for (int bucket = 0; bucket < layout.hashesIn(slot); bucket++) {
