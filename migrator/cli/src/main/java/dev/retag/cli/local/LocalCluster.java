@@ -3,13 +3,9 @@ package dev.retag.cli.local;
 import dev.retag.client.names.Slots;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -19,7 +15,6 @@ public final class LocalCluster implements AutoCloseable {
     public static final String HOST = "127.0.0.1";
     public static final int PRIMARIES = 3;
 
-    private static final int BUS_OFFSET = 10_000;
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     /**
@@ -34,6 +29,7 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     private final List<Member> members = new ArrayList<>();
+    private final Ports ports = new Ports();
     private final Stop stop;
 
     private LocalCluster(Stop stop) {
@@ -73,11 +69,12 @@ public final class LocalCluster implements AutoCloseable {
     public void close() {
         members.forEach(member -> member.server().close());
         members.clear();
+        ports.close();
     }
 
     private void launch(Server.Factory servers, Shape shape) {
-        int port = freePort();
-        int announcedPort = shape.tls() ? freePort() : port;
+        int port = ports.claim();
+        int announcedPort = shape.tls() ? ports.claim() : port;
         List<String> flags = new ArrayList<>(List.of("--port", String.valueOf(port), "--bind", HOST, "--save", ""));
         flags.addAll(List.of("--cluster-enabled", "yes", "--repl-diskless-sync-delay", "0"));
         // A replica is listed by CLUSTER SLOTS only once something, such as a ping, has been replicated to it.
@@ -134,27 +131,6 @@ public final class LocalCluster implements AutoCloseable {
                 }
                 stop.sleep(Duration.ofMillis(25));
             }
-        }
-    }
-
-    /** Both the port and its bus port lie below the range that outgoing connections draw from. */
-    private int freePort() {
-        for (int attempt = 0; attempt < 1000; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(10_000, 20_000);
-            boolean taken = members.stream().anyMatch(m -> m.port() == port || m.announcedPort() == port);
-            if (!taken && isFree(port) && isFree(port + BUS_OFFSET)) {
-                return port;
-            }
-        }
-        throw RetagException.failed("Cannot listen on " + HOST + " between ports 10000 and 30000.");
-    }
-
-    private static boolean isFree(int port) {
-        try (ServerSocket probe = new ServerSocket()) {
-            probe.bind(new InetSocketAddress(HOST, port));
-            return true;
-        } catch (IOException e) {
-            return false;
         }
     }
 }
