@@ -90,7 +90,8 @@ record Suggester(Cluster cluster, DraftFile file, Pacer pacer, Progress progress
                 draft.plan(),
                 new Preflight.Request(SlotSet.ALL, 1, true),
                 pacer,
-                progress);
+                progress,
+                (oldName, newName) -> {});
         return new Trial(
                 draft, result.findings().stream().filter(Finding::stops).toList());
     }

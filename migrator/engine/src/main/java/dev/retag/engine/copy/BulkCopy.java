@@ -26,6 +26,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives every key a copy, as fast as that can be done: with no change feed, and without reading the new names. What
@@ -53,6 +54,9 @@ public final class BulkCopy implements Walk.Visitor {
     /** Whether some of the keys ahead may have receipts already. */
     private volatile boolean repeating;
 
+    /** Whether the keys ahead have passed the check for collisions and chains. */
+    private volatile boolean sound;
+
     /**
      * @param checkpoint where an earlier run stopped, or empty
      * @param untouched whether the wave has only just begun
@@ -68,15 +72,20 @@ public final class BulkCopy implements Walk.Visitor {
         this.written = written;
     }
 
-    public void run(SlotSet slots, long expectedKeys) {
+    /** @param checked every name of these slots, if they have just been listed */
+    public void run(SlotSet slots, long expectedKeys, @Nullable CheckedNames checked) {
         Walk walk = new Walk(work.oldSide(), slots, pacer);
         try {
             work.sites().retrying(() -> {
-                String[] parts = checkpoint.split(" ", 2);
-                try (KeyScan scan = walk.scan(parts[parts.length - 1])) {
-                    covered.set(scan.resumed() ? Long.parseLong(parts[0]) : 0);
-                    work.progress().begin(Phase.COPYING.toString(), covered.get(), expectedKeys);
-                    walk.through(scan, this);
+                Window listed = checked == null ? null : checked.take();
+                sound = listed != null;
+                try {
+                    if (listed != null) {
+                        work.progress().begin(Phase.COPYING.toString(), 0, expectedKeys);
+                        walk.over(listed, this);
+                    } else {
+                        scanFromCheckpoint(walk, expectedKeys);
+                    }
                 } finally {
                     repeating = true;
                 }
@@ -87,6 +96,15 @@ public final class BulkCopy implements Walk.Visitor {
             if (checkpoint.equals(FINISHED) || work.sites().source().stop().isRequested()) {
                 save();
             }
+        }
+    }
+
+    private void scanFromCheckpoint(Walk walk, long expectedKeys) {
+        String[] parts = checkpoint.split(" ", 2);
+        try (KeyScan scan = walk.scan(parts[parts.length - 1])) {
+            covered.set(scan.resumed() ? Long.parseLong(parts[0]) : 0);
+            work.progress().begin(Phase.COPYING.toString(), covered.get(), expectedKeys);
+            walk.through(scan, this);
         }
     }
 
@@ -111,7 +129,9 @@ public final class BulkCopy implements Walk.Visitor {
     @Override
     public void visit(List<Pair> batch) {
         List<Pair> pairs = repeating ? withoutReceipts(batch) : batch;
-        pairs.forEach(work.oldSide()::requireSound);
+        if (!sound) {
+            pairs.forEach(work.oldSide()::requireSound);
+        }
         pacer.admit(pairs.size());
         reader.read(pairs, List.of(work.oldSide()), this::copy);
         covered.addAndGet(batch.size());

@@ -19,7 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class Walk {
     /** What to do with the keys. */
     public interface Visitor {
-        /** Called on a worker, with keys in the order of their target slots. */
+        /** Called on a worker, with the keys of each target slot together. */
         void visit(List<Pair> batch);
 
         /** Whether {@link #interlude} wants a turn. */
@@ -51,6 +51,13 @@ public final class Walk {
     public void all(Visitor visitor) {
         try (KeyScan scan = scan("")) {
             through(scan, visitor);
+        }
+    }
+
+    /** Names that were listed already. */
+    void over(Window window, Visitor visitor) {
+        try (Workers workers = new Workers()) {
+            visit(window, workers, visitor);
         }
     }
 

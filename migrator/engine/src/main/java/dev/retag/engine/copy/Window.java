@@ -7,12 +7,14 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A bounded run of one side's names, packed into a few arrays and ordered by target slot. */
+/** A bounded run of one side's names, packed into a few arrays and grouped by target slot. */
 final class Window {
-    private static final int LARGEST_BYTES = 24 << 20;
+    static final int LARGEST_BYTES = 24 << 20;
+
     private static final int INDEX_BITS = 24;
 
     private final Side side;
+    private final int mostBytes;
     private byte[] names = new byte[1 << 12];
     private int[] ends = new int[1 << 8];
 
@@ -24,7 +26,12 @@ final class Window {
     private @Nullable Key previous;
 
     Window(Side side) {
+        this(side, LARGEST_BYTES);
+    }
+
+    Window(Side side, int mostBytes) {
         this.side = side;
+        this.mostBytes = mostBytes;
     }
 
     void add(Pair pair, int targetSlot) {
@@ -32,7 +39,7 @@ final class Window {
         int start = startOf(count);
         if (start + name.length > names.length) {
             names = Arrays.copyOf(
-                    names, Math.max(start + name.length, Math.min(4 * names.length, LARGEST_BYTES + (1 << 20))));
+                    names, Math.max(start + name.length, Math.min(4 * names.length, mostBytes + (1 << 20))));
         }
         if (count == ends.length) {
             ends = Arrays.copyOf(ends, 2 * count);
@@ -40,12 +47,14 @@ final class Window {
         }
         System.arraycopy(name, 0, names, start, name.length);
         ends[count] = start + name.length;
-        order[count] = ((((long) targetSlot << 24) | Receipts.order(pair.newName())) << INDEX_BITS) | count;
+        // With its bits reversed, neighbouring slots belong to different nodes, so every batch keeps them all busy.
+        long spread = Integer.reverse(targetSlot) >>> 18;
+        order[count] = (((spread << 24) | Receipts.order(pair.newName())) << INDEX_BITS) | count;
         count++;
     }
 
     boolean isFull(int mostKeys) {
-        return count >= mostKeys || startOf(count) >= LARGEST_BYTES;
+        return count >= mostKeys || startOf(count) >= mostBytes;
     }
 
     void sort() {

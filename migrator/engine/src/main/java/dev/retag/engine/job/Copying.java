@@ -1,6 +1,5 @@
 package dev.retag.engine.job;
 
-import dev.retag.client.names.SlotSet;
 import dev.retag.engine.copy.BulkCopy;
 import dev.retag.engine.copy.Shard;
 import dev.retag.engine.state.Change;
@@ -57,7 +56,10 @@ final class Copying {
         // The shards' counts are of keys that this copy will cover again.
         String checkpoint = state.byRunner(Field.CHECKPOINT).getOrDefault(Runner.MAIN, "");
         session.update(new Change().withoutCheckpoints(state).set(Field.CHECKPOINT, Runner.MAIN, checkpoint));
-        copy(state, state.wave(), checkpoint, starter.startedNewSlots(), 1);
+        if (!checkpoint.equals(BulkCopy.FINISHED)) {
+            bulkCopy(state, checkpoint, starter.startedNewSlots())
+                    .run(state.wave(), state.number(Field.KEYS, 0), starter.checkedNames());
+        }
         return session.update(new Change().phase(Phase.COPYING, Phase.COPIED));
     }
 
@@ -69,7 +71,10 @@ final class Copying {
         }
         session.stop().sleep(SHARD_SETTLING);
         String checkpoint = state.byRunner(Field.CHECKPOINT).getOrDefault(shard.toString(), "");
-        copy(state, state.wave().intersect(shard.slots()), checkpoint, false, shard.count());
+        if (!checkpoint.equals(BulkCopy.FINISHED)) {
+            bulkCopy(state, checkpoint, false)
+                    .run(state.wave().intersect(shard.slots()), state.number(Field.KEYS, 0) / shard.count(), null);
+        }
         Map<String, String> checkpoints = session.state().byRunner(Field.CHECKPOINT);
         if (IntStream.range(0, shard.count())
                 .allMatch(index ->
@@ -96,10 +101,7 @@ final class Copying {
         }
     }
 
-    private void copy(JobState state, SlotSet slots, String checkpoint, boolean untouched, int shards) {
-        if (!checkpoint.equals(BulkCopy.FINISHED)) {
-            new BulkCopy(session.work(state), session.throttle(), checkpoint, untouched, session.totals().copied)
-                    .run(slots, state.number(Field.KEYS, 0) / shards);
-        }
+    private BulkCopy bulkCopy(JobState state, String checkpoint, boolean untouched) {
+        return new BulkCopy(session.work(state), session.throttle(), checkpoint, untouched, session.totals().copied);
     }
 }

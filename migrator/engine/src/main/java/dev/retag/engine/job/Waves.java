@@ -5,6 +5,8 @@ import dev.retag.client.names.Slots;
 import dev.retag.engine.Exit;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.copy.CheckedNames;
+import dev.retag.engine.copy.Side;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Findings;
 import dev.retag.engine.plan.Preflight;
@@ -17,11 +19,13 @@ import dev.retag.engine.state.ReceiptLayout;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses and starts a job's waves. A job without waves is one wave of every slot. */
 final class Waves {
     private final Session session;
     private boolean startedNewSlots;
+    private @Nullable CheckedNames names;
 
     Waves(Session session) {
         this.session = session;
@@ -58,6 +62,12 @@ final class Waves {
     /** Whether {@link #begin} started a wave in slots that have no receipts yet. */
     boolean startedNewSlots() {
         return startedNewSlots;
+    }
+
+    /** The names of the wave that {@link #begin} started, if it kept them. */
+    @Nullable
+    CheckedNames checkedNames() {
+        return startedNewSlots ? names : null;
     }
 
     /** Whether the current wave has been started and not yet switched. */
@@ -98,12 +108,17 @@ final class Waves {
     private Preflight.Result check(JobState state, int waves) {
         Preflight.Request request = new Preflight.Request(
                 SlotSet.ALL.minus(state.started()), waves - state.waveNumber() + 1, state.isFresh());
+        // A paced copy lists its names as it goes, which gives it checkpoints.
+        names = session.settings().limits().fullSpeed() && request.wavesLeft() == 1
+                ? new CheckedNames(new Side(session.sites(), session.plan().mapping(), false))
+                : null;
         return Preflight.check(
                 session.sites(),
                 session.plan(),
                 request,
                 session.throttle(),
-                session.settings().progress());
+                session.settings().progress(),
+                names == null ? (oldName, newName) -> {} : names::add);
     }
 
     private void refuseIfStopped(List<Finding> found) {
@@ -121,6 +136,7 @@ final class Waves {
     private JobState start(JobState state, int waves, Preflight.Result checked) {
         Change change = opening(state, checked.wave(), waves).set(Field.KEYS, checked.waveKeys());
         startedNewSlots = true;
+        names = state.started().union(checked.wave()).equals(SlotSet.ALL) ? names : null;
         if (!state.isFresh()) {
             return session.update(change);
         }

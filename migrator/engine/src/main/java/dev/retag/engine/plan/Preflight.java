@@ -14,6 +14,7 @@ import dev.retag.engine.plan.WavePlanner.Shortage;
 import dev.retag.engine.throttle.Pacer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /**
@@ -40,12 +41,14 @@ public final class Preflight {
 
     private Preflight() {}
 
-    public static Result check(Sites sites, Plan plan, Request request, Pacer pacer, Progress progress) {
+    /** @param moving is shown the old and new name of each key that is still to move, at least once */
+    public static Result check(
+            Sites sites, Plan plan, Request request, Pacer pacer, Progress progress, BiConsumer<Key, Key> moving) {
         SlotSet shared = sharedSlots(sites, plan.mapping());
         SlotSet apart = request.remaining().minus(shared);
         Background<Tally> taken = Background.start(() -> Names.taken(sites.target(), plan, apart, pacer));
         Listing listing =
-                sites.source().retrying(() -> list(sites, plan, request.remaining(), shared, pacer, progress));
+                sites.source().retrying(() -> list(sites, plan, request.remaining(), shared, pacer, progress, moving));
         Moves moves = listing.moves();
         List<Server> servers = Server.of(sites);
         List<Finding> findings = new ArrayList<>(listing.checks().findings(request.firstWave()));
@@ -86,7 +89,13 @@ public final class Preflight {
 
     /** A name that SCAN repeats counts twice here. These counts only size waves and progress bars. */
     private static Listing list(
-            Sites sites, Plan plan, SlotSet remaining, SlotSet shared, Pacer pacer, Progress progress) {
+            Sites sites,
+            Plan plan,
+            SlotSet remaining,
+            SlotSet shared,
+            Pacer pacer,
+            Progress progress,
+            BiConsumer<Key, Key> moving) {
         Cluster source = sites.source();
         Mapping mapping = plan.mapping();
         boolean oneRule = mapping.rules().size() == 1;
@@ -114,6 +123,7 @@ public final class Preflight {
                     listing.sample().offer(rule, old);
                     listing.moves().leave(old.slot(), 1, 0);
                     listing.moves().arrive(slot, 1, 0);
+                    moving.accept(old, renamed);
                 }
             }
             progress.advance(keys.size());

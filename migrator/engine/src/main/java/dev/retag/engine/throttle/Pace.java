@@ -28,7 +28,7 @@ public record Pace(
     /** The controller: it cuts the rate by a share at any sign of strain, and raises it slowly while there is none. */
     public Pace next(Load load, Limits limits, Instant now) {
         if (limits.fullSpeed()) {
-            return fitted(0, 1_000, 2 << 20, LARGEST_WINDOW, "the servers (full speed)", 0, calmUntil, load);
+            return fitted(0, 4_000, 2 << 20, LARGEST_WINDOW, "the servers (full speed)", 0, calmUntil, load);
         }
         if (!limits.automatic()) {
             return fixed(load, limits);

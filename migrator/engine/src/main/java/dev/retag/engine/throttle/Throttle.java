@@ -133,7 +133,7 @@ public final class Throttle implements Pacer, AutoCloseable {
 
     @Override
     public int batchesAtOnce() {
-        return limits.fullSpeed() ? 4 : 2;
+        return limits.fullSpeed() ? 3 : 2;
     }
 
     @Override
@@ -180,7 +180,8 @@ public final class Throttle implements Pacer, AutoCloseable {
         return new Pacer() {
             @Override
             public int batchKeys() {
-                return pace.next(load, Limits.FULL_SPEED, Instant.EPOCH).batchKeys() / 4;
+                return Math.min(
+                        250, pace.next(load, Limits.FULL_SPEED, Instant.EPOCH).batchKeys());
             }
 
             @Override
