@@ -7,7 +7,7 @@ import org.awaitility.Awaitility;
 
 /** Waiting, with one deadline that is generous enough for a busy machine. */
 public final class Waits {
-    public static final Duration PATIENCE = Duration.ofSeconds(120);
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private Waits() {}
 

@@ -77,7 +77,7 @@ public final class Workload implements AutoCloseable {
     public void awaitRound() {
         for (int i = 0; i < WRITERS; i++) {
             int writer = i;
-            long goal = writes.get(writer) + ORDERS_EACH * Register.KINDS.size() + 1;
+            long goal = writes.get(writer) + (long) ORDERS_EACH * Register.KINDS.size() + 1;
             Waits.until("the application to write", () -> failure.get() != null || writes.get(writer) >= goal);
         }
         expectNoFailure();

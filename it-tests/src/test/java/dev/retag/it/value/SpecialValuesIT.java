@@ -45,7 +45,7 @@ class SpecialValuesIT {
         for (int n = 0; n < 200; n++) {
             for (Key key : List.of(big, oldName(n, "cart"), oldName(n, "fleeting"))) {
                 db.call("HSET", key, "goes" + n, n);
-                db.call("HPEXPIREAT", key, start + 20 * n, "FIELDS", 1, "goes" + n);
+                db.call("HPEXPIREAT", key, start + 20L * n, "FIELDS", 1, "goes" + n);
             }
         }
 

@@ -48,7 +48,7 @@ final class Window {
         System.arraycopy(name, 0, names, start, name.length);
         ends[count] = start + name.length;
         // With its bits reversed, neighbouring slots belong to different nodes, so every batch keeps them all busy.
-        long spread = Integer.reverse(targetSlot) >>> 18;
+        long spread = Long.reverse(targetSlot) >>> 50;
         order[count] = (((spread << 24) | Receipts.order(pair.newName())) << INDEX_BITS) | count;
         count++;
     }

@@ -21,7 +21,7 @@ class WindowTest {
     private final Window window = new Window(OLD);
 
     @Test
-    void everyNameComesOutOnceOrderedByTargetSlotAndThenByReceipt() {
+    void everyNameComesOutOnceGroupedByTargetSlotAndOrderedByReceipt() {
         Random random = new Random(1);
         List<Key> names = IntStream.range(0, 5000)
                 .mapToObj(n -> Key.parse("{t}:" + random.nextInt(300) + ":\\xff" + "x".repeat(random.nextInt(200)) + n))
@@ -39,7 +39,8 @@ class WindowTest {
         assertThat(taken).hasSameSizeAs(names);
         assertThat(Set.copyOf(taken)).isEqualTo(Set.copyOf(names));
         assertThat(taken.stream().map(OLD.mapping()::forward).toList())
-                .isSortedAccordingTo(Comparator.comparingInt(Key::slot).thenComparingInt(Receipts::order));
+                .isSortedAccordingTo(Comparator.comparingInt((Key name) -> Integer.reverse(name.slot()) >>> 18)
+                        .thenComparingInt(Receipts::order));
     }
 
     @Test
