@@ -15,13 +15,17 @@ final class Takeover {
     private static final Script ACQUIRE = Script.load(Takeover.class, "change.lua", "acquire.lua");
     private static final Duration POLL = Duration.ofMillis(50);
 
+    /** A renewal this soon may have been on its way when its runner ended, so it does not show a live one. */
+    private static final Duration LAST_GASP = Duration.ofMillis(700);
+
     private Takeover() {}
 
     /** Takes the lock, and returns the {@link System#nanoTime()} from which it is held. Throws {@link Lease.Busy}. */
     static long take(JobStore store, String name, String id, Supplier<Runner.Description> self) {
         String beside = name.contains("/") ? name.substring(name.indexOf('/')) : "";
         Map<String, String> watched = new HashMap<>();
-        long watchedSince = System.nanoTime();
+        long began = System.nanoTime();
+        long watchedSince = began;
         while (true) {
             long asked = System.nanoTime();
             Map<String, String> standing = new HashMap<>();
@@ -32,12 +36,13 @@ final class Takeover {
                     continue;
                 }
                 String field = Field.RUNNER.of(runner.name());
-                String before = watched.putIfAbsent(field, runner.entry());
-                if (before == null) {
+                String before = watched.put(field, runner.entry());
+                if (!runner.entry().equals(before)) {
+                    if (before != null && asked - began > LAST_GASP.toNanos()) {
+                        throw new Lease.Busy(store.job(), runner);
+                    }
                     watchedSince = System.nanoTime();
                     LOG.debug("Watching the lock of {}", runner.description().who());
-                } else if (!before.equals(runner.entry())) {
-                    throw new Lease.Busy(store.job(), runner);
                 }
                 standing.put(field, runner.entry());
             }
