@@ -69,12 +69,12 @@ public final class SyncedCopies implements Copies {
                             : "about " + estimate + " ms, which is too close to or above")
                     + " --max-hold, so nobody was held. " + blame());
         }
-        sync.catchUp();
+        sync.closeIn();
     }
 
     /** Does a hold's work with nobody held. Big keys would not stand still for that, so they are estimated. */
     private long timeOneHold(long allowedMs) {
-        sync.catchUp();
+        sync.closeIn();
         long began = System.nanoTime();
         Pacer pacer = pacer(() -> {
             if (System.nanoTime() - began > TimeUnit.MILLISECONDS.toNanos(allowedMs)) {

@@ -60,6 +60,10 @@ public final class Round implements AutoCloseable {
         return ledger;
     }
 
+    int backlog() {
+        return feed.backlog().size();
+    }
+
     /** Whether the feed and the list of streams together cover every change. If not, a hold takes a whole pass. */
     public boolean knowsEveryChange() {
         return passed && feed.isTracking() && ledger.streams().isComplete();

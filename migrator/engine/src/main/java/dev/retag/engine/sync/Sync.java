@@ -17,6 +17,8 @@ import org.slf4j.LoggerFactory;
 /** Keeps a wave's followers verified and current. When its {@link Round} is voided, it begins another. */
 public final class Sync implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Sync.class);
+    private static final int MOST_TURNS = 20;
+    private static final int FEW_KEYS = 20;
 
     private final Work work;
     private final Side leaders;
@@ -43,7 +45,17 @@ public final class Sync implements AutoCloseable {
         persistently(Round::drain);
     }
 
-    /** The same, and a big key that has come to rest. */
+    /** The same, again and again: each turn is shorter than the last, and leaves less for a hold to do. */
+    public void closeIn() {
+        persistently(current -> {
+            int turn = 0;
+            do {
+                current.drain();
+            } while (++turn < MOST_TURNS && current.backlog() > FEW_KEYS);
+        });
+    }
+
+    /** {@link #catchUp}, and a big key that has come to rest. */
     public void follow() {
         persistently(current -> {
             current.drain();

@@ -15,7 +15,7 @@ public record Pace(
     static final int LARGEST_WINDOW = 500_000;
     static final long SLOWEST = 2_000;
     static final long FASTEST = 2_000_000;
-    static final long TOLERATED_DELAY_MICROS = 1_500;
+    static final long TOLERATED_DELAY_MICROS = 1_000;
 
     private static final long FIRST_RATE = 10_000;
     private static final Duration CALM = Duration.ofMillis(400);
