@@ -15,7 +15,7 @@ public record Pace(
     static final int LARGEST_WINDOW = 500_000;
     static final long SLOWEST = 2_000;
     static final long FASTEST = 2_000_000;
-    static final long TOLERATED_DELAY_MICROS = 1_000;
+    static final long TOLERATED_DELAY_MICROS = 1_500;
 
     private static final long FIRST_RATE = 10_000;
     private static final Duration CALM = Duration.ofMillis(400);
@@ -62,7 +62,7 @@ public record Pace(
         long ceiling = Math.min(FASTEST, Math.max(SLOWEST, load.headroom() / 256));
         long rate = Math.max(SLOWEST, Math.min(wanted, ceiling));
         String reason = wanted > ceiling && ceiling < FASTEST ? "free memory on " + load.fullestNode() : why;
-        return fitted(rate, 100, 128 << 10, 4 * rate, reason, noise, calmUntil, load);
+        return fitted(rate, 40, 64 << 10, 4 * rate, reason, noise, calmUntil, load);
     }
 
     /** A batch sits in the servers' buffers, so it shrinks with their free memory. */
