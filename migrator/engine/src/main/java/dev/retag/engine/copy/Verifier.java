@@ -6,6 +6,7 @@ import dev.retag.engine.state.Contents;
 import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Receipts;
 import dev.retag.engine.throttle.Pacer;
+import dev.retag.engine.value.Fingerprint;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -110,6 +111,11 @@ public final class Verifier {
         if (older == null || newer == null) {
             return false;
         }
+        if ((older.isAbsent() || newer.isAbsent())
+                && isGone(older, oldSide, both)
+                && isGone(newer, oldSide.other(), both)) {
+            return true;
+        }
         boolean unknownType = older.value() != null && older.value().isOpaque();
         boolean equal = older.equals(newer)
                 || (older.hasFieldDeadlines()
@@ -120,11 +126,18 @@ public final class Verifier {
                         && Objects.equals(older.value(), newer.value())
                         && older.hasNearlyTheDeadlineOf(newer))
                 || (unknownType && areTwins(both.pair(), older, newer));
-        if (equal && !older.isAbsent()) {
+        if (equal) {
             matched.incrementAndGet();
             opaque.addAndGet(unknownType ? 1 : 0);
         }
         return equal;
+    }
+
+    /** A hash whose every field has expired can linger until its server gets round to it. */
+    private static boolean isGone(Contents contents, Side side, BothNames both) {
+        Fingerprint value = contents.value();
+        return value == null
+                || value.emptyBy(side.cluster().timeAt(side.name(both.pair()).slot()));
     }
 
     private boolean areTwins(Pair pair, Contents older, Contents newer) {
