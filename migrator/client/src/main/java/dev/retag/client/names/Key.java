@@ -72,7 +72,7 @@ public final class Key implements Comparable<Key> {
         return bytes.length;
     }
 
-    /** The cluster slot, computed on each call. */
+    /** The cluster slot. */
     public int slot() {
         int known = slotPlusOne;
         if (known == 0) {

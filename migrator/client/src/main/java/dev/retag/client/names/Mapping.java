@@ -6,6 +6,7 @@ import dev.retag.client.names.PatternException.Field;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A plan's {@code keep} list and rules, as a function from old names to new ones and back. Immutable. */
@@ -107,18 +108,33 @@ public final class Mapping {
         if (isOwn(name)) {
             return null;
         }
-        Key[] candidate = new Key[1];
+        Undoing undoing = new Undoing(renamed);
         for (int i = 0; i < targets.length; i++) {
-            KeyPattern source = sources[i];
-            boolean found = targets[i].read(name, parts -> {
-                candidate[0] = Key.of(source.fill(name, parts));
-                return renamed.equals(forward(candidate[0]));
-            });
-            if (found) {
-                return candidate[0];
+            undoing.rule = i;
+            if (targets[i].read(name, undoing)) {
+                return undoing.old;
             }
         }
         return null;
+    }
+
+    /** Tries a reading of a new name. A class, because a JVM's first compiler makes each closure by a slow call. */
+    private final class Undoing implements Predicate<int[]> {
+        private final Key renamed;
+        int rule;
+
+        @Nullable
+        Key old;
+
+        Undoing(Key renamed) {
+            this.renamed = renamed;
+        }
+
+        @Override
+        public boolean test(int[] parts) {
+            old = Key.of(sources[rule].fill(renamed.bytes(), parts));
+            return renamed.equals(forward(old));
+        }
     }
 
     private boolean isKept(Key key) {

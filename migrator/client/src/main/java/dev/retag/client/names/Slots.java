@@ -5,15 +5,19 @@ public final class Slots {
     /** The number of slots in a cluster. */
     public static final int COUNT = 16384;
 
-    private static final char[] XMODEM = new char[256];
+    /** The CRC of each byte followed by none, one, two and three zero bytes, so that four are taken in one step. */
+    private static final char[] XMODEM = new char[4 * 256];
 
     static {
-        for (int value = 0; value < XMODEM.length; value++) {
+        for (int value = 0; value < 256; value++) {
             int crc = value << 8;
             for (int bit = 0; bit < 8; bit++) {
                 crc = (crc & 0x8000) == 0 ? crc << 1 : (crc << 1) ^ 0x1021;
             }
             XMODEM[value] = (char) crc;
+        }
+        for (int at = 256; at < XMODEM.length; at++) {
+            XMODEM[at] = (char) ((XMODEM[at - 256] << 8) ^ XMODEM[XMODEM[at - 256] >>> 8]);
         }
     }
 
@@ -29,7 +33,14 @@ public final class Slots {
     /** CRC16/XMODEM of the bytes from {@code from} up to, not including, {@code to}. */
     public static int crc16(byte[] bytes, int from, int to) {
         int crc = 0;
-        for (int i = from; i < to; i++) {
+        int i = from;
+        for (; i + 3 < to; i += 4) {
+            crc = XMODEM[768 + (((crc >>> 8) ^ bytes[i]) & 0xff)]
+                    ^ XMODEM[512 + ((crc ^ bytes[i + 1]) & 0xff)]
+                    ^ XMODEM[256 + (bytes[i + 2] & 0xff)]
+                    ^ XMODEM[bytes[i + 3] & 0xff];
+        }
+        for (; i < to; i++) {
             crc = ((crc << 8) ^ XMODEM[((crc >>> 8) ^ bytes[i]) & 0xff]) & 0xffff;
         }
         return crc;
