@@ -10,7 +10,11 @@ final class Clocks {
     private static final long FRESH = TimeUnit.SECONDS.toNanos(1);
 
     /** The node's clock showed {@code time} at some moment before {@code received}. */
-    private record Sample(long time, long received) {}
+    private record Sample(long time, long received) {
+        long at(long nanoTime) {
+            return time + Math.floorDiv(nanoTime - received, 1_000_000);
+        }
+    }
 
     private final Cluster cluster;
     private final Map<Node, Sample> samples = new ConcurrentHashMap<>();
@@ -20,7 +24,8 @@ final class Clocks {
     }
 
     long now(Node node) {
-        return reached(node, System.nanoTime());
+        long now = System.nanoTime();
+        return sample(node, now).at(now);
     }
 
     /**
@@ -28,12 +33,16 @@ final class Clocks {
      * make the answer earlier, which is the safe side for a fence.
      */
     long reached(Node node, long nanoTime) {
+        return sample(node, System.nanoTime()).at(nanoTime);
+    }
+
+    private Sample sample(Node node, long now) {
         Sample sample = samples.get(node);
-        if (sample == null || System.nanoTime() - sample.received() > FRESH) {
+        if (sample == null || now - sample.received() > FRESH) {
             List<Reply> time = cluster.on(node).call(Command.of("TIME")).items();
             sample = new Sample(time.get(0).number() * 1000 + time.get(1).number() / 1000, System.nanoTime());
             samples.put(node, sample);
         }
-        return sample.time() + Math.floorDiv(nanoTime - sample.received(), 1_000_000);
+        return sample;
     }
 }

@@ -172,7 +172,12 @@ public final class Cluster implements Commands, AutoCloseable {
 
     /** Unix milliseconds by the clock of the node that serves this slot. */
     public long timeAt(int slot) {
-        return retrying(() -> clocks.now(topology.owner(slot)));
+        // Asked for every key, so the common case does without the closure of a retry.
+        try {
+            return clocks.now(topology.owner(slot));
+        } catch (Disturbance e) {
+            return retrying(() -> clocks.now(topology.owner(slot)));
+        }
     }
 
     /** Unix milliseconds that the node's clock had already reached at a past {@link System#nanoTime()}. */

@@ -3,8 +3,7 @@ package dev.retag.engine.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.retag.client.names.Key;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One command. Arguments are {@link Key}, {@code byte[]}, text or numbers; the first Key routes it. */
@@ -18,14 +17,19 @@ public final class Command {
         void inDoubt();
     }
 
-    private final List<Object> arguments;
+    /** Stands in for the fence, whose deadline is known only when the command is sent. */
+    private static final byte[] DEADLINE = new byte[16];
+
     private final @Nullable Script script;
+    private byte[][] words;
+    private int count;
+    private long size;
     private @Nullable Fence fence;
     private int slot = -1;
 
     Command(@Nullable Script script, int capacity) {
         this.script = script;
-        this.arguments = new ArrayList<>(capacity);
+        this.words = new byte[capacity][];
     }
 
     public static Command of(Object... arguments) {
@@ -36,48 +40,74 @@ public final class Command {
         return command;
     }
 
+    /** The form that is sent for every key. */
+    static Command of(byte[] verb, Key key) {
+        return new Command(null, 2).add(verb).add(key);
+    }
+
     public Command add(Object argument) {
-        if (argument instanceof Key key) {
-            if (slot < 0) {
-                slot = key.slot();
-            }
-            arguments.add(key.bytes());
-        } else if (argument instanceof byte[]) {
-            arguments.add(argument);
-        } else if (argument instanceof Fence given) {
-            fence = given;
-            arguments.add(given);
-        } else {
-            arguments.add(argument.toString().getBytes(UTF_8));
+        if (argument instanceof byte[] bytes) {
+            return add(bytes);
         }
+        if (argument instanceof Key key) {
+            return add(key);
+        }
+        if (argument instanceof Fence given) {
+            fence = given;
+            return add(DEADLINE);
+        }
+        return add(argument.toString().getBytes(UTF_8));
+    }
+
+    public Command add(Key key) {
+        if (slot < 0) {
+            slot = key.slot();
+        }
+        return add(key.bytes());
+    }
+
+    public Command add(byte[] word) {
+        if (count == words.length) {
+            words = Arrays.copyOf(words, 2 * count + 2);
+        }
+        words[count++] = word;
+        size += word.length;
         return this;
     }
 
     /** Appends another command's words, for a script that runs them. */
     public Command addAll(Command other) {
-        arguments.addAll(other.arguments);
+        for (int i = 0; i < other.count; i++) {
+            add(other.words[i]);
+        }
         return this;
     }
 
     /** The bytes of its arguments. */
     public long size() {
-        long size = 0;
-        for (Object argument : arguments) {
-            size += argument instanceof byte[] bytes ? bytes.length : 16;
-        }
         return size;
     }
 
     /** The wire form, as {@code redis-cli --pipe} reads it. */
     public byte[] encode() {
-        RespWriter out = new RespWriter((int) size() + 16 * arguments.size() + 16);
-        out.array(arguments.size());
-        arguments.forEach(argument -> out.bulk((byte[]) argument));
+        RespWriter out = new RespWriter((int) size + 16 * count + 16);
+        out.array(count);
+        writeWords(out, DEADLINE);
         return out.toBytes();
     }
 
-    List<Object> arguments() {
-        return arguments;
+    void writeWords(RespWriter out, byte[] deadline) {
+        for (int i = 0; i < count; i++) {
+            out.bulk(words[i] == DEADLINE ? deadline : words[i]);
+        }
+    }
+
+    int wordCount() {
+        return count;
+    }
+
+    byte[] word(int index) {
+        return words[index];
     }
 
     @Nullable
@@ -98,6 +128,6 @@ public final class Command {
     /** The name alone: arguments may be stored values. */
     @Override
     public String toString() {
-        return script != null ? "script " + script : new String((byte[]) arguments.get(0), UTF_8);
+        return script != null ? "script " + script : new String(words[0], UTF_8);
     }
 }

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * silence on any other run of a server, so the scan throws {@link Disturbance} if the servers change under it.
  */
 public final class KeyScan implements AutoCloseable {
-    private static final int PAGE = 500;
+    private static final int SMALLEST_PAGE = 500;
     private static final long CONFIRM_EVERY = TimeUnit.MILLISECONDS.toNanos(500);
 
     /**
@@ -40,6 +41,11 @@ public final class KeyScan implements AutoCloseable {
 
         public Scope within(SlotSet wanted) {
             return new Scope(glob, slots.intersect(wanted));
+        }
+
+        /** The same nodes, asked for the other's names as well. A cursor of the one is good for the other. */
+        public Scope alsoMatching(Scope other) {
+            return new Scope(cover(List.of(glob.bytes(), other.glob.bytes())), slots);
         }
 
         private static SlotSet slotsOf(List<KeyPattern> patterns) {
@@ -75,6 +81,7 @@ public final class KeyScan implements AutoCloseable {
     private final Scope scope;
     private final Arrangement arrangement;
     private final boolean resumed;
+    private final IntSupplier pageKeys;
     private int node;
     private String cursor = "0";
     private long confirmedAt = System.nanoTime();
@@ -82,6 +89,12 @@ public final class KeyScan implements AutoCloseable {
 
     /** Goes on from a {@link #position()} if the same servers still hold the same slots, else starts over. */
     public KeyScan(Cluster cluster, Scope scope, String position) {
+        this(cluster, scope, position, () -> SMALLEST_PAGE);
+    }
+
+    /** The same, in larger pages while the pace allows them. */
+    public KeyScan(Cluster cluster, Scope scope, String position, IntSupplier pageKeys) {
+        this.pageKeys = pageKeys;
         this.cluster = cluster;
         this.scope = scope;
         this.arrangement = Arrangement.of(cluster, scope.slots());
@@ -94,7 +107,11 @@ public final class KeyScan implements AutoCloseable {
     }
 
     public static void each(Cluster cluster, Scope scope, Consumer<List<Key>> page) {
-        try (KeyScan scan = new KeyScan(cluster, scope, "")) {
+        each(cluster, scope, () -> SMALLEST_PAGE, page);
+    }
+
+    public static void each(Cluster cluster, Scope scope, IntSupplier pageKeys, Consumer<List<Key>> page) {
+        try (KeyScan scan = new KeyScan(cluster, scope, "", pageKeys)) {
             for (List<Key> keys = scan.next(); keys != null; keys = scan.next()) {
                 if (!keys.isEmpty()) {
                     page.accept(keys);
@@ -143,7 +160,13 @@ public final class KeyScan implements AutoCloseable {
     private Supplier<List<Reply>> ask() {
         return cluster.send(
                 arrangement.nodes().get(node),
-                List.of(Command.of("SCAN", cursor, "MATCH", scope.glob().bytes(), "COUNT", PAGE)));
+                List.of(Command.of(
+                        "SCAN",
+                        cursor,
+                        "MATCH",
+                        scope.glob().bytes(),
+                        "COUNT",
+                        Math.max(SMALLEST_PAGE, pageKeys.getAsInt()))));
     }
 
     private void confirm() {

@@ -48,7 +48,7 @@ public record KeyStats(String type, long bytes, boolean expires) {
         }
         List<Command> commands = new ArrayList<>(keys.size());
         for (Key key : keys) {
-            commands.add(Command.of(MEMORY, USAGE, key));
+            commands.add(new Command(null, 3).add(MEMORY).add(USAGE).add(key));
         }
         List<Reply> replies = cluster.callAll(commands);
         long[] sizes = new long[keys.size()];

@@ -64,9 +64,13 @@ public final class Link implements Commands, AutoCloseable {
 
     /** Sends a pipeline now. The supplier waits for its replies. */
     Supplier<List<Reply>> send(List<Command> commands) {
+        return send(commands.toArray(Command[]::new));
+    }
+
+    Supplier<List<Reply>> send(Command[] commands) {
         long size = 64;
         for (Command command : commands) {
-            size += command.size() + 10L * command.arguments().size() + (command.script() == null ? 4 : 64);
+            size += command.size() + 10L * command.wordCount() + (command.script() == null ? 4 : 64);
         }
         RespWriter out = new RespWriter(Math.toIntExact(size));
         Command.Fence fence = null;
@@ -78,7 +82,7 @@ public final class Link implements Commands, AutoCloseable {
             }
             encode(command, deadline, out);
         }
-        Inbound.Pending pending = inbound.expect(commands.size());
+        Inbound.Pending pending = inbound.expect(commands.length);
         var unused = connection.getChannel().writeAndFlush(Unpooled.wrappedBuffer(out.buffer(), 0, out.length()));
         Command.Fence fenced = fence;
         return () -> await(pending, fenced);
@@ -86,15 +90,13 @@ public final class Link implements Commands, AutoCloseable {
 
     private void encode(Command command, byte[] deadline, RespWriter out) {
         Script script = command.script();
-        out.array(command.arguments().size() + (script == null ? 0 : 2));
+        out.array(command.wordCount() + (script == null ? 0 : 2));
         if (script != null) {
             boolean first = cached.add(script);
             out.bulk(first ? EVAL : EVALSHA);
             out.bulk(first ? script.body() : script.sha());
         }
-        for (Object argument : command.arguments()) {
-            out.bulk(argument instanceof byte[] bytes ? bytes : deadline);
-        }
+        command.writeWords(out, deadline);
     }
 
     private List<Reply> await(Inbound.Pending pending, Command.@Nullable Fence fence) {

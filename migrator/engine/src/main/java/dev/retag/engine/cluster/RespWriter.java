@@ -1,9 +1,16 @@
 package dev.retag.engine.cluster;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Encodes commands into one growing buffer. */
 final class RespWriter {
+    /** Nearly every length is short, and dividing by ten for each would cost more than copying the word. */
+    private static final byte[][] DIGITS =
+            IntStream.range(0, 256).mapToObj(RespWriter::digits).toArray(byte[][]::new);
+
     private byte[] buffer;
     private int length;
 
@@ -38,17 +45,15 @@ final class RespWriter {
 
     private void header(char type, int number) {
         buffer[length++] = (byte) type;
-        int digits = 1;
-        for (int rest = number / 10; rest > 0; rest /= 10) {
-            digits++;
+        byte[] digits = number < DIGITS.length ? DIGITS[number] : digits(number);
+        for (byte digit : digits) {
+            buffer[length++] = digit;
         }
-        int rest = number;
-        for (int at = length + digits - 1; at >= length; at--) {
-            buffer[at] = (byte) ('0' + rest % 10);
-            rest /= 10;
-        }
-        length += digits;
         endLine();
+    }
+
+    private static byte[] digits(int number) {
+        return Integer.toString(number).getBytes(US_ASCII);
     }
 
     private void endLine() {

@@ -48,11 +48,11 @@ public final class Rights {
             List<Reply> replies = link.callAll(commands);
             for (int i = 0; i < replies.size(); i++) {
                 Reply reply = replies.get(i);
-                List<Object> words = commands.get(i).arguments();
+
                 if (isAboutKeys(reply)) {
-                    missing.add("keys such as " + Key.of((byte[]) words.get(1)));
+                    missing.add("keys such as " + Key.of(commands.get(i).word(1)));
                 } else if (reply.isError("NOPERM") && reply.error().contains("channel")) {
-                    missing.add("the channel " + Key.of((byte[]) words.get(1)));
+                    missing.add("the channel " + Key.of(commands.get(i).word(1)));
                 } else if (reply.isError("NOPERM")
                         || (i < required && reply.error().startsWith("ERR unknown command"))) {
                     missing.add(commands.get(i).toString());

@@ -18,17 +18,30 @@ final class Routing {
     private static final Set<String> NOT_SERVING =
             Set.of("CLUSTERDOWN", "LOADING", "MASTERDOWN", "READONLY", "BUSY", "NOREPLICAS", "UNBLOCKED");
 
-    private record Sent(Link link, List<Integer> places, Supplier<List<Reply>> replies) {}
+    /** The commands for one node, each with its place in the whole list. A place of -1 stands for an ASKING. */
+    private static final class Pipeline {
+        int[] places = new int[16];
+        int count;
+
+        void add(int place) {
+            if (count == places.length) {
+                places = Arrays.copyOf(places, 4 * count);
+            }
+            places[count++] = place;
+        }
+    }
+
+    private record Sent(Link link, Pipeline pipeline, Supplier<List<Reply>> replies) {}
 
     private final Cluster cluster;
-    private final List<Command> commands;
+    private final Command[] commands;
     private final Reply[] replies;
     private final Map<Integer, Node> asked = new HashMap<>();
     private @Nullable Disturbance trouble;
 
     Routing(Cluster cluster, List<Command> commands) {
         this.cluster = cluster;
-        this.commands = commands;
+        this.commands = commands.toArray(Command[]::new);
         this.replies = new Reply[commands.size()];
     }
 
@@ -37,7 +50,7 @@ final class Routing {
         trouble = null;
         List<Sent> sent = new ArrayList<>();
         try {
-            byNode().forEach((node, places) -> send(node, places, sent));
+            byNode().forEach((node, pipeline) -> send(node, pipeline, sent));
         } finally {
             sent.forEach(this::receive);
         }
@@ -47,40 +60,37 @@ final class Routing {
         return Arrays.asList(replies);
     }
 
-    /** A place of -1 stands for an ASKING. */
-    private Map<Node, List<Integer>> byNode() {
+    private Map<Node, Pipeline> byNode() {
         Topology topology = cluster.topology();
-        Map<Node, List<Integer>> byNode = new HashMap<>();
+        Map<Node, Pipeline> byNode = new HashMap<>();
         Node last = null;
-        List<Integer> places = new ArrayList<>();
+        Pipeline pipeline = new Pipeline();
         for (int i = 0; i < replies.length; i++) {
             if (replies[i] == null) {
                 Node importer = asked.isEmpty() ? null : asked.remove(i);
-                Node node = importer != null
-                        ? importer
-                        : topology.owner(commands.get(i).slot());
+                Node node = importer != null ? importer : topology.owner(commands[i].slot());
                 if (!node.equals(last)) {
                     last = node;
-                    places = byNode.computeIfAbsent(node, unused -> new ArrayList<>());
+                    pipeline = byNode.computeIfAbsent(node, unused -> new Pipeline());
                 }
                 if (importer != null) {
-                    places.add(-1);
+                    pipeline.add(-1);
                 }
-                places.add(i);
+                pipeline.add(i);
             }
         }
         return byNode;
     }
 
-    private void send(Node node, List<Integer> places, List<Sent> sent) {
-        List<Command> pipeline = new ArrayList<>(places.size());
-        for (int place : places) {
-            pipeline.add(place < 0 ? ASKING : commands.get(place));
+    private void send(Node node, Pipeline pipeline, List<Sent> sent) {
+        Command[] picked = new Command[pipeline.count];
+        for (int i = 0; i < picked.length; i++) {
+            picked[i] = pipeline.places[i] < 0 ? ASKING : commands[pipeline.places[i]];
         }
         try {
             Link link = cluster.pool().take(node);
             try {
-                sent.add(new Sent(link, places, link.send(pipeline)));
+                sent.add(new Sent(link, pipeline, link.send(picked)));
             } catch (RuntimeException e) {
                 link.close();
                 throw e;
@@ -94,7 +104,7 @@ final class Routing {
         try {
             List<Reply> answers = sent.replies().get();
             for (int i = 0; i < answers.size(); i++) {
-                int place = sent.places().get(i);
+                int place = sent.pipeline().places[i];
                 Reply reply = answers.get(i);
                 if (place >= 0 && (!reply.isError() || isFinal(reply, place, sent.link()))) {
                     replies[place] = reply;

@@ -40,8 +40,10 @@ public final class Script {
 
     /** A call on these keys, which share a slot. Further arguments can be added to it. */
     public Command on(List<Key> keys, Object... arguments) {
-        Command command = new Command(this, 4 * keys.size() + arguments.length + 1).add(keys.size());
-        keys.forEach(command::add);
+        Command command = new Command(this, keys.size() + arguments.length + 1).add(keys.size());
+        for (Key key : keys) {
+            command.add(key);
+        }
         for (Object argument : arguments) {
             command.add(argument);
         }

@@ -72,6 +72,11 @@ public final class Topology {
         return slots.getOrDefault(node, SlotSet.NONE);
     }
 
+    /** These slots, and all others of the nodes that serve them. */
+    public SlotSet slotsBeside(SlotSet some) {
+        return primariesOf(some).stream().map(this::slotsOf).reduce(SlotSet.NONE, SlotSet::union);
+    }
+
     /** Every node, primaries first. */
     public List<Node> nodes() {
         return Stream.concat(slots.keySet().stream(), replicas.values().stream().flatMap(List::stream))

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** The names that the check before a job has listed, kept for its copy if they all fit, so as to scan only once. */
 public final class CheckedNames {
     /** The memory of the two windows that a copy holds anyway. */
-    private static final int MOST_KEYS = 1_500_000;
+    private static final int MOST_KEYS = 2_000_000;
 
     private static final int MOST_BYTES = 2 * Window.LARGEST_BYTES;
 
@@ -20,7 +20,7 @@ public final class CheckedNames {
         if (window != null && window.isFull(MOST_KEYS)) {
             window = null;
         } else if (window != null) {
-            window.add(new Pair(oldName, newName), newName.slot());
+            window.add(new Pair(oldName, newName));
         }
     }
 

@@ -17,16 +17,22 @@ public final class Orphans {
 
     /** Lists one side, and hands over each page's orphans, which are often none, on the calling thread. */
     public static void each(Side side, SlotSet targetSlots, Consumer<List<Pair>> orphans) {
-        KeyScan.each(side.cluster(), side.scope(targetSlots), page -> {
-            List<Pair> pairs = new ArrayList<>(page.size());
-            for (Key name : page) {
-                Pair pair = side.pairOf(name);
-                if (pair != null && targetSlots.contains(pair.newName().slot())) {
-                    pairs.add(pair);
-                }
+        each(side, targetSlots, side.scope(targetSlots), orphans);
+    }
+
+    static void each(Side side, SlotSet targetSlots, KeyScan.Scope scope, Consumer<List<Pair>> orphans) {
+        KeyScan.each(side.cluster(), scope, page -> orphans.accept(among(side, targetSlots, page)));
+    }
+
+    static List<Pair> among(Side side, SlotSet targetSlots, List<Key> names) {
+        List<Pair> pairs = new ArrayList<>(names.size());
+        for (Key name : names) {
+            Pair pair = side.pairOf(name);
+            if (pair != null && targetSlots.contains(pair.newName().slot())) {
+                pairs.add(pair);
             }
-            orphans.accept(absentOn(side.other(), pairs));
-        });
+        }
+        return absentOn(side.other(), pairs);
     }
 
     /** One EXISTS for each slot's names. Only where it comes up short are they asked for one by one. */

@@ -30,15 +30,30 @@ record Reader(Pacer pacer, Progress progress) {
             for (int side = 0; side < sides.size(); side++) {
                 List<Key> keys = names.get(side).subList(from, to);
                 dumps.add(Dump.read(sides.get(side).cluster(), keys, Arrays.copyOfRange(sizes[side], from, to)));
-                for (Dump dump : dumps.get(side)) {
-                    byte[] payload = dump.payload();
-                    bytes += payload == null ? 0 : payload.length;
-                }
+                bytes += bytes(dumps.get(side));
             }
             progress.read(to - from, bytes);
             pacer.spent(bytes);
             each.accept(new Part(pairs.subList(from, to), dumps));
         }
+    }
+
+    /** Reads the copies that were just made of a part's values. */
+    List<Dump> readBack(Side side, List<Key> names, List<Dump> originals) {
+        List<Dump> copies = Dump.readBack(side.cluster(), names, originals);
+        long bytes = bytes(copies);
+        progress.read(0, bytes);
+        pacer.spent(bytes);
+        return copies;
+    }
+
+    private static long bytes(List<Dump> dumps) {
+        long bytes = 0;
+        for (Dump dump : dumps) {
+            byte[] payload = dump.payload();
+            bytes += payload == null ? 0 : payload.length;
+        }
+        return bytes;
     }
 
     private int endOfPart(long[][] sizes, int from) {

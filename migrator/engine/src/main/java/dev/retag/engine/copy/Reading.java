@@ -12,13 +12,11 @@ record Reading(Dump dump, Contents contents) {
     static final Reading ABSENT = new Reading(Dump.ABSENT, Contents.ABSENT);
 
     static Reading of(Dump dump, Side side, Pair pair, @Nullable Consumer<byte[]> elements) {
-        byte[] payload = dump.payload();
-        if (payload == null) {
+        if (dump.payload() == null) {
             return new Reading(dump, Contents.ABSENT);
         }
         long now = side.cluster().timeAt(side.name(pair).slot());
-        Fingerprint value = elements == null ? Fingerprint.of(payload, now) : Fingerprint.of(payload, now, elements);
-        return new Reading(dump, new Contents(value, dump.deadline()));
+        return new Reading(dump, new Contents(Fingerprint.of(dump, now, elements), dump.deadline()));
     }
 
     /** The other name's reading. A faithful copy mostly has the very same bytes, which need no second decoding. */
@@ -29,6 +27,6 @@ record Reading(Dump dump, Contents contents) {
     }
 
     boolean hasPayloadOf(Dump other) {
-        return Arrays.equals(dump.payload(), other.payload());
+        return dump.form() == other.form() && Arrays.equals(dump.payload(), other.payload());
     }
 }

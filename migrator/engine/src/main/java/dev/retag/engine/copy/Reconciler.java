@@ -20,19 +20,6 @@ public final class Reconciler {
     private static final int ROUNDS = 3;
     private static final Duration BEFORE_LAST_ROUND = Duration.ofMillis(5);
 
-    /** Remembers the first old name that it is shown. */
-    private final class Search implements Consumer<byte[]> {
-        @Nullable
-        Key found;
-
-        @Override
-        public void accept(byte[] element) {
-            if (found == null && references != null) {
-                found = references.find(element);
-            }
-        }
-    }
-
     private final Work work;
     private final Side leaders;
     private final Side followers;
@@ -46,8 +33,7 @@ public final class Reconciler {
         this.work = work;
         this.leaders = leaders;
         this.followers = leaders.other();
-        boolean search = !leaders.isNew() && !work.plan().accepts(FindingCode.STORED_REFERENCE);
-        this.references = search ? References.of(leaders.mapping()) : null;
+        this.references = work.referencesOf(leaders);
         this.bothWritten = work.plan().accepts(FindingCode.TARGET_EXISTS);
         this.writer = new Writer(work, followers);
         this.bigWriter = new BigWriter(work, followers);
@@ -100,10 +86,11 @@ public final class Reconciler {
                 outcomes.accept(new Outcome(pair, Result.BIG, Contents.ABSENT, bytes, null));
                 continue;
             }
-            Search search = new Search();
-            Reading leader = Reading.of(part.dump(0, i), leaders, pair, references == null ? null : search);
+            References.First search = references == null ? null : references.first();
+            Reading leader = Reading.of(part.dump(0, i), leaders, pair, search);
             Reading follower = leader.beside(part.dump(1, i), followers, pair);
-            Outcome equal = new Outcome(pair, Result.EQUAL, leader.contents(), 0, search.found);
+            Outcome equal =
+                    new Outcome(pair, Result.EQUAL, leader.contents(), 0, search == null ? null : search.name());
             Action action = decide(pair, leader.contents(), follower.contents(), receipt);
             if (action == Action.RECORD && streamTimes && equal.isStream() && !leader.hasPayloadOf(follower.dump())) {
                 action = receipt.shared().equals(follower.contents()) ? Action.COPY : action;
@@ -143,9 +130,10 @@ public final class Reconciler {
     }
 
     private Outcome settleWatched(Pair pair, Pacer pacer) {
-        Search search = new Search();
-        Contents leader = BigKey.snapshot(leaders, pair, pacer, work.progress(), search);
-        Outcome equal = new Outcome(pair, Result.EQUAL, leader, 0, search.found);
+        References.First search = references == null ? null : references.first();
+        Contents leader =
+                BigKey.snapshot(leaders, pair, pacer, work.progress(), search == null ? element -> {} : search);
+        Outcome equal = new Outcome(pair, Result.EQUAL, leader, 0, search == null ? null : search.name());
         try (BigKey watched = new BigKey(followers.cluster(), followers.name(pair), pacer, work.progress())) {
             Contents follower = watched.read(element -> {});
             List<Receipts.Place> place = work.places(List.of(pair));
@@ -187,7 +175,7 @@ public final class Reconciler {
 
     /** A new name that is there without a receipt, in a job that expects such names, is the application's own. */
     private Receipt adopting(Receipt receipt, Contents follower) {
-        boolean adopted = followers.isNew() && !follower.isAbsent() && receipt.equals(Receipt.NONE) && bothWritten;
+        boolean adopted = followers.isNew() && !follower.isAbsent() && receipt.isNone() && bothWritten;
         return adopted ? receipt.asAdopted() : receipt;
     }
 

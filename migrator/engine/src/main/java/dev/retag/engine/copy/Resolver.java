@@ -41,7 +41,7 @@ public final class Resolver {
         work.sites().retrying(() -> {
             work.progress().begin("resolving", 0, expectedKeys);
             new Walk(leaders, slots, pacer).all(this::resolve);
-            Orphans.each(leaders.other(), slots, orphans -> Batches.each(orphans, pacer, this::resolve));
+            Orphans.each(leaders.other(), slots, orphans -> pacer.inBatches(orphans, this::resolve));
             return true;
         });
         return Conflicts.describe(leaders, unresolved);
@@ -49,7 +49,7 @@ public final class Resolver {
 
     /** Those of these keys that are in conflict. Returns those that kept changing. */
     public Conflicts only(List<Pair> pairs) {
-        Batches.each(pairs, pacer, this::resolve);
+        pacer.inBatches(pairs, this::resolve);
         return Conflicts.describe(leaders, unresolved);
     }
 
@@ -120,10 +120,8 @@ public final class Resolver {
 
     private void saveSmall(Writer.Write write, Consumer<Command> out) {
         Dump loser = write.seen().dump();
-        byte[] payload = loser.payload();
-        if (payload != null) {
-            out.accept(
-                    Command.of("RESTORE", losers.name(write.pair()), loser.deadline(), payload, "REPLACE", "ABSTTL"));
+        if (loser.payload() != null) {
+            out.accept(loser.writeTo(losers.name(write.pair())));
         }
     }
 

@@ -155,8 +155,8 @@ public final class Sweep {
     }
 
     private Verdict judge(Pair pair, Contents contents, Receipt receipt) {
-        boolean theApplications = receipt.adopted()
-                || (receipt.equals(Receipt.NONE) && work.plan().accepts(FindingCode.TARGET_EXISTS));
+        boolean theApplications =
+                receipt.adopted() || (receipt.isNone() && work.plan().accepts(FindingCode.TARGET_EXISTS));
         if (contents.isAbsent() || (side.isNew() && theApplications)) {
             return Verdict.LEAVE;
         }

@@ -72,7 +72,7 @@ public final class Verifier {
             }
         });
         Orphans.each(oldSide.other(), slots.minus(cleaned), orphans -> {
-            Batches.each(orphans, pacer, this::read);
+            pacer.inBatches(orphans, this::read);
             if (suspects.size() >= MOST_SUSPECTS) {
                 judgeSuspects();
             }
@@ -153,7 +153,7 @@ public final class Verifier {
         for (Duration wait : REREADS) {
             if (!latest.isEmpty()) {
                 oldSide.cluster().stop().sleep(wait);
-                Batches.each(List.copyOf(latest.keySet()), pacer, batch -> {
+                pacer.inBatches(List.copyOf(latest.keySet()), batch -> {
                     pacer.admit(batch.size());
                     for (BothNames both : BothNames.read(oldSide, batch, pacer, progress)) {
                         latest.compute(both.pair(), (pair, earlier) -> countIfEqual(both) ? null : both);

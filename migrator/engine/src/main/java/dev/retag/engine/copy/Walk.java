@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes every key on one side through a pool of workers. While they work through one window of names, the next is
@@ -39,9 +40,16 @@ public final class Walk {
     private final Side side;
     private final SlotSet slots;
     private final Pacer pacer;
+    private final @Nullable Neighbours neighbours;
 
     /** @param slots target slots; keys that move elsewhere are passed over */
     public Walk(Side side, SlotSet slots, Pacer pacer) {
+        this(side, slots, pacer, null);
+    }
+
+    /** The same, with the orphans that the neighbours find in the listing. */
+    public Walk(Side side, SlotSet slots, Pacer pacer, @Nullable Neighbours neighbours) {
+        this.neighbours = neighbours;
         this.side = side;
         this.slots = slots;
         this.pacer = pacer;
@@ -62,7 +70,11 @@ public final class Walk {
     }
 
     KeyScan scan(String position) {
-        return new KeyScan(side.cluster(), side.scope(slots), position);
+        return new KeyScan(
+                side.cluster(),
+                neighbours == null ? side.scope(slots) : neighbours.scope(),
+                position,
+                pacer::batchKeys);
     }
 
     void through(KeyScan scan, Visitor visitor) {
@@ -103,16 +115,27 @@ public final class Walk {
         List<Key> page = List.of();
         while (page != null && wanted.get() && !window.isFull(pacer.windowKeys())) {
             page = scan.next();
-            for (Key name : page == null ? List.<Key>of() : page) {
-                Pair pair = side.pairOf(name);
-                int slot = pair == null ? -1 : pair.newName().slot();
-                if (pair != null && slots.contains(slot)) {
-                    window.add(pair, slot);
-                }
+            if (page != null) {
+                add(page, window);
             }
         }
         window.sort();
         return new Listed(window, scan.position(), page == null);
+    }
+
+    private void add(List<Key> page, Window window) {
+        List<Key> others = new ArrayList<>();
+        for (Key name : page) {
+            Pair pair = side.pairOf(name);
+            if (pair == null) {
+                others.add(name);
+            } else if (slots.contains(pair.newName().slot())) {
+                window.add(pair);
+            }
+        }
+        if (neighbours != null && !others.isEmpty()) {
+            neighbours.see(others).forEach(window::add);
+        }
     }
 
     private static Listed await(CompletableFuture<Listed> next, Workers lister, Visitor visitor) {

@@ -1,6 +1,7 @@
 package dev.retag.engine.copy;
 
 import dev.retag.client.names.Key;
+import dev.retag.client.names.KeyPattern;
 import dev.retag.engine.state.Receipts;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,6 +16,10 @@ final class Window {
 
     private final Side side;
     private final int mostBytes;
+
+    /** What every name starts with, and so is not stored. */
+    private final byte[] prefix;
+
     private byte[] names = new byte[1 << 12];
     private int[] ends = new int[1 << 8];
 
@@ -32,23 +37,32 @@ final class Window {
     Window(Side side, int mostBytes) {
         this.side = side;
         this.mostBytes = mostBytes;
+        this.prefix = side.patterns().stream()
+                .map(KeyPattern::prefix)
+                .reduce(Window::commonStart)
+                .orElseThrow();
     }
 
-    void add(Pair pair, int targetSlot) {
+    private static byte[] commonStart(byte[] one, byte[] other) {
+        int differs = Arrays.mismatch(one, other);
+        return differs < 0 ? one : Arrays.copyOf(one, differs);
+    }
+
+    void add(Pair pair) {
         byte[] name = side.name(pair).bytes();
         int start = startOf(count);
-        if (start + name.length > names.length) {
-            names = Arrays.copyOf(
-                    names, Math.max(start + name.length, Math.min(4 * names.length, mostBytes + (1 << 20))));
+        int end = start + name.length - prefix.length;
+        if (end > names.length) {
+            names = Arrays.copyOf(names, Math.max(end, Math.min(4 * names.length, mostBytes + (1 << 20))));
         }
         if (count == ends.length) {
             ends = Arrays.copyOf(ends, 2 * count);
             order = Arrays.copyOf(order, 2 * count);
         }
-        System.arraycopy(name, 0, names, start, name.length);
-        ends[count] = start + name.length;
+        System.arraycopy(name, prefix.length, names, start, end - start);
+        ends[count] = end;
         // With its bits reversed, neighbouring slots belong to different nodes, so every batch keeps them all busy.
-        long spread = Long.reverse(targetSlot) >>> 50;
+        long spread = Long.reverse(pair.newName().slot()) >>> 50;
         order[count] = (((spread << 24) | Receipts.order(pair.newName())) << INDEX_BITS) | count;
         count++;
     }
@@ -66,13 +80,20 @@ final class Window {
         List<Key> batch = new ArrayList<>(Math.min(most, count - taken));
         for (; taken < count && batch.size() < most; taken++) {
             int index = (int) (order[taken] & ((1 << INDEX_BITS) - 1));
-            Key name = Key.of(Arrays.copyOfRange(names, startOf(index), ends[index]));
+            Key name = nameAt(index);
             if (!name.equals(previous)) {
                 batch.add(name);
             }
             previous = name;
         }
         return batch;
+    }
+
+    private Key nameAt(int index) {
+        int length = ends[index] - startOf(index);
+        byte[] name = Arrays.copyOf(prefix, prefix.length + length);
+        System.arraycopy(names, startOf(index), name, prefix.length, length);
+        return Key.of(name);
     }
 
     private int startOf(int index) {

@@ -5,13 +5,16 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.Replicas;
 import dev.retag.engine.cluster.Sites;
+import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.state.Contents;
 import dev.retag.engine.state.Lease;
 import dev.retag.engine.state.Receipt;
 import dev.retag.engine.state.Receipts;
 import dev.retag.engine.throttle.MemoryGuard;
+import dev.retag.engine.value.References;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What it takes to write for a job.
@@ -32,6 +35,12 @@ public record Work(
 
     public Side newSide() {
         return oldSide().other();
+    }
+
+    /** What to search the leaders' values with, or null if stored references do not matter. */
+    @Nullable
+    References referencesOf(Side leaders) {
+        return leaders.isNew() || plan.accepts(FindingCode.STORED_REFERENCE) ? null : References.of(plan.mapping());
     }
 
     List<Receipts.Place> places(List<Pair> pairs) {

@@ -88,14 +88,17 @@ final class Writer {
         for (int i = 0; i < writes.size(); i++) {
             Write write = writes.get(i);
             Key key = side.name(write.pair());
-            byte[] seen = write.seen().dump().payload();
+            Dump seen = write.seen().dump();
+            byte[] held = seen.payload();
             Dump wanted = write.wanted().dump();
             boolean withReceipt = side.isNew() && write.receipt() != null;
             Command command = REPLACE.on(
                     withReceipt ? List.of(key, places.get(i).hash()) : List.of(key),
                     work.lease(),
-                    seen == null ? NOTHING : Script.sha1Hex(seen),
-                    write.seen().dump().deadline(),
+                    verb(seen),
+                    held == null ? NOTHING : Script.sha1Hex(held),
+                    seen.deadline(),
+                    verb(wanted),
                     Objects.requireNonNullElse(wanted.payload(), NOTHING),
                     wanted.deadline());
             if (withReceipt) {
@@ -105,6 +108,10 @@ final class Writer {
             commands.add(command);
         }
         return commands;
+    }
+
+    private static byte[] verb(Dump dump) {
+        return dump.payload() == null ? NOTHING : dump.form().verb();
     }
 
     private Map<Node, Long> bytes(List<Write> writes, Topology topology) {

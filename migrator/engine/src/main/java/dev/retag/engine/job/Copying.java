@@ -1,5 +1,6 @@
 package dev.retag.engine.job;
 
+import dev.retag.client.names.SlotSet;
 import dev.retag.engine.copy.BulkCopy;
 import dev.retag.engine.copy.Shard;
 import dev.retag.engine.state.Change;
@@ -10,10 +11,15 @@ import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Runner;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** {@code run}: the bulk copy, whole or one shard of it, and then the verifying pass. */
 final class Copying {
+    /** How a shard describes itself in the lock, followed by its number. */
+    static final String SHARD_COMMAND = "run --shard ";
+
     /** Long enough for the other shards to see a new one at their next renewal, and slow down. */
     private static final Duration SHARD_SETTLING = Duration.ofMillis(400);
 
@@ -26,41 +32,63 @@ final class Copying {
     }
 
     void run(int waves, boolean copyOnly) {
-        JobState state = copy(waves);
-        if (!copyOnly && Waves.isOpen(state)) {
-            Syncing syncing = new Syncing(session, state.wave(), true);
-            try (syncing) {
-                syncing.searchReferences();
+        if (copyOnly) {
+            Waves starter = new Waves(session, true);
+            copy(open(starter, waves), starter, null);
+        } else {
+            copyThen(waves, syncing -> {
+                syncing.searchReferencesFirst();
                 syncing.verify();
+            });
+        }
+    }
+
+    /** Starts a wave if need be, completes its copy and goes on with its sync, unless the wave is switched. */
+    void copyThen(int waves, Consumer<Syncing> next) {
+        Waves starter = new Waves(session, false);
+        JobState state = open(starter, waves);
+        if (Waves.isOpen(state)) {
+            try (Syncing syncing = new Syncing(session, state.wave(), true)) {
+                copy(state, starter, syncing);
+                next.accept(syncing);
             }
         }
     }
 
-    /** Starts a wave if need be and completes its copy. Returns with the lock held, unless the wave is switched. */
-    JobState copy(int waves) {
-        Waves starter = new Waves(session);
+    /** Returns with the lock held, unless the wave is switched. */
+    private JobState open(Waves starter, int waves) {
         JobState state = starter.begin(waves);
         if (Waves.isOpen(state)) {
             state = session.lock();
         }
         if (state.phase() == Phase.NEW) {
-            return copy(waves);
+            return open(starter, waves);
         }
         if (!Waves.isOpen(state)) {
             session.totals().note("The new names are live already, so there is nothing to copy.");
-            return state;
         }
+        return state;
+    }
+
+    private void copy(JobState state, Waves starter, @Nullable Syncing syncing) {
         if (state.phase() != Phase.COPYING) {
-            return state;
+            return;
         }
         // The shards' counts are of keys that this copy will cover again.
         String checkpoint = state.byRunner(Field.CHECKPOINT).getOrDefault(Runner.MAIN, "");
         session.update(new Change().withoutCheckpoints(state).set(Field.CHECKPOINT, Runner.MAIN, checkpoint));
-        if (!checkpoint.equals(BulkCopy.FINISHED)) {
-            bulkCopy(state, checkpoint, starter.startedNewSlots())
-                    .run(state.wave(), state.number(Field.KEYS, 0), starter.checkedNames());
+        BulkCopy copy = bulkCopy(state, state.wave(), 1, checkpoint);
+        boolean untouched = starter.startedNewSlots();
+        // Changes are settled outside the rates, so under a rate the feed waits until the copy is complete.
+        if (syncing != null
+                && untouched
+                && syncing.sync().isTracking()
+                && !session.limits(state).hasRate()) {
+            syncing.beginWith(copy);
+            untouched = false;
         }
-        return session.update(new Change().phase(Phase.COPYING, Phase.COPIED));
+        copy.run(untouched, starter.checkedNames(), session.totals()::count);
+        session.update(new Change().phase(Phase.COPYING, Phase.COPIED));
     }
 
     /** Copies one shard's slots beside the other shards. The last to finish moves the job on. */
@@ -71,10 +99,8 @@ final class Copying {
         }
         session.stop().sleep(SHARD_SETTLING);
         String checkpoint = state.byRunner(Field.CHECKPOINT).getOrDefault(shard.toString(), "");
-        if (!checkpoint.equals(BulkCopy.FINISHED)) {
-            bulkCopy(state, checkpoint, false)
-                    .run(state.wave().intersect(shard.slots()), state.number(Field.KEYS, 0) / shard.count(), null);
-        }
+        bulkCopy(state, state.wave().intersect(shard.slots()), shard.count(), checkpoint)
+                .run(false, null, session.totals()::count);
         Map<String, String> checkpoints = session.state().byRunner(Field.CHECKPOINT);
         if (IntStream.range(0, shard.count())
                 .allMatch(index ->
@@ -88,11 +114,11 @@ final class Copying {
         long deadline = System.nanoTime() + SHARD_START_PATIENCE.toNanos();
         while (true) {
             try {
-                JobState state = new Waves(session).begin(waves);
+                JobState state = new Waves(session, false).begin(waves);
                 session.unlock();
                 return state.phase() == Phase.COPYING ? session.lock(shard.toString()) : state;
             } catch (Lease.Busy e) {
-                boolean sibling = e.runner().description().command().contains("--shard")
+                boolean sibling = e.runner().description().command().startsWith(SHARD_COMMAND)
                         && !e.runner().name().equals(shard.toString());
                 if (!sibling || System.nanoTime() > deadline) {
                     throw e;
@@ -101,7 +127,8 @@ final class Copying {
         }
     }
 
-    private BulkCopy bulkCopy(JobState state, String checkpoint, boolean untouched) {
-        return new BulkCopy(session.work(state), session.throttle(), checkpoint, untouched, session.totals().copied);
+    private BulkCopy bulkCopy(JobState state, SlotSet slots, int shards, String checkpoint) {
+        long keys = state.number(Field.KEYS, 0) / shards;
+        return new BulkCopy(session.work(state), session.throttle(), slots, keys, checkpoint);
     }
 }

@@ -4,11 +4,9 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Exit;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.copy.Workers;
 import dev.retag.engine.cutover.Holding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
-import dev.retag.engine.plan.ReferenceSearch;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
@@ -17,7 +15,6 @@ import dev.retag.engine.state.Lease;
 import dev.retag.engine.sync.Sync;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +23,6 @@ final class Follower {
     static final String COMMAND = "run --follow";
 
     private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
-    private static final Duration BETWEEN_DRAINS = Duration.ofMillis(10);
     private static final long WATCH_EVERY = TimeUnit.SECONDS.toNanos(1);
     private static final long PASS_WITHOUT_FEED_EVERY = TimeUnit.SECONDS.toNanos(30);
 
@@ -50,10 +46,7 @@ final class Follower {
         });
         for (int asked = waves; ; asked = 0) {
             try {
-                JobState state = new Copying(session).copy(asked);
-                if (Waves.isOpen(state)) {
-                    follow(state.wave());
-                }
+                new Copying(session).copyThen(asked, this::follow);
                 return;
             } catch (LockWanted e) {
                 if (!lendLock(switched)) {
@@ -64,27 +57,25 @@ final class Follower {
     }
 
     /** Returns after a cutover. */
-    private void follow(SlotSet wave) {
-        try (Syncing syncing = new Syncing(session, wave, true)) {
-            Sync sync = syncing.sync();
-            session.followingWhile(sync::isVerified);
-            syncing.searchReferences();
-            syncing.verify();
-            long watchedAt = System.nanoTime();
-            long passedAt = watchedAt;
-            while (!serveIfAsked(syncing)) {
-                session.stop().sleep(BETWEEN_DRAINS);
-                sync.follow();
-                if (System.nanoTime() - watchedAt > WATCH_EVERY) {
-                    watchedAt = System.nanoTime();
-                    syncing.watchGate();
-                    syncing.markSyncedIfClean();
-                }
-                if (!sync.isTracking() && System.nanoTime() - passedAt > PASS_WITHOUT_FEED_EVERY) {
-                    sync.close();
-                    sync.finish();
-                    passedAt = System.nanoTime();
-                }
+    private void follow(Syncing syncing) {
+        Sync sync = syncing.sync();
+        session.followingWhile(sync::isVerified);
+        syncing.searchReferencesFirst();
+        syncing.verify();
+        long watchedAt = System.nanoTime();
+        long passedAt = watchedAt;
+        while (!serveIfAsked(syncing)) {
+            session.stop().sleep(Syncing.BETWEEN_DRAINS);
+            sync.follow();
+            if (System.nanoTime() - watchedAt > WATCH_EVERY) {
+                watchedAt = System.nanoTime();
+                syncing.watchGate();
+                syncing.markSyncedIfClean();
+            }
+            if (!sync.isTracking() && System.nanoTime() - passedAt > PASS_WITHOUT_FEED_EVERY) {
+                sync.close();
+                sync.finish();
+                passedAt = System.nanoTime();
             }
         }
     }
@@ -113,7 +104,8 @@ final class Follower {
                         "The following runner's plan accepts stored-reference, so it has not looked"
                                 + " for any. Restart it with this plan.");
             }
-            searchReferences(syncing, plan, request.references());
+            // The keys that stay may have changed since the pass, so they are listed and read again.
+            syncing.searchReferences(new Inspection(session, plan, request.references()), null, new Progress());
             new Switching(session).switchWave(syncing, holding, plan, request.who(), id);
         } catch (RetagException e) {
             session.stop().check();
@@ -125,25 +117,6 @@ final class Follower {
         Requests.Answer answer = new Requests.Answer(exit, message, session.report(session.state()));
         session.update(new Change().set(Field.ANSWER, Json.write(answer)).set(Field.ANSWER_ID, id));
         return exit == Exit.DONE;
-    }
-
-    /** The keys that stay may have changed since the start. They are read again, without falling behind meanwhile. */
-    private void searchReferences(Syncing syncing, Plan plan, ReferenceSearch.Where where) {
-        AtomicBoolean searching = new AtomicBoolean(true);
-        try (Workers searcher = new Workers()) {
-            searcher.submit(1, () -> {
-                try {
-                    syncing.noteReferences(new Inspection(session).run(plan, where, new Progress()));
-                } finally {
-                    searching.set(false);
-                }
-            });
-            while (searching.get()) {
-                syncing.sync().catchUp();
-                session.stop().sleep(BETWEEN_DRAINS);
-            }
-            searcher.await();
-        }
     }
 
     /** Waits for the borrower to end. True, with the lock held again, if the same wave is still there to follow. */

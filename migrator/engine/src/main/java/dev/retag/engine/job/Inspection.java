@@ -1,5 +1,6 @@
 package dev.retag.engine.job;
 
+import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.plan.FindingCode;
@@ -10,18 +11,31 @@ import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Looks for stored references in keys that the current wave does not read. */
-record Inspection(Session session) {
-    ReferenceSearch.Result run(Plan plan, ReferenceSearch.Where where, Progress progress) {
+record Inspection(Session session, Plan plan, ReferenceSearch.Where where) {
+    /** As the command's own plan and options have it. */
+    static Inspection of(Session session) {
+        return new Inspection(session, session.plan(), session.settings().references());
+    }
+
+    /** Whether the keys that stay in the source tags are all there is to read. A pass lists those in passing. */
+    boolean needsOnlyStayingKeys() {
+        return where == ReferenceSearch.Where.SOURCE_TAGS
+                && !coversLaterWaves(session.store().read());
+    }
+
+    /** @param staying the keys that stay in the source tags, if they have just been listed */
+    ReferenceSearch.Result run(@Nullable List<Key> staying, Progress progress) {
         if (plan.accepts(FindingCode.STORED_REFERENCE)) {
             return new ReferenceSearch.Result(0, List.of());
         }
-        // A later wave's key may refer to one that the first wave moves, so all are read once before that.
+        if (staying != null && needsOnlyStayingKeys()) {
+            return ReferenceSearch.among(staying, session.sites(), plan, session.throttle(), progress);
+        }
         JobState state = session.store().read();
-        String position = state.text(Field.INSPECTED);
-        String clean = "clean " + where;
-        boolean laterWaves = !state.wave().equals(SlotSet.ALL) && !position.equals(clean);
+        boolean laterWaves = coversLaterWaves(state);
         Consumer<String> reached =
                 laterWaves ? at -> session.lease().update(new Change().set(Field.INSPECTED, at)) : at -> {};
         ReferenceSearch.Result found = ReferenceSearch.find(
@@ -31,11 +45,20 @@ record Inspection(Session session) {
                 laterWaves,
                 session.throttle(),
                 progress,
-                laterWaves ? position : "",
+                laterWaves ? state.text(Field.INSPECTED) : "",
                 reached);
         if (found.count() == 0) {
-            reached.accept(clean);
+            reached.accept(clean());
         }
         return found;
+    }
+
+    /** A later wave's key may refer to one that the first wave moves, so all are read once before that. */
+    private boolean coversLaterWaves(JobState state) {
+        return !state.wave().equals(SlotSet.ALL) && !state.text(Field.INSPECTED).equals(clean());
+    }
+
+    private String clean() {
+        return "clean " + where;
     }
 }

@@ -66,7 +66,8 @@ public final class Job implements AutoCloseable {
     public JobReport run(RunOptions options) {
         Shard shard = options.shard();
         if (shard != null) {
-            return session.perform("run --shard " + shard, () -> new Copying(session).shard(shard, options.waves()));
+            return session.perform(
+                    Copying.SHARD_COMMAND + shard, () -> new Copying(session).shard(shard, options.waves()));
         }
         if (options.follow()) {
             return session.perform(Follower.COMMAND, () -> new Follower(session).run(options.waves()));

@@ -31,29 +31,28 @@ final class Migrating {
         while (state.phase() != Phase.DONE && !session.totals().hasConflicts()) {
             if (!switching.finishIfSwitched(state, holding)) {
                 switching.requireWay(state, holding, asked);
-                state = new Copying(session).copy(asked);
-                if (Waves.isOpen(state)) {
-                    switchWave(state, holding);
-                }
+                new Copying(session).copyThen(asked, syncing -> switchWave(syncing, holding));
             }
             new Ending(session).cleanup();
             state = session.state();
         }
     }
 
-    private void switchWave(JobState state, Holding holding) {
-        try (Syncing syncing = new Syncing(session, state.wave(), true)) {
-            syncing.searchReferences();
-            long passBegan = System.nanoTime();
-            try {
-                syncing.verify();
-            } catch (RetagException e) {
+    private void switchWave(Syncing syncing, Holding holding) {
+        JobState state = session.state();
+        boolean passAhead = !syncing.sync().isVerified();
+        syncing.searchReferencesFirst();
+        long passBegan = System.nanoTime();
+        try {
+            syncing.verify();
+        } catch (RetagException e) {
+            if (passAhead) {
                 fitToBudget(state, holding, passBegan);
-                throw e;
             }
-            switching.switchWave(
-                    syncing, holding, session.plan(), session.settings().who(), "");
+            throw e;
         }
+        switching.switchWave(
+                syncing, holding, session.plan(), session.settings().who(), "");
     }
 
     /**
@@ -82,7 +81,7 @@ final class Migrating {
         int left = state.waves() - state.waveNumber() + 1;
         int waves = (int) Math.min(Slots.COUNT, state.waveNumber() - 1 + left * parts);
         session.update(new Change().set(Field.NARROWED, 1));
-        new Waves(session).narrow(state, waves);
+        new Waves(session, false).narrow(state, waves);
         session.totals().note("The wave did not fit --max-duration, so the job now has " + waves + " smaller waves.");
     }
 }

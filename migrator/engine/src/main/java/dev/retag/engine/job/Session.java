@@ -103,8 +103,8 @@ final class Session implements AutoCloseable {
                 rightsChecked = true;
             }
             // A pace on the command line is the operator's latest word. Shards share what is stored.
-            storedLimitsAreStale =
-                    !command.contains("--shard") && !settings.limits().automatic();
+            storedLimitsAreStale = !command.startsWith(Copying.SHARD_COMMAND)
+                    && !settings.limits().automatic();
             lease = Lease.acquire(store, runner, this::describe, this::steer);
             if (storedLimitsAreStale) {
                 lease.update(new Change().remove(Field.LIMITS));
@@ -145,11 +145,15 @@ final class Session implements AutoCloseable {
 
     private void steer(JobState state) {
         heard = state;
-        Limits stored = storedLimitsAreStale ? null : state.limits();
-        Limits limits = stored == null ? settings.limits() : settings.limits().changedBy(stored);
         throttle.steer(
-                limits.sharedBy(Math.max(1, state.liveRunners().size())),
+                limits(state).sharedBy(Math.max(1, state.liveRunners().size())),
                 state.has(Field.PAUSED) && !UNPAUSED.contains(command));
+    }
+
+    /** The pace of the command line, with what {@code throttle} has changed. */
+    Limits limits(JobState state) {
+        Limits stored = storedLimitsAreStale ? null : state.limits();
+        return stored == null ? settings.limits() : settings.limits().changedBy(stored);
     }
 
     Work work(JobState state) {

@@ -47,7 +47,7 @@ final class Switching {
         }
         requireWay(state, holding, 0);
         try (Syncing syncing = new Syncing(session, state.wave(), true)) {
-            syncing.searchReferences();
+            syncing.searchReferencesFirst();
             syncing.verify();
             switchWave(syncing, holding, session.plan(), session.settings().who(), "");
         }

@@ -1,11 +1,15 @@
 package dev.retag.engine.job;
 
+import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Exit;
+import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.copy.BulkCopy;
 import dev.retag.engine.copy.Conflicts;
 import dev.retag.engine.copy.Side;
 import dev.retag.engine.copy.Work;
+import dev.retag.engine.copy.Workers;
 import dev.retag.engine.cutover.Clock;
 import dev.retag.engine.cutover.ClusterGate;
 import dev.retag.engine.cutover.Copies;
@@ -25,11 +29,16 @@ import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.Phase;
 import dev.retag.engine.sync.Ledger;
 import dev.retag.engine.sync.Sync;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A locked job's sync in one direction, and the switch that it can end in. */
 final class Syncing implements AutoCloseable {
+    static final Duration BETWEEN_DRAINS = Duration.ofMillis(10);
+
     private final Session session;
     private final SlotSet slots;
     private final boolean forward;
@@ -39,6 +48,7 @@ final class Syncing implements AutoCloseable {
     private final RollCall rollCall;
     private final Clock clock;
     private ReferenceSearch.Result elsewhere = new ReferenceSearch.Result(0, List.of());
+    private boolean searched;
 
     /** @param forward whether the old names lead */
     Syncing(Session session, SlotSet slots, boolean forward) {
@@ -49,7 +59,7 @@ final class Syncing implements AutoCloseable {
         this.work = session.work(state);
         Side leaders = forward ? work.oldSide() : work.newSide();
         long keys = state.number(Field.KEYS, 0);
-        this.sync = new Sync(work, leaders, slots, session.throttle(), keys, session.totals().copied);
+        this.sync = new Sync(work, leaders, slots, session.throttle(), keys, session.totals()::count);
         this.gate = new ClusterGate(session.store(), session.lease());
         this.clock = Clock.of(session.stop());
         this.rollCall = new RollCall(gate, clock);
@@ -64,17 +74,44 @@ final class Syncing implements AutoCloseable {
         rollCall.observe(gate.home().leaseMs());
     }
 
-    /** Looks for stored references in the keys that the sync does not read. */
-    void searchReferences() {
-        elsewhere = new Inspection(session)
-                .run(
-                        session.plan(),
-                        session.settings().references(),
-                        session.settings().progress());
+    /** Lets a wave's first copy be the pass. */
+    void beginWith(BulkCopy copy) {
+        watchGate();
+        sync.beginWith(copy);
     }
 
-    void noteReferences(ReferenceSearch.Result found) {
-        elsewhere = found;
+    /** Looks for stored references in the keys that the sync does not read, if that takes a scan of its own anyway. */
+    void searchReferencesFirst() {
+        Inspection inspection = Inspection.of(session);
+        if (!sync.isVerified() && !inspection.needsOnlyStayingKeys()) {
+            elsewhere = inspection.run(null, session.settings().progress());
+            searched = true;
+        }
+    }
+
+    /**
+     * The same at any time after the pass, without falling behind the changes.
+     *
+     * @param staying the keys of the source tags that no rule moves, if they have just been listed
+     */
+    void searchReferences(Inspection inspection, @Nullable List<Key> staying, Progress progress) {
+        CompletableFuture<ReferenceSearch.Result> found = new CompletableFuture<>();
+        try (Workers searcher = new Workers()) {
+            searcher.submit(1, () -> {
+                try {
+                    found.complete(inspection.run(staying, progress));
+                } finally {
+                    found.cancel(false);
+                }
+            });
+            while (!found.isDone()) {
+                sync.catchUp();
+                session.stop().sleep(BETWEEN_DRAINS);
+            }
+            searcher.await();
+        }
+        elsewhere = found.join();
+        searched = true;
     }
 
     /** Compares every key, and reports what stands in the way of a switch. */
@@ -82,6 +119,11 @@ final class Syncing implements AutoCloseable {
         watchGate();
         sync.finish();
         session.totals().verified.addAndGet(sync.verifiedKeys());
+        if (forward && !searched) {
+            Progress progress = session.settings().progress();
+            searchReferences(Inspection.of(session), sync.ledger().staying(), progress);
+            progress.begin("following", 0, 0);
+        }
         report(session.plan());
         Ledger ledger = sync.ledger();
         if (ledger.opaque() > 0) {

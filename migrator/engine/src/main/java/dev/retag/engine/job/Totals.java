@@ -1,6 +1,7 @@
 package dev.retag.engine.job;
 
 import dev.retag.engine.copy.Conflicts;
+import dev.retag.engine.copy.Outcome;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.state.JobState;
 import java.util.LinkedHashMap;
@@ -56,6 +57,13 @@ final class Totals {
     void forgetFindings() {
         findings.clear();
         conflicts = Conflicts.NONE;
+    }
+
+    /** Counts the keys that are copied or deleted. */
+    void count(Outcome outcome) {
+        if (outcome.result() == Outcome.Result.WRITTEN) {
+            copied.incrementAndGet();
+        }
     }
 
     JobReport report(String job, JobState state) {

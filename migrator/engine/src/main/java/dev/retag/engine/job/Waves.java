@@ -24,10 +24,13 @@ import org.jspecify.annotations.Nullable;
 /** Chooses and starts a job's waves. A job without waves is one wave of every slot. */
 final class Waves {
     private final Session session;
+    private final boolean keepNames;
     private boolean startedNewSlots;
     private @Nullable CheckedNames names;
 
-    Waves(Session session) {
+    /** @param keepNames whether to keep the names that the checks list, for a copy with no feed */
+    Waves(Session session, boolean keepNames) {
+        this.keepNames = keepNames;
         this.session = session;
     }
 
@@ -38,6 +41,7 @@ final class Waves {
      * @param asked the number of waves in all, or 0 for as many as before
      */
     JobState begin(int asked) {
+        startedNewSlots = false;
         while (true) {
             JobState state = session.state();
             if (state.phase() != Phase.NEW) {
@@ -109,7 +113,7 @@ final class Waves {
         Preflight.Request request = new Preflight.Request(
                 SlotSet.ALL.minus(state.started()), waves - state.waveNumber() + 1, state.isFresh());
         // A paced copy lists its names as it goes, which gives it checkpoints.
-        names = session.settings().limits().fullSpeed() && request.wavesLeft() == 1
+        names = keepNames && session.settings().limits().fullSpeed() && request.wavesLeft() == 1
                 ? new CheckedNames(new Side(session.sites(), session.plan().mapping(), false))
                 : null;
         return Preflight.check(

@@ -31,13 +31,10 @@ public final class Names {
 
     /** Waits out a pause before each batch, but takes nothing from the key rate, which counts values read. */
     static void inBatches(List<Key> keys, Pacer pacer, Consumer<List<Key>> batch) {
-        int from = 0;
-        while (from < keys.size()) {
+        pacer.inBatches(keys, some -> {
             pacer.admit(0);
-            int to = Math.min(keys.size(), from + pacer.batchKeys());
-            batch.accept(keys.subList(from, to));
-            from = to;
-        }
+            batch.accept(some);
+        });
     }
 
     /** The keys that already stand under a new name in these slots. */

@@ -8,7 +8,6 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.KeyScan;
 import dev.retag.engine.cluster.Sites;
-import dev.retag.engine.cluster.Topology;
 import dev.retag.engine.plan.WavePlanner.Schedule;
 import dev.retag.engine.plan.WavePlanner.Shortage;
 import dev.retag.engine.throttle.Pacer;
@@ -79,12 +78,11 @@ public final class Preflight {
 
     /** The target slots of the nodes that hold old names. One scan of those nodes finds both kinds of name. */
     private static SlotSet sharedSlots(Sites sites, Mapping mapping) {
-        Topology topology = sites.source().topology();
         return sites.separate()
                 ? SlotSet.NONE
-                : topology.primariesOf(KeyScan.Scope.of(mapping.sources()).slots()).stream()
-                        .map(topology::slotsOf)
-                        .reduce(SlotSet.NONE, SlotSet::union);
+                : sites.source()
+                        .topology()
+                        .slotsBeside(KeyScan.Scope.of(mapping.sources()).slots());
     }
 
     /** A name that SCAN repeats counts twice here. These counts only size waves and progress bars. */
@@ -109,7 +107,7 @@ public final class Preflight {
             scope = KeyScan.Scope.of(both).within(scope.slots().union(wanted));
         }
         progress.begin("checking names", 0, 0);
-        KeyScan.each(source, scope, keys -> {
+        KeyScan.each(source, scope, pacer::batchKeys, keys -> {
             pacer.admit(0);
             for (Key old : keys) {
                 if (wanted.contains(old.slot()) && mapping.back(old) != null) {

@@ -74,10 +74,8 @@ public final class ReferenceSearch {
             Consumer<String> reached) {
         Cluster source = sites.source();
         Mapping mapping = plan.mapping();
-        SourceTags tags = new SourceTags(mapping);
-        Predicate<Key> wanted = key -> mapping.forward(key) != null
-                ? includeMoving
-                : (where == Where.ALL || tags.contain(key)) && isBystander(sites, mapping, key);
+        Predicate<Key> stays = where == Where.ALL ? key -> isBystander(sites, mapping, key) : staying(sites, mapping);
+        Predicate<Key> wanted = key -> mapping.forward(key) != null ? includeMoving : stays.test(key);
         // A position holds only for a search of the same keys.
         String kind = where + (includeMoving ? "+moving " : " ");
         AtomicReference<String> clean =
@@ -93,11 +91,27 @@ public final class ReferenceSearch {
         });
     }
 
+    /** Searches keys that were listed already. */
+    public static Result among(List<Key> keys, Sites sites, Plan plan, Pacer pacer, Progress progress) {
+        ReferenceSearch search = new ReferenceSearch(sites.source(), plan.mapping(), pacer, progress);
+        search.inspect(keys);
+        return search.result();
+    }
+
+    /** Of the keys that no rule moves, those that {@link Where#SOURCE_TAGS} covers. */
+    public static Predicate<Key> staying(Sites sites, Mapping mapping) {
+        SourceTags tags = new SourceTags(mapping);
+        return key -> tags.contain(key) && isBystander(sites, mapping, key);
+    }
+
+    private void inspect(List<Key> keys) {
+        Names.inBatches(keys, pacer, batch -> inspect(batch, KeyStats.sizes(cluster, batch)));
+    }
+
     private Result search(KeyScan scan, Predicate<Key> wanted, Consumer<String> clean) {
         long reportedAt = System.nanoTime();
         for (List<Key> page = scan.next(); page != null; page = scan.next()) {
-            Names.inBatches(
-                    page.stream().filter(wanted).toList(), pacer, keys -> inspect(keys, KeyStats.sizes(cluster, keys)));
+            inspect(page.stream().filter(wanted).toList());
             if (holders.isEmpty() && System.nanoTime() - reportedAt > POSITION_EVERY) {
                 clean.accept(scan.position());
                 reportedAt = System.nanoTime();
@@ -151,7 +165,7 @@ public final class ReferenceSearch {
             byte[] payload = dumps.get(i).payload();
             if (payload != null) {
                 bytes += payload.length;
-                var unused = Fingerprint.of(payload, now, first);
+                var unused = Fingerprint.of(dumps.get(i), now, first);
             } else if (dumps.get(i).isBig()) {
                 readInChunks(key, now, first);
             }

@@ -1,6 +1,7 @@
 package dev.retag.engine.state;
 
 import dev.retag.engine.value.Fingerprint;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,17 @@ public record Contents(@Nullable Fingerprint value, long deadline) {
 
     /** Resharding shifts deadlines a little, and clocks are read a moment apart. */
     private static final long SLACK_MS = 1_000;
+
+    /** Written out, because every key is compared and the generated comparison is slow. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Contents that && deadline == that.deadline && Objects.equals(value, that.value);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(value, deadline);
+    }
 
     public boolean isAbsent() {
         return value == null;

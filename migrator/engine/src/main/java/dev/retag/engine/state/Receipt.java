@@ -34,6 +34,11 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
         }
     }
 
+    /** Whether this is {@link #NONE}. */
+    public boolean isNone() {
+        return shared.isAbsent() && kind == Kind.PLAIN && !adopted;
+    }
+
     /** The receipt once both names hold these contents. */
     public Receipt recording(Contents contents) {
         return contents.isAbsent() ? NONE : new Receipt(contents, Contents.ABSENT, Kind.PLAIN, adopted);
@@ -77,7 +82,7 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
 
     /** A header byte; for two contents, the length of the first; then each as flags, deadline and fingerprint. */
     public byte[] encode() {
-        if (equals(NONE)) {
+        if (isNone()) {
             return new byte[0];
         }
         byte[] first = encode(shared);

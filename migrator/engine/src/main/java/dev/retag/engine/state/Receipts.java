@@ -91,7 +91,7 @@ public final class Receipts {
         List<Command> commands = new ArrayList<>(places.size());
         for (int i = 0; i < places.size(); i++) {
             Place place = places.get(i);
-            Command write = receipts.get(i).equals(Receipt.NONE)
+            Command write = receipts.get(i).isNone()
                     ? Command.of("HDEL", place.hash(), place.field())
                     : Command.of(
                             "HSET", place.hash(), place.field(), receipts.get(i).encode());

@@ -44,6 +44,11 @@ final class Backlog {
         return taken;
     }
 
+    /** Whether it has used a twentieth of its room. */
+    synchronized boolean isFilling() {
+        return overflowed || changed.size() > MOST_KEYS / 20 || bytes > MOST_BYTES / 20;
+    }
+
     synchronized int size() {
         return changed.size();
     }

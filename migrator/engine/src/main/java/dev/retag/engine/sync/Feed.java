@@ -1,5 +1,6 @@
 package dev.retag.engine.sync;
 
+import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.cluster.Arrangement;
@@ -13,10 +14,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** The changes to both names of a wave's keys. Anything that could hide one is thrown as a {@link Disturbance}. */
 final class Feed implements AutoCloseable {
     private final Backlog backlog = new Backlog();
+    private final Echoes echoes = new Echoes();
     private final List<Tracker> trackers = new ArrayList<>();
     private final Map<Side, Arrangement> arrangements = new LinkedHashMap<>();
     private final boolean tracking;
@@ -46,7 +49,7 @@ final class Feed implements AutoCloseable {
     private Tracker track(Side side, Node node, SlotSet slots, boolean leader) {
         List<byte[]> prefixes = side.patterns().stream().map(KeyPattern::prefix).toList();
         return Tracker.open(side.cluster(), node, prefixes, name -> {
-            Pair pair = side.pairOf(name);
+            Pair pair = !leader && echoes.drops(name) ? null : side.pairOf(name);
             if (pair != null && slots.contains(pair.newName().slot())) {
                 backlog.add(pair, leader);
             }
@@ -62,8 +65,13 @@ final class Feed implements AutoCloseable {
     }
 
     /** Returns once every write acknowledged so far is in the backlog. */
-    void barrier() {
+    synchronized void barrier() {
         Tracker.barrier(trackers);
+    }
+
+    /** Runs a write to these followers, which the caller reads afterwards, without putting them in the backlog. */
+    <T> T unheard(List<Key> followers, Supplier<T> write) {
+        return echoes.dropDuring(followers, write, this::barrier);
     }
 
     /** Confirms that the nodes that are listened to are still those that take the writes. */

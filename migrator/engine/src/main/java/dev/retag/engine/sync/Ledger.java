@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** What is known about the keys since the last full pass began. Thread-safe. */
 public final class Ledger {
@@ -22,6 +23,7 @@ public final class Ledger {
     private final Marks opaque = new Marks(MOST_CONFLICTS);
     private final Set<Pair> changing = ConcurrentHashMap.newKeySet();
     private final BigQueue big = new BigQueue();
+    private volatile @Nullable List<Key> staying;
 
     void note(Outcome outcome) {
         Pair pair = outcome.pair();
@@ -62,6 +64,15 @@ public final class Ledger {
     /** No feed reports a change to a consumer group, so each of these is settled inside the hold. */
     public Marks streams() {
         return streams;
+    }
+
+    /** The keys of the source tags that no rule moves, as the pass listed them. Null if there were too many. */
+    public @Nullable List<Key> staying() {
+        return staying;
+    }
+
+    void staying(@Nullable List<Key> names) {
+        staying = names;
     }
 
     public long opaque() {

@@ -1,13 +1,12 @@
 package dev.retag.engine.sync;
 
+import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.copy.Batches;
-import dev.retag.engine.copy.Orphans;
+import dev.retag.engine.copy.BulkCopy;
 import dev.retag.engine.copy.Outcome;
 import dev.retag.engine.copy.Pair;
 import dev.retag.engine.copy.Reconciler;
 import dev.retag.engine.copy.Side;
-import dev.retag.engine.copy.Walk;
 import dev.retag.engine.copy.Work;
 import dev.retag.engine.copy.Workers;
 import dev.retag.engine.throttle.Pacer;
@@ -22,6 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * One unbroken feed, and the work done under it: a pass over every key, then each key that changes. After a {@link
@@ -29,7 +29,8 @@ import java.util.function.Consumer;
  */
 public final class Round implements AutoCloseable {
     private static final long CONFIRM_EVERY = TimeUnit.MILLISECONDS.toNanos(500);
-    private static final long PASS_TURN = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long SHORTEST_TURN = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long LONGEST_TURN = TimeUnit.SECONDS.toNanos(2);
     private static final int BIG_ROUNDS = 3;
 
     private final Work work;
@@ -69,41 +70,49 @@ public final class Round implements AutoCloseable {
         return passed && feed.isTracking() && ledger.streams().isComplete();
     }
 
-    /** Compares every key under both names, while keeping up with the changes. */
+    /** Compares every key under both names. */
     void pass(Pacer pacer, long expectedKeys) {
+        work.progress().begin("verifying", 0, expectedKeys);
+        pass(pacer, Pass::compare);
+    }
+
+    /** Gives every key its first copy, and compares the two. */
+    void passWhile(BulkCopy copy) {
+        pass(throttle, pass -> pass.compareWhile(copy));
+    }
+
+    private void pass(Pacer pacer, Consumer<Pass> way) {
         ledger = new Ledger();
         passed = false;
-        work.progress().begin("verifying", 0, expectedKeys);
-        Walk.Visitor visitor = new Walk.Visitor() {
-            @Override
-            public void visit(List<Pair> batch) {
-                pacer.admit(batch.size());
-                reconciler.settle(batch, true, pacer, Round.this::note);
-                work.progress().advance(batch.size());
-            }
-
-            @Override
-            public boolean wantsInterlude() {
-                return System.nanoTime() - drainedAt > Math.max(PASS_TURN, drainTook);
-            }
-
-            @Override
-            public void interlude() {
-                drain();
-            }
-        };
-        new Walk(leaders, slots, pacer).all(visitor);
-        Orphans.each(leaders.other(), slots, orphans -> {
-            Batches.each(orphans, pacer, visitor::visit);
-            if (visitor.wantsInterlude()) {
-                drain();
-            }
-        });
+        Pass pass = new Pass(this, leaders, slots, pacer);
+        way.accept(pass);
+        ledger.staying(pass.staying());
         passed = true;
+    }
+
+    /** Settles a batch of the pass. */
+    void settleInTurn(List<Pair> batch, Pacer pacer, Consumer<Outcome> listener) {
+        pacer.admit(batch.size());
+        reconciler.settle(batch, true, pacer, listener.andThen(this::note));
+        work.progress().advance(batch.size());
+    }
+
+    <T> T unheard(List<Key> followers, Supplier<T> write) {
+        return feed.unheard(followers, write);
+    }
+
+    /** Whether the pass has had its turn. Each interruption leaves the servers idle, so a short backlog can wait. */
+    boolean isBehind() {
+        long turn = feed.backlog().isFilling() ? SHORTEST_TURN : LONGEST_TURN;
+        return System.nanoTime() - drainedAt > Math.max(turn, drainTook);
     }
 
     /** Settles the small keys that have changed. The rate limits do not apply: this must keep up with the application. */
     void drain() {
+        drain(outcome -> {});
+    }
+
+    void drain(Consumer<Outcome> listener) {
         long began = System.nanoTime();
         feed.confirmConnections();
         if (System.nanoTime() - confirmedAt > CONFIRM_EVERY) {
@@ -114,7 +123,7 @@ public final class Round implements AutoCloseable {
                         feed.backlog().size(),
                         feed.backlog().lagMs(),
                         ledger.conflicts().count());
-        settle(changes(), false, throttle.unlimited(throttle::awaitResume), outcome -> {});
+        settle(changes(), false, throttle.unlimited(throttle::awaitResume), listener);
         drainedAt = System.nanoTime();
         drainTook = drainedAt - began;
     }
@@ -215,7 +224,7 @@ public final class Round implements AutoCloseable {
                 return;
             }
             try (Workers workers = new Workers()) {
-                Batches.each(pairs, pacer, batch -> {
+                pacer.inBatches(pairs, batch -> {
                     pacer.admit(batch.size());
                     workers.submit(pacer.batchesAtOnce(), () -> settle.accept(batch));
                 });
@@ -238,7 +247,7 @@ public final class Round implements AutoCloseable {
         return outcome;
     }
 
-    private void note(Outcome outcome) {
+    void note(Outcome outcome) {
         ledger.note(outcome);
         counter.accept(outcome);
     }

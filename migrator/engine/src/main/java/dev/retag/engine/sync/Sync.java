@@ -2,12 +2,12 @@ package dev.retag.engine.sync;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.cluster.Disturbance;
+import dev.retag.engine.copy.BulkCopy;
 import dev.retag.engine.copy.Outcome;
 import dev.retag.engine.copy.Side;
 import dev.retag.engine.copy.Work;
 import dev.retag.engine.throttle.Throttle;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,19 +25,30 @@ public final class Sync implements AutoCloseable {
     private final SlotSet slots;
     private final Throttle throttle;
     private final long expectedKeys;
-    private final AtomicLong written;
+    private final Consumer<Outcome> counter;
     private @Nullable Round round;
     private volatile boolean verified;
     private long verifiedKeys;
 
-    /** @param written counts the keys that are copied or deleted */
-    public Sync(Work work, Side leaders, SlotSet slots, Throttle throttle, long expectedKeys, AtomicLong written) {
+    /** @param counter is shown every outcome */
+    public Sync(
+            Work work, Side leaders, SlotSet slots, Throttle throttle, long expectedKeys, Consumer<Outcome> counter) {
         this.work = work;
         this.leaders = leaders;
         this.slots = slots;
         this.throttle = throttle;
         this.expectedKeys = expectedKeys;
-        this.written = written;
+        this.counter = counter;
+    }
+
+    /** Makes a wave's first copy the pass too. If that is voided, the copy is left where it stands, unverified. */
+    public void beginWith(BulkCopy copy) {
+        try {
+            begin(first -> first.passWhile(copy));
+        } catch (Disturbance e) {
+            LOG.info("Every key will be verified after the copy: {}", e.getMessage());
+            close();
+        }
     }
 
     /** Settles the small keys that have changed, after a full pass if there is no unbroken feed since the last. */
@@ -71,7 +82,7 @@ public final class Sync implements AutoCloseable {
     private void persistently(Consumer<Round> step) {
         work.sites().retrying(() -> {
             if (!verified) {
-                begin();
+                begin(first -> first.pass(throttle, expectedKeys));
             }
             return inRound(current -> {
                 step.accept(current);
@@ -80,14 +91,10 @@ public final class Sync implements AutoCloseable {
         });
     }
 
-    private void begin() {
+    private void begin(Consumer<Round> pass) {
         close();
-        round = new Round(work, leaders, slots, throttle, outcome -> {
-            if (outcome.result() == Outcome.Result.WRITTEN) {
-                written.incrementAndGet();
-            }
-        });
-        round.pass(throttle, expectedKeys);
+        round = new Round(work, leaders, slots, throttle, counter);
+        pass.accept(round);
         verifiedKeys = work.progress().snapshot().done();
         round.finish();
         verified = true;

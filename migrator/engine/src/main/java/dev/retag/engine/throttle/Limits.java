@@ -12,9 +12,14 @@ public record Limits(long keysPerSecond, long bytesPerSecond, boolean fullSpeed)
         return equals(AUTOMATIC);
     }
 
+    /** Whether a number of keys or bytes a second was given. */
+    public boolean hasRate() {
+        return keysPerSecond > 0 || bytesPerSecond > 0;
+    }
+
     /** These limits after a change. A rate that the change leaves out stays, unless it gives no rate at all. */
     public Limits changedBy(Limits change) {
-        if (change.keysPerSecond == 0 && change.bytesPerSecond == 0) {
+        if (!change.hasRate()) {
             return change;
         }
         return new Limits(
@@ -29,7 +34,7 @@ public record Limits(long keysPerSecond, long bytesPerSecond, boolean fullSpeed)
     }
 
     public String describe() {
-        if (keysPerSecond == 0 && bytesPerSecond == 0) {
+        if (!hasRate()) {
             return fullSpeed ? "full speed" : "automatic pace";
         }
         return Stream.of(keysPerSecond + " keys/s", bytesPerSecond + " bytes/s")

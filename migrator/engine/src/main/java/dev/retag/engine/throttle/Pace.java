@@ -12,7 +12,7 @@ import java.time.Instant;
  */
 public record Pace(
         long rate, int batchKeys, int batchBytes, int windowKeys, String reason, long noiseMicros, Instant calmUntil) {
-    static final int LARGEST_WINDOW = 500_000;
+    static final int LARGEST_WINDOW = 1_000_000;
     static final long SLOWEST = 2_000;
     static final long FASTEST = 2_000_000;
     static final long TOLERATED_DELAY_MICROS = 1_500;

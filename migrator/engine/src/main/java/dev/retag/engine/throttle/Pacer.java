@@ -1,5 +1,8 @@
 package dev.retag.engine.throttle;
 
+import java.util.List;
+import java.util.function.Consumer;
+
 /** What a piece of work asks before it reads values. */
 public interface Pacer {
     Pacer NONE = new Pacer() {
@@ -31,6 +34,14 @@ public interface Pacer {
 
     /** Accounts for bytes that were read, and blocks while they are over the rate. */
     void spent(long bytes);
+
+    /** Cuts a list to the pace's batches. */
+    default <T> void inBatches(List<T> items, Consumer<List<T>> batch) {
+        for (int from = 0, to; from < items.size(); from = to) {
+            to = Math.min(items.size(), from + batchKeys());
+            batch.accept(items.subList(from, to));
+        }
+    }
 
     /** How many batches may be under way at once. */
     default int batchesAtOnce() {

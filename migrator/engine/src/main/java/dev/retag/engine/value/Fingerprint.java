@@ -1,7 +1,9 @@
 package dev.retag.engine.value;
 
+import dev.retag.engine.cluster.Dump;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,14 @@ public final class Fingerprint {
     /** The same, handing each stored string to {@code elements} on the way. An unknown payload is handed over whole. */
     public static Fingerprint of(byte[] dumpPayload, long nowMs, Consumer<byte[]> elements) {
         return Payload.fingerprint(dumpPayload, nowMs, elements);
+    }
+
+    /** The same, for a key that was read and is neither absent nor big. */
+    public static Fingerprint of(Dump dump, long nowMs, @Nullable Consumer<byte[]> elements) {
+        byte[] payload = Objects.requireNonNull(dump.payload());
+        return dump.form() == Dump.Form.PLAIN
+                ? Payload.ofString(payload, elements)
+                : Payload.fingerprint(payload, nowMs, elements);
     }
 
     /** Reads what {@link #encode} wrote; throws {@link IllegalArgumentException} on anything else. */

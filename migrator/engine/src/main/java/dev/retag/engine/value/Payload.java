@@ -62,6 +62,12 @@ final class Payload {
         }
     }
 
+    /** What {@link #fingerprint} gives for the payload of this string. */
+    static Fingerprint ofString(byte[] string, @Nullable Consumer<byte[]> elements) {
+        Digest digest = new Digest(0, elements);
+        return digest.finish(string(Slice.of(string), digest));
+    }
+
     /** The footer stays out, so that a newer server's payload of the same bytes is equal. */
     private static Fingerprint opaque(Slice body, @Nullable Consumer<byte[]> elements) {
         Digest digest = new Digest(0, elements);
@@ -73,7 +79,7 @@ final class Payload {
         int type = in.unsignedByte();
         Malformed.unless(type <= LAST_SHARED_TYPE || valkey == (type == VALKEY_HASH_WITH_DEADLINES));
         return switch (type) {
-            case STRING -> string();
+            case STRING -> string(in.string(), digest);
             case LIST_OF_ZIPLISTS, LIST_OF_LISTPACKS -> list(type == LIST_OF_ZIPLISTS);
             case SET -> set();
             case SET_OF_INTEGERS -> setOfIntegers(new Input(in.string()));
@@ -99,8 +105,8 @@ final class Payload {
         };
     }
 
-    private Kind string() {
-        digest.string(in.string());
+    private static Kind string(Slice string, Digest digest) {
+        digest.string(string);
         digest.endItem();
         return Kind.STRING;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +27,31 @@ public final class References {
         return new References(mapping);
     }
 
+    /** Remembers the first old name among the elements of one value. */
+    public final class First implements Consumer<byte[]> {
+        private @Nullable Key name;
+
+        @Override
+        public void accept(byte[] element) {
+            if (name == null) {
+                name = find(element);
+            }
+        }
+
+        public @Nullable Key name() {
+            return name;
+        }
+    }
+
+    public First first() {
+        return new First();
+    }
+
     /** One old name in the element that the mapping changes, or null. */
     public @Nullable Key find(byte[] element) {
-        return find(element, MOST_COMPRESSION_LAYERS, new Decompressor(element.length));
+        return element.length < names.shortest()
+                ? null
+                : find(element, MOST_COMPRESSION_LAYERS, new Decompressor(element.length));
     }
 
     private @Nullable Key find(byte[] bytes, int layers, Decompressor decompressor) {

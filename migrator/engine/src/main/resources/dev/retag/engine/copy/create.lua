@@ -1,26 +1,38 @@
 -- Creates keys of one slot that do not exist yet, each with its receipt.
 -- KEYS: runs of one receipt hash followed by the keys whose receipts go in it.
--- ARGV[2..]: for each run its number of keys, then for each key its deadline, payload, receipt field and receipt.
+-- ARGV[2]: the command that read the values, GET or DUMP.
+-- ARGV[3..]: for each run its number of keys, each key's deadline and value, then each key's receipt field and receipt.
 -- Reply: the places, from 0, of the keys that already existed. Those are left as they are, so a repeat is safe.
 local KEYS, ARGV, try = KEYS, ARGV, redis.pcall
-local taken, place, k, a = {}, 0, 1, 2
+local plain, taken, place, k, a = ARGV[2] == 'GET', {}, 0, 1, 3
 while k <= #KEYS do
-  local hash, count, receipts, n, failure = KEYS[k], tonumber(ARGV[a]), {}, 0, nil
-  k, a = k + 1, a + 1
-  for _ = 1, count do
-    local reply = try('RESTORE', KEYS[k], ARGV[a], ARGV[a + 1], 'ABSTTL')
-    if not reply.err then
-      receipts[n + 1], receipts[n + 2], n = ARGV[a + 2], ARGV[a + 3], n + 2
-    elseif string.find(reply.err, 'BUSYKEY', 1, true) then
-      taken[#taken + 1] = place
+  local hash, count, failure = KEYS[k], tonumber(ARGV[a]), nil
+  local first = a + 1 + 2 * count
+  local kept = first
+  for i = 0, count - 1 do
+    local key, deadline, value, reply = KEYS[k + 1 + i], ARGV[a + 1 + 2 * i], ARGV[a + 2 + 2 * i], nil
+    if not plain then
+      reply = deadline == '0' and try('RESTORE', key, '0', value) or try('RESTORE', key, deadline, value, 'ABSTTL')
+    elseif deadline == '0' then
+      reply = try('SET', key, value, 'NX')
+    else
+      reply = try('SET', key, value, 'NX', 'PXAT', deadline)
+    end
+    if reply and not reply.err then
+      -- The receipts close up over those of the keys that were taken.
+      local own = first + 2 * i
+      if own > kept then ARGV[kept], ARGV[kept + 1] = ARGV[own], ARGV[own + 1] end
+      kept = kept + 2
+    elseif not reply or string.find(reply.err, 'BUSYKEY', 1, true) then
+      taken[#taken + 1] = place + i
     else
       failure = reply
       break
     end
-    place, k, a = place + 1, k + 1, a + 4
   end
-  -- A script is not undone by an error, so what was restored before one still gets its receipt.
-  if n > 0 then redis.call('HSET', hash, unpack(receipts)) end
+  -- A script is not undone by an error, so what was written before one still gets its receipt.
+  if kept > first then redis.call('HSET', hash, unpack(ARGV, first, kept - 1)) end
   if failure then return failure end
+  place, k, a = place + count, k + 1 + count, first + 2 * count
 end
 return taken

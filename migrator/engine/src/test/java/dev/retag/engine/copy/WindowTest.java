@@ -64,6 +64,6 @@ class WindowTest {
 
     private void add(Key name) {
         Pair pair = OLD.pairOf(name);
-        window.add(pair, pair.newName().slot());
+        window.add(pair);
     }
 }
