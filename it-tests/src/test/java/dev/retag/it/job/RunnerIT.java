@@ -48,12 +48,12 @@ class RunnerIT {
                                 command("PERSIST", oldName(n, "note")))));
         Map<Key, Held> before = lab.oracle().contents(Orders.OLD_NAMES);
         int uncopied = 4000 - lab.copies();
-        long restored = restores();
+        long restored = lab.calls("restore");
 
         migrate(lab);
 
         lab.oracle().expectMoved(before);
-        assertThat(restores() - restored).isPositive().isLessThanOrEqualTo(uncopied + 100);
+        assertThat(lab.calls("restore") - restored).isPositive().isLessThanOrEqualTo(uncopied + 100);
     }
 
     @ParameterizedTest
@@ -105,12 +105,5 @@ class RunnerIT {
         });
         runner.await().expectExit(0);
         expectCopied(lab);
-    }
-
-    private long restores() {
-        return lab.db().primaries().stream()
-                .map(node -> node.info("commandstats", "cmdstat_restore"))
-                .mapToLong(stats -> stats == null ? 0 : Long.parseLong(stats.split("[=,]", -1)[1]))
-                .sum();
     }
 }

@@ -177,6 +177,13 @@ public final class Lab implements AutoCloseable {
                 .sum();
     }
 
+    /** How often the primaries have run a command, by its name in INFO commandstats. */
+    public long calls(String command) {
+        return db.primaries().stream()
+                .mapToLong(node -> node.commandStat(command, "calls"))
+                .sum();
+    }
+
     /** Runs {@code retag VERB PLAN --url URL --json FLAGS} in this JVM, and asserts that it exits 0. */
     public Outcome retag(String verb, Object... flags) {
         return attempt(verb, flags).expectExit(0);

@@ -71,6 +71,12 @@ public final class LabNode implements Calls, AutoCloseable {
                 .orElse(null);
     }
 
+    /** One number of a command's line in INFO commandstats, such as calls or usec. */
+    public long commandStat(String command, String number) {
+        String line = info("commandstats", "cmdstat_" + command);
+        return line == null ? 0 : Long.parseLong(line.replaceAll(".*\\b" + number + "=(\\d+).*", "$1"));
+    }
+
     public boolean isPrimary() {
         return "master".equals(info("replication", "role"));
     }
