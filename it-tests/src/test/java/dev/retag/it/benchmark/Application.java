@@ -24,7 +24,9 @@ import redis.clients.jedis.RedisClusterClient;
 
 /** Threads that increment counters at a steady rate, check each reply, and time it. */
 final class Application implements AutoCloseable {
-    private static final int THREADS = 2;
+    /** Enough to keep up the rate while each write waits for a busy server. */
+    private static final int THREADS = 8;
+
     private static final int ORDERS = 20_000;
     private static final long TICK = TimeUnit.MILLISECONDS.toNanos(1);
 

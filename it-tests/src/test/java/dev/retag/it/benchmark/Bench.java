@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** A cluster, its data, and whole processes timed against it. */
 final class Bench implements AutoCloseable {
@@ -82,14 +81,6 @@ final class Bench implements AutoCloseable {
     long keys() {
         return lab.db().primaries().stream()
                 .mapToLong(node -> (Long) node.call("DBSIZE"))
-                .sum();
-    }
-
-    /** The CPU seconds that the servers have used so far. */
-    double serverSeconds() {
-        return lab.db().primaries().stream()
-                .flatMap(node -> Stream.of(node.info("cpu", "used_cpu_sys"), node.info("cpu", "used_cpu_user")))
-                .mapToDouble(Double::parseDouble)
                 .sum();
     }
 

@@ -16,44 +16,42 @@ class CopyBenchmark {
     final Bench bench = new Bench();
 
     @Test
-    void smallKeys() throws IOException, InterruptedException {
+    void smallKeys() throws Exception {
         Figures script = new Figures();
         Figures copy = new Figures();
         Figures verified = new Figures();
-        Figures copyServers = new Figures();
-        Figures verifiedServers = new Figures();
+        Costs scriptCosts = new Costs(bench.lab());
+        Costs copyCosts = new Costs(bench.lab());
+        Costs verifiedCosts = new Costs(bench.lab());
         for (int run = 0; run < Bench.RUNS; run++) {
             bench.seedSmall(MILLION);
-            script.add(bench.script());
+            script.add(scriptCosts.of(MILLION, bench::script));
             assertThat(bench.keys()).isEqualTo(2 * MILLION);
 
             bench.seedSmall(MILLION);
-            double before = bench.serverSeconds();
-            copy.add(copy(MILLION));
-            copyServers.add(bench.serverSeconds() - before);
+            copy.add(copyCosts.of(MILLION, () -> copy(MILLION)));
 
             bench.seedSmall(MILLION);
-            before = bench.serverSeconds();
-            Bench.Timed whole = bench.retag("run", "--full-speed");
-            verifiedServers.add(bench.serverSeconds() - before);
-            assertThat(whole.report().get("verified").asInt()).isEqualTo(MILLION);
-            verified.add(whole.seconds());
+            verified.add(verifiedCosts.of(MILLION, () -> copyAndVerify(MILLION)));
         }
         double times = script.median() / copy.median();
         Figures.report(
                 "copy of 1 million small keys",
                 "1.5 times the script; aim 2.5",
                 times >= 1.5,
-                "%.2f times: %s s against %s s; servers' CPU %s s".formatted(times, copy, script, copyServers));
+                "%.2f times: %s s against %s s".formatted(times, copy, script));
         Figures.report(
                 "copy and verification",
                 "no slower than the script's copy",
                 verified.median() <= script.median(),
-                "%s s against %s s; servers' CPU %s s".formatted(verified, script, verifiedServers));
+                "%s s against %s s".formatted(verified, script));
+        scriptCosts.report("the script");
+        copyCosts.report("copy");
+        verifiedCosts.report("copy and verification");
     }
 
     @Test
-    void largeValues() throws IOException, InterruptedException {
+    void largeValues() throws Exception {
         Figures script = new Figures();
         Figures copy = new Figures();
         double megabytes = (double) LARGE_KEYS * LARGE_BYTES / 1e6;
@@ -72,20 +70,24 @@ class CopyBenchmark {
     }
 
     @Test
-    void tenMillionKeys() throws IOException, InterruptedException {
+    void tenMillionKeys() throws Exception {
         Figures one = new Figures();
         Figures ten = new Figures();
-        for (int run = 0; run < Math.max(1, Bench.RUNS - 1); run++) {
+        Costs oneCosts = new Costs(bench.lab());
+        Costs tenCosts = new Costs(bench.lab());
+        for (int run = 0; run < Bench.RUNS; run++) {
             bench.seedSmall(MILLION);
-            one.add(copy(MILLION));
+            one.add(oneCosts.of(MILLION, () -> copy(MILLION)));
             bench.seedSmall(10 * MILLION);
-            ten.add(copy(10 * MILLION) / 10);
+            ten.add(tenCosts.of(10 * MILLION, () -> copy(10 * MILLION)) / 10);
         }
         Figures.report(
                 "10 million keys against 1 million, in a 256 MB heap",
                 "time a key within 20%",
                 ten.median() <= 1.2 * one.median(),
                 "%s against %s microseconds a key".formatted(ten, one));
+        oneCosts.report("1 million");
+        tenCosts.report("10 million");
     }
 
     @Test
@@ -99,6 +101,12 @@ class CopyBenchmark {
             seconds.add(status.seconds());
         }
         Figures.report("./retag status", "under 1 s", seconds.most() < 1, seconds + " s");
+    }
+
+    private double copyAndVerify(int keys) throws IOException, InterruptedException {
+        Bench.Timed whole = bench.retag("run", "--full-speed");
+        assertThat(whole.report().get("verified").asInt()).isEqualTo(keys);
+        return whole.seconds();
     }
 
     private double copy(int keys) throws IOException, InterruptedException {

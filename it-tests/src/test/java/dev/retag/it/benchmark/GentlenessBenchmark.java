@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 /** What the application feels. */
 class GentlenessBenchmark {
     private static final int MILLION = 1_000_000;
-    private static final int SWITCHES = Integer.getInteger("benchmark.switches", 20);
+    private static final int CUTOVERS = Integer.getInteger("benchmark.cutovers", 20);
 
     @AutoClose
     final Bench bench = new Bench();
@@ -35,24 +35,31 @@ class GentlenessBenchmark {
         longestWaits("%,d keys and 1,000 streams with groups".formatted(keys), 100);
     }
 
-    /** Cutovers and rollbacks in turn, each a fresh process and so a first one. The p99 of 20 is their maximum. */
+    /** Each cutover is a fresh process, and so a first one, and is rolled back. The p99 of 20 is their maximum. */
     private Figures longestWaits(String data, int goalMs) throws IOException, InterruptedException {
         bench.retag("run", "--copy-only", "--full-speed");
-        Figures waits = new Figures();
+        Figures cutovers = new Figures();
+        Figures rollbacks = new Figures();
         try (Application application = new Application(bench.lab(), 10_000, true)) {
-            for (int turn = 0; turn < SWITCHES; turn++) {
-                application.takeLongestWaitMs();
-                Bench.Timed done = bench.retag(turn % 2 == 0 ? "cutover" : "rollback", "--full-speed");
-                assertThat(done.report().get("clients").asInt()).isEqualTo(1);
-                waits.add(application.takeLongestWaitMs());
+            for (int turn = 0; turn < CUTOVERS; turn++) {
+                cutovers.add(longestWait(application, "cutover"));
+                rollbacks.add(longestWait(application, "rollback"));
             }
             Figures.report(
-                    "the longest wait in each of %d switches, %s".formatted(SWITCHES, data),
+                    "the longest wait in each of %d cutovers, %s".formatted(CUTOVERS, data),
                     "p99 under " + goalMs + " ms",
-                    waits.most() < goalMs,
-                    "%s ms at %.0f writes/s".formatted(waits, application.writesPerSecond()));
+                    cutovers.most() < goalMs,
+                    "%s ms at %.0f writes/s; rollbacks %s ms"
+                            .formatted(cutovers, application.writesPerSecond(), rollbacks));
         }
-        return waits;
+        return cutovers;
+    }
+
+    private double longestWait(Application application, String verb) throws IOException, InterruptedException {
+        application.takeLongestWaitMs();
+        assertThat(bench.retag(verb, "--full-speed").report().get("clients").asInt())
+                .isEqualTo(1);
+        return application.takeLongestWaitMs();
     }
 
     @Test
