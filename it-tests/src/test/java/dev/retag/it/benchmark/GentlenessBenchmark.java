@@ -64,6 +64,11 @@ class GentlenessBenchmark {
 
     @Test
     void latency() throws IOException, InterruptedException {
+        latencyDuring("a copy", "--copy-only");
+        latencyDuring("a copy with its verification");
+    }
+
+    private void latencyDuring(String work, String... flags) throws IOException, InterruptedException {
         Figures alone = new Figures();
         Figures beside = new Figures();
         Figures rate = new Figures();
@@ -74,12 +79,12 @@ class GentlenessBenchmark {
                 application.takeLatencies();
                 Thread.sleep(5_000);
                 alone.add(application.takeLatencies().getValueAtPercentile(99) / 1e3);
-                rate.add(MILLION / bench.retag("run", "--copy-only").seconds());
+                rate.add(MILLION / bench.retag("run", flags).seconds());
                 beside.add(application.takeLatencies().getValueAtPercentile(99) / 1e3);
             }
         }
         Figures.report(
-                "the application's p99 during a copy at the automatic pace",
+                "the application's p99 during " + work + " at the automatic pace",
                 "within 2 ms of its p99 alone",
                 beside.median() - alone.median() <= 2,
                 "%s ms against %s ms, while copying %.0f keys/s".formatted(beside, alone, rate.median()));

@@ -43,7 +43,7 @@ public final class KeyScan implements AutoCloseable {
             return new Scope(glob, slots.intersect(wanted));
         }
 
-        /** The same nodes, asked for the other's names as well. A cursor of the one is good for the other. */
+        /** The same nodes, asked for the other's names as well. Its cursor is good for this narrower scope. */
         public Scope alsoMatching(Scope other) {
             return new Scope(cover(List.of(glob.bytes(), other.glob.bytes())), slots);
         }
