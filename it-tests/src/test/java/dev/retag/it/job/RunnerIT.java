@@ -11,6 +11,7 @@ import static dev.retag.it.lab.Orders.oldName;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.names.Key;
+import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Oracle.Held;
 import dev.retag.it.lab.Orders;
@@ -32,6 +33,28 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RunnerIT {
     @AutoClose
     final Lab lab = Lab.open();
+
+    /** These names fill the first window and the memory for the packed ones, and leave some for a second scan. */
+    @Test
+    void aFullSpeedCopyGoesOnFromWhereTheCheckedNamesEnd() {
+        int keys = 10_000;
+        lab.db().bulk(IntStream.range(0, keys).mapToObj(order -> {
+            byte[] name = Operator.noise(10_000, order);
+            byte[] start = Orders.oldName(order, "").bytes();
+            System.arraycopy(start, 0, name, 0, start.length);
+            return Db.command("SADD", Key.of(name), order);
+        }));
+        long restored = lab.calls("restore");
+
+        assertThat(lab.spawn("run", "--copy-only", Operator.FAST)
+                        .await()
+                        .expectExit(0)
+                        .number("copied"))
+                .isEqualTo(keys);
+
+        assertThat(lab.calls("restore") - restored).isEqualTo(keys);
+        assertThat(lab.retag("verify", Operator.FAST).number("matched")).isEqualTo(keys);
+    }
 
     @Test
     void resumingAfterAKillWritesOnlyTheRestAndWhatHasChanged() {

@@ -91,7 +91,7 @@ record Suggester(Cluster cluster, DraftFile file, Pacer pacer, Progress progress
                 new Preflight.Request(SlotSet.ALL, 1, true),
                 pacer,
                 progress,
-                (oldName, newName) -> {});
+                Preflight.Listener.NONE);
         return new Trial(
                 draft, result.findings().stream().filter(Finding::stops).toList());
     }

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyScan implements AutoCloseable {
     private static final int SMALLEST_PAGE = 500;
+    private static final int LARGEST_PAGE = 2_000;
+    private static final int PAGE_BYTES = 512 << 10;
     private static final long CONFIRM_EVERY = TimeUnit.MILLISECONDS.toNanos(500);
 
     /**
@@ -82,6 +84,10 @@ public final class KeyScan implements AutoCloseable {
     private final Arrangement arrangement;
     private final boolean resumed;
     private final IntSupplier pageKeys;
+
+    /** How many names like the latest fit a page. */
+    private long fitting;
+
     private int node;
     private String cursor = "0";
     private long confirmedAt = System.nanoTime();
@@ -107,11 +113,7 @@ public final class KeyScan implements AutoCloseable {
     }
 
     public static void each(Cluster cluster, Scope scope, Consumer<List<Key>> page) {
-        each(cluster, scope, () -> SMALLEST_PAGE, page);
-    }
-
-    public static void each(Cluster cluster, Scope scope, IntSupplier pageKeys, Consumer<List<Key>> page) {
-        try (KeyScan scan = new KeyScan(cluster, scope, "", pageKeys)) {
+        try (KeyScan scan = new KeyScan(cluster, scope, "")) {
             for (List<Key> keys = scan.next(); keys != null; keys = scan.next()) {
                 if (!keys.isEmpty()) {
                     page.accept(keys);
@@ -138,15 +140,18 @@ public final class KeyScan implements AutoCloseable {
         ahead = null;
         List<Reply> reply = asked.get().get(0).items();
         cursor = reply.get(0).text();
+        List<Reply> names = reply.get(1).items();
+        List<Key> keys = new ArrayList<>(names.size());
+        long bytes = 1;
+        for (Reply name : names) {
+            keys.add(Key.of(name.bytes()));
+            bytes += name.bytes().length;
+        }
+        fitting = Math.min(LARGEST_PAGE, (long) keys.size() * PAGE_BYTES / bytes);
         if (cursor.equals("0")) {
             node++;
         } else {
             ahead = ask();
-        }
-        List<Reply> names = reply.get(1).items();
-        List<Key> keys = new ArrayList<>(names.size());
-        for (Reply name : names) {
-            keys.add(Key.of(name.bytes()));
         }
         return keys;
     }
@@ -158,15 +163,10 @@ public final class KeyScan implements AutoCloseable {
     }
 
     private Supplier<List<Reply>> ask() {
+        long count = Math.max(SMALLEST_PAGE, Math.min(fitting, pageKeys.getAsInt()));
         return cluster.send(
                 arrangement.nodes().get(node),
-                List.of(Command.of(
-                        "SCAN",
-                        cursor,
-                        "MATCH",
-                        scope.glob().bytes(),
-                        "COUNT",
-                        Math.max(SMALLEST_PAGE, pageKeys.getAsInt()))));
+                List.of(Command.of("SCAN", cursor, "MATCH", scope.glob().bytes(), "COUNT", count)));
     }
 
     private void confirm() {

@@ -44,7 +44,7 @@ public final class BulkCopy {
      * changes meanwhile, and any conflict, is left to the sync.
      *
      * @param untouched whether these slots have no receipts yet
-     * @param checked every name of these slots, if they have just been listed
+     * @param checked the first names of these untouched slots, if they have just been listed
      */
     public void run(boolean untouched, @Nullable CheckedNames checked, Consumer<Outcome> outcomes) {
         Walk walk = new Walk(work.oldSide(), slots, pacer);
@@ -52,8 +52,8 @@ public final class BulkCopy {
         AtomicBoolean repeating = new AtomicBoolean(!untouched);
         work.sites().retrying(() -> {
             if (!checkpoint.equals(FINISHED)) {
-                Window listed = checked == null ? null : checked.take();
-                attempt(walk, listed, new Visit(copier, null, listed != null, repeating.getAndSet(true)));
+                boolean again = repeating.getAndSet(true);
+                attempt(walk, again ? null : checked, new Visit(copier, null, again));
             }
             return true;
         });
@@ -61,31 +61,22 @@ public final class BulkCopy {
 
     /** One try at slots with no receipts, as a sync's pass. After a {@link Disturbance}, {@link #run} does the rest. */
     public void runAsPass(Witness witness, Walk walk) {
-        attempt(walk, null, new Visit(new Copier(work, pacer, witness::note, witness), witness, false, false));
+        attempt(walk, null, new Visit(new Copier(work, pacer, witness::note, witness), witness, false));
     }
 
-    private void attempt(Walk walk, @Nullable Window listed, Visit visit) {
-        try {
-            if (listed != null) {
-                work.progress().begin(Phase.COPYING.toString(), 0, expectedKeys);
-                walk.over(listed, visit);
-            } else {
-                scanFromCheckpoint(walk, visit);
-            }
+    private void attempt(Walk walk, @Nullable CheckedNames checked, Visit visit) {
+        String[] parts = (checked == null ? checkpoint : "0 " + checked.end()).split(" ", 2);
+        try (KeyScan scan = walk.scan(parts[parts.length - 1])) {
+            CheckedNames first = scan.resumed() ? checked : null;
+            visit.soundUntil = first == null ? null : first.end();
+            covered.set(scan.resumed() ? Long.parseLong(parts[0]) : 0);
+            work.progress().begin(Phase.COPYING.toString(), covered.get(), expectedKeys);
+            walk.through(first, scan, visit);
             checkpoint = FINISHED;
         } finally {
             if (checkpoint.equals(FINISHED) || work.sites().source().stop().isRequested()) {
                 save();
             }
-        }
-    }
-
-    private void scanFromCheckpoint(Walk walk, Visit visit) {
-        String[] parts = checkpoint.split(" ", 2);
-        try (KeyScan scan = walk.scan(parts[parts.length - 1])) {
-            covered.set(scan.resumed() ? Long.parseLong(parts[0]) : 0);
-            work.progress().begin(Phase.COPYING.toString(), covered.get(), expectedKeys);
-            walk.through(scan, visit);
         }
     }
 
@@ -101,24 +92,22 @@ public final class BulkCopy {
     private final class Visit implements Walk.Visitor {
         private final Copier copier;
         private final @Nullable Witness witness;
-        private final boolean sound;
         private final boolean skipping;
 
-        /**
-         * @param sound whether the keys have passed the check for collisions and chains
-         * @param skipping whether to pass over the keys that have receipts
-         */
-        Visit(Copier copier, @Nullable Witness witness, boolean sound, boolean skipping) {
+        /** The position up to which the keys have passed the check for collisions and chains. */
+        volatile @Nullable String soundUntil;
+
+        /** @param skipping whether to pass over the keys that have receipts */
+        Visit(Copier copier, @Nullable Witness witness, boolean skipping) {
             this.copier = copier;
             this.witness = witness;
-            this.sound = sound;
             this.skipping = skipping;
         }
 
         @Override
         public void visit(List<Pair> batch) {
             List<Pair> pairs = skipping ? withoutReceipts(batch) : batch;
-            if (!sound) {
+            if (soundUntil == null) {
                 pairs.forEach(work.oldSide()::requireSound);
             }
             pacer.admit(pairs.size());
@@ -148,6 +137,9 @@ public final class BulkCopy {
         /** A checkpoint covers only whole windows, all acknowledged. What is repeated after it is skipped by receipt. */
         @Override
         public void reached(String position) {
+            if (position.equals(soundUntil)) {
+                soundUntil = null;
+            }
             checkpoint = covered.get() + " " + position;
             if (System.nanoTime() - savedAt > CHECKPOINT_EVERY) {
                 save();

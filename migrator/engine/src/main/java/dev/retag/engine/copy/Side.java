@@ -9,6 +9,7 @@ import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.KeyScan;
 import dev.retag.engine.cluster.Sites;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,19 @@ public record Side(Sites sites, Mapping mapping, boolean isNew) {
 
     public List<KeyPattern> patterns() {
         return isNew ? mapping.targets() : mapping.sources();
+    }
+
+    /** What all names of this side start with. */
+    byte[] commonPrefix() {
+        return patterns().stream()
+                .map(KeyPattern::prefix)
+                .reduce(Side::commonStart)
+                .orElseThrow();
+    }
+
+    private static byte[] commonStart(byte[] one, byte[] other) {
+        int differs = Arrays.mismatch(one, other);
+        return differs < 0 ? one : Arrays.copyOf(one, differs);
     }
 
     /** Where to look for this side's names of the keys that move to these slots. */

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,7 @@ public final class Walk {
         default void reached(String position) {}
     }
 
-    private record Listed(Window window, String position, boolean last) {}
+    record Listed(Window window, String position, boolean last) {}
 
     private final Side side;
     private final SlotSet slots;
@@ -58,14 +59,7 @@ public final class Walk {
     /** Throws {@link Disturbance} if the listing is voided. */
     public void all(Visitor visitor) {
         try (KeyScan scan = scan("")) {
-            through(scan, visitor);
-        }
-    }
-
-    /** Names that were listed already. */
-    void over(Window window, Visitor visitor) {
-        try (Workers workers = new Workers()) {
-            visit(window, workers, visitor);
+            through(null, scan, visitor);
         }
     }
 
@@ -77,17 +71,22 @@ public final class Walk {
                 pacer::batchKeys);
     }
 
-    void through(KeyScan scan, Visitor visitor) {
+    /** @param checked the names that come before the scan's, if they were listed already */
+    void through(@Nullable CheckedNames checked, KeyScan scan, Visitor visitor) {
         AtomicBoolean wanted = new AtomicBoolean(true);
+        Supplier<Listed> source = () -> {
+            Listed kept = checked == null ? null : checked.take();
+            return kept != null ? kept : fill(scan, wanted);
+        };
         try (Workers lister = new Workers();
                 Workers workers = new Workers()) {
             try {
-                CompletableFuture<Listed> next = list(scan, lister, wanted);
+                CompletableFuture<Listed> next = list(source, lister);
                 for (boolean last = false; !last; ) {
                     Listed listed = await(next, lister, visitor);
                     last = listed.last();
                     if (!last) {
-                        next = list(scan, lister, wanted);
+                        next = list(source, lister);
                     }
                     visit(listed.window(), workers, visitor);
                     visitor.reached(listed.position());
@@ -98,11 +97,11 @@ public final class Walk {
         }
     }
 
-    private CompletableFuture<Listed> list(KeyScan scan, Workers lister, AtomicBoolean wanted) {
+    private static CompletableFuture<Listed> list(Supplier<Listed> source, Workers lister) {
         CompletableFuture<Listed> listed = new CompletableFuture<>();
         lister.submit(1, () -> {
             try {
-                listed.complete(fill(scan, wanted));
+                listed.complete(source.get());
             } finally {
                 listed.cancel(false);
             }
@@ -150,9 +149,7 @@ public final class Walk {
     }
 
     private void visit(Window window, Workers workers, Visitor visitor) {
-        for (List<Key> names = window.take(pacer.batchKeys());
-                !names.isEmpty();
-                names = window.take(pacer.batchKeys())) {
+        for (List<Key> names = nextBatch(window); !names.isEmpty(); names = nextBatch(window)) {
             if (visitor.wantsInterlude()) {
                 workers.await();
                 visitor.interlude();
@@ -161,6 +158,11 @@ public final class Walk {
             workers.submit(pacer.batchesAtOnce(), () -> visitor.visit(pairs(batch)));
         }
         workers.await();
+    }
+
+    /** A batch holds both names of its keys. */
+    private List<Key> nextBatch(Window window) {
+        return window.take(pacer.batchKeys(), Math.max(1, pacer.batchBytes() / 2));
     }
 
     private List<Pair> pairs(List<Key> names) {

@@ -1,7 +1,6 @@
 package dev.retag.engine.copy;
 
 import dev.retag.client.names.Key;
-import dev.retag.client.names.KeyPattern;
 import dev.retag.engine.state.Receipts;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,7 +14,6 @@ final class Window {
     private static final int INDEX_BITS = 24;
 
     private final Side side;
-    private final int mostBytes;
 
     /** What every name starts with, and so is not stored. */
     private final byte[] prefix;
@@ -31,21 +29,8 @@ final class Window {
     private @Nullable Key previous;
 
     Window(Side side) {
-        this(side, LARGEST_BYTES);
-    }
-
-    Window(Side side, int mostBytes) {
         this.side = side;
-        this.mostBytes = mostBytes;
-        this.prefix = side.patterns().stream()
-                .map(KeyPattern::prefix)
-                .reduce(Window::commonStart)
-                .orElseThrow();
-    }
-
-    private static byte[] commonStart(byte[] one, byte[] other) {
-        int differs = Arrays.mismatch(one, other);
-        return differs < 0 ? one : Arrays.copyOf(one, differs);
+        this.prefix = side.commonPrefix();
     }
 
     void add(Pair pair) {
@@ -53,7 +38,9 @@ final class Window {
         int start = startOf(count);
         int end = start + name.length - prefix.length;
         if (end > names.length) {
-            names = Arrays.copyOf(names, Math.max(end, Math.min(4 * names.length, mostBytes + (1 << 20))));
+            // The page that fills a window is added whole, so there must be room to grow past the limit.
+            names = Arrays.copyOf(
+                    names, Math.max(end + end / 8, Math.min(4 * names.length, LARGEST_BYTES + (1 << 20))));
         }
         if (count == ends.length) {
             ends = Arrays.copyOf(ends, 2 * count);
@@ -68,7 +55,7 @@ final class Window {
     }
 
     boolean isFull(int mostKeys) {
-        return count >= mostKeys || startOf(count) >= mostBytes;
+        return count >= mostKeys || startOf(count) >= LARGEST_BYTES;
     }
 
     void sort() {
@@ -76,13 +63,14 @@ final class Window {
     }
 
     /** The next names in order, without the repeats that SCAN can give. Empty at the end. */
-    List<Key> take(int most) {
+    List<Key> take(int most, int mostBytes) {
         List<Key> batch = new ArrayList<>(Math.min(most, count - taken));
-        for (; taken < count && batch.size() < most; taken++) {
+        for (long bytes = 0; taken < count && batch.size() < most && bytes < mostBytes; taken++) {
             int index = (int) (order[taken] & ((1 << INDEX_BITS) - 1));
             Key name = nameAt(index);
             if (!name.equals(previous)) {
                 batch.add(name);
+                bytes += name.length();
             }
             previous = name;
         }

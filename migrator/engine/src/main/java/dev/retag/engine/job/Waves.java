@@ -112,9 +112,11 @@ final class Waves {
     private Preflight.Result check(JobState state, int waves) {
         Preflight.Request request = new Preflight.Request(
                 SlotSet.ALL.minus(state.started()), waves - state.waveNumber() + 1, state.isFresh());
-        // A paced copy lists its names as it goes, which gives it checkpoints.
+        // A paced copy would come to its names long after they were listed.
         names = keepNames && session.settings().limits().fullSpeed() && request.wavesLeft() == 1
-                ? new CheckedNames(new Side(session.sites(), session.plan().mapping(), false))
+                ? new CheckedNames(
+                        new Side(session.sites(), session.plan().mapping(), false),
+                        session.throttle().windowKeys())
                 : null;
         return Preflight.check(
                 session.sites(),
@@ -122,7 +124,7 @@ final class Waves {
                 request,
                 session.throttle(),
                 session.settings().progress(),
-                names == null ? (oldName, newName) -> {} : names::add);
+                names == null ? Preflight.Listener.NONE : names);
     }
 
     private void refuseIfStopped(List<Finding> found) {

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 /** Scans of key names, and the findings about which names exist. */
 public final class Names {
     private static final int REMEMBERED = 10_000;
+    private static final long REMEMBERED_BYTES = 8 << 20;
 
     private Names() {}
 
@@ -82,9 +83,12 @@ public final class Names {
     private static final class Latest {
         private Set<Key> newer = new HashSet<>();
         private Set<Key> older = Set.of();
+        private long bytes;
 
         boolean add(Key key) {
-            if (newer.size() == REMEMBERED) {
+            bytes += key.length();
+            if (newer.size() == REMEMBERED || bytes > REMEMBERED_BYTES) {
+                bytes = 0;
                 older = newer;
                 newer = new HashSet<>(2 * REMEMBERED);
             }

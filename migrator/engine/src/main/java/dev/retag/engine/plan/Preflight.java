@@ -1,10 +1,10 @@
 package dev.retag.engine.plan;
 
 import dev.retag.client.names.Key;
-import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
+import dev.retag.engine.cluster.Arrangement;
 import dev.retag.engine.cluster.Cluster;
 import dev.retag.engine.cluster.KeyScan;
 import dev.retag.engine.cluster.Sites;
@@ -13,8 +13,7 @@ import dev.retag.engine.plan.WavePlanner.Shortage;
 import dev.retag.engine.throttle.Pacer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 
 /**
  * What names and node statistics show before a wave writes anything, and which slots that wave takes. It costs one
@@ -36,18 +35,37 @@ public final class Preflight {
     @SuppressWarnings("ArrayRecordComponent")
     public record Result(List<Finding> findings, SlotSet wave, long[] keysBySlot, long waveKeys) {}
 
-    private record Listing(RuleChecks checks, Moves moves, SizeSample sample, Tally taken) {}
+    /** Follows the listing of the keys that are still to move. */
+    public interface Listener {
+        Listener NONE = new Listener() {};
+
+        /** The listing starts, or starts over. */
+        default void begin() {}
+
+        default void moving(Key oldName, Key newName) {}
+
+        /** @param position where a scan of the old names would go on */
+        default void pageEnded(Supplier<String> position, boolean last) {}
+    }
+
+    private record Listing(RuleChecks checks, Moves moves, SizeSample sample, Tally taken) {
+        void count(int rule, Key old, Key renamed) {
+            checks.check(rule, old, renamed);
+            sample.offer(rule, old);
+            moves.leave(old.slot(), 1, 0);
+            moves.arrive(renamed.slot(), 1, 0);
+        }
+    }
 
     private Preflight() {}
 
-    /** @param moving is shown the old and new name of each key that is still to move, at least once */
     public static Result check(
-            Sites sites, Plan plan, Request request, Pacer pacer, Progress progress, BiConsumer<Key, Key> moving) {
+            Sites sites, Plan plan, Request request, Pacer pacer, Progress progress, Listener listener) {
         SlotSet shared = sharedSlots(sites, plan.mapping());
         SlotSet apart = request.remaining().minus(shared);
         Background<Tally> taken = Background.start(() -> Names.taken(sites.target(), plan, apart, pacer));
-        Listing listing =
-                sites.source().retrying(() -> list(sites, plan, request.remaining(), shared, pacer, progress, moving));
+        Listing listing = sites.source()
+                .retrying(() -> list(sites, plan, request.remaining(), shared, pacer, progress, listener));
         Moves moves = listing.moves();
         List<Server> servers = Server.of(sites);
         List<Finding> findings = new ArrayList<>(listing.checks().findings(request.firstWave()));
@@ -93,39 +111,40 @@ public final class Preflight {
             SlotSet shared,
             Pacer pacer,
             Progress progress,
-            BiConsumer<Key, Key> moving) {
+            Listener listener) {
         Cluster source = sites.source();
         Mapping mapping = plan.mapping();
         boolean oneRule = mapping.rules().size() == 1;
         Listing listing =
                 new Listing(new RuleChecks(plan, !sites.separate()), new Moves(), new SizeSample(mapping), new Tally());
-        SlotSet wanted = remaining.intersect(shared);
+        KeyScan.Scope targets = KeyScan.Scope.of(mapping.targets());
+        SlotSet wanted = targets.slots().intersect(remaining).intersect(shared);
         KeyScan.Scope scope = KeyScan.Scope.of(mapping.sources());
         if (!wanted.isEmpty()) {
-            List<KeyPattern> both = Stream.concat(mapping.sources().stream(), mapping.targets().stream())
-                    .toList();
-            scope = KeyScan.Scope.of(both).within(scope.slots().union(wanted));
+            scope = scope.alsoMatching(targets);
         }
         progress.begin("checking names", 0, 0);
-        KeyScan.each(source, scope, pacer::batchKeys, keys -> {
-            pacer.admit(0);
-            for (Key old : keys) {
-                if (wanted.contains(old.slot()) && mapping.back(old) != null) {
-                    listing.taken().add(old::toString);
+        listener.begin();
+        Arrangement newNames = Arrangement.of(source, wanted);
+        try (KeyScan scan = new KeyScan(source, scope, "", pacer::batchKeys)) {
+            for (List<Key> keys = scan.next(); keys != null; keys = scan.next()) {
+                pacer.admit(0);
+                for (Key name : keys) {
+                    if (wanted.contains(name.slot()) && mapping.back(name) != null) {
+                        listing.taken().add(name::toString);
+                    }
+                    Key renamed = mapping.forward(name);
+                    if (renamed != null && remaining.contains(renamed.slot())) {
+                        listing.count(oneRule ? 0 : mapping.ruleOf(name), name, renamed);
+                        listener.moving(name, renamed);
+                    }
                 }
-                Key renamed = mapping.forward(old);
-                int slot = renamed == null ? -1 : renamed.slot();
-                if (renamed != null && remaining.contains(slot)) {
-                    int rule = oneRule ? 0 : mapping.ruleOf(old);
-                    listing.checks().check(rule, old, renamed);
-                    listing.sample().offer(rule, old);
-                    listing.moves().leave(old.slot(), 1, 0);
-                    listing.moves().arrive(slot, 1, 0);
-                    moving.accept(old, renamed);
-                }
+                progress.advance(keys.size());
+                listener.pageEnded(scan::position, false);
             }
-            progress.advance(keys.size());
-        });
+            listener.pageEnded(scan::position, true);
+        }
+        newNames.confirm(source);
         return listing;
     }
 }

@@ -14,6 +14,7 @@ import java.util.SplittableRandom;
 /** An even sample of each rule's keys, from which the bytes that leave and reach each slot are estimated. */
 final class SizeSample {
     private static final int KEYS = 20_000;
+    private static final long NAME_BYTES = 8 << 20;
     private static final int FEWEST_FOR_A_RULE = 50;
 
     private final Mapping mapping;
@@ -21,6 +22,7 @@ final class SizeSample {
     private final List<List<Key>> reservoirs = new ArrayList<>();
     private final long[] seen;
     private final SplittableRandom random = new SplittableRandom(1);
+    private long nameBytes;
 
     SizeSample(Mapping mapping) {
         this.mapping = mapping;
@@ -32,12 +34,13 @@ final class SizeSample {
     void offer(int rule, Key old) {
         List<Key> reservoir = reservoirs.get(rule);
         seen[rule]++;
-        if (reservoir.size() < quota) {
+        if (reservoir.isEmpty() || (reservoir.size() < quota && nameBytes < NAME_BYTES)) {
             reservoir.add(old);
+            nameBytes += old.length();
             return;
         }
         long place = random.nextLong(seen[rule]);
-        if (place < quota) {
+        if (place < reservoir.size()) {
             reservoir.set((int) place, old);
         }
     }

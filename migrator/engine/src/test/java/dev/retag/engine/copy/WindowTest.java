@@ -31,7 +31,7 @@ class WindowTest {
         window.sort();
 
         List<Key> taken = new ArrayList<>();
-        for (List<Key> batch = window.take(7); !batch.isEmpty(); batch = window.take(7)) {
+        for (List<Key> batch = window.take(7, 1 << 20); !batch.isEmpty(); batch = window.take(7, 1 << 20)) {
             assertThat(batch).hasSizeLessThanOrEqualTo(7);
             taken.addAll(batch);
         }
@@ -60,6 +60,14 @@ class WindowTest {
         }
 
         assertThat(added).isEqualTo(24);
+    }
+
+    @Test
+    void longNamesFillABatchBeforeTheCountDoes() {
+        IntStream.range(0, 100).forEach(n -> add(Key.of("{t}:" + n + ":" + "x".repeat(1000))));
+        window.sort();
+
+        assertThat(window.take(100, 10_000)).hasSize(10);
     }
 
     private void add(Key name) {
