@@ -81,12 +81,12 @@ public final class Walk {
         try (Workers lister = new Workers();
                 Workers workers = new Workers()) {
             try {
-                CompletableFuture<Listed> next = list(source, lister);
+                CompletableFuture<Listed> next = lister.supply(source);
                 for (boolean last = false; !last; ) {
                     Listed listed = await(next, lister, visitor);
                     last = listed.last();
                     if (!last) {
-                        next = list(source, lister);
+                        next = lister.supply(source);
                     }
                     visit(listed.window(), workers, visitor);
                     visitor.reached(listed.position());
@@ -95,18 +95,6 @@ public final class Walk {
                 wanted.set(false);
             }
         }
-    }
-
-    private static CompletableFuture<Listed> list(Supplier<Listed> source, Workers lister) {
-        CompletableFuture<Listed> listed = new CompletableFuture<>();
-        lister.submit(1, () -> {
-            try {
-                listed.complete(source.get());
-            } finally {
-                listed.cancel(false);
-            }
-        });
-        return listed;
     }
 
     private Listed fill(KeyScan scan, AtomicBoolean wanted) {

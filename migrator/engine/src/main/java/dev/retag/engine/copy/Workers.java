@@ -1,7 +1,9 @@
 package dev.retag.engine.copy;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A few threads for one coordinator. Nothing queues: submitting waits for a free place. */
@@ -28,6 +30,19 @@ public final class Workers implements AutoCloseable {
             }
             finished(thrown);
         });
+    }
+
+    /** Starts a task once none is running. The result is done when it ends, and {@link #await} throws its failure. */
+    public <T> CompletableFuture<T> supply(Supplier<T> task) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        submit(1, () -> {
+            try {
+                result.complete(task.get());
+            } finally {
+                result.cancel(false);
+            }
+        });
+        return result;
     }
 
     /** Waits for every task, and throws the first failure. */

@@ -95,22 +95,15 @@ final class Syncing implements AutoCloseable {
      * @param staying the keys of the source tags that no rule moves, if they have just been listed
      */
     void searchReferences(Inspection inspection, @Nullable List<Key> staying, Progress progress) {
-        CompletableFuture<ReferenceSearch.Result> found = new CompletableFuture<>();
         try (Workers searcher = new Workers()) {
-            searcher.submit(1, () -> {
-                try {
-                    found.complete(inspection.run(staying, progress));
-                } finally {
-                    found.cancel(false);
-                }
-            });
+            CompletableFuture<ReferenceSearch.Result> found = searcher.supply(() -> inspection.run(staying, progress));
             while (!found.isDone()) {
                 sync.catchUp();
                 session.stop().sleep(BETWEEN_DRAINS);
             }
             searcher.await();
+            elsewhere = found.join();
         }
-        elsewhere = found.join();
         searched = true;
     }
 
