@@ -78,15 +78,15 @@ class ReadBackIT {
 
     private void copyWith(Runnable afterTheWrite) {
         Cluster cluster = lab.connect();
-        ClusterPair sites = new ClusterPair(cluster, cluster);
+        ClusterPair clusters = new ClusterPair(cluster, cluster);
         Progress progress = new Progress();
         Runner.Description self = new Runner.Description("test", "run", false, false, progress.snapshot());
         Receipts receipts = new Receipts(cluster, Orders.JOB, ReceiptLayout.forKeys(new long[Slots.COUNT]));
-        try (Throttle throttle = Throttle.start(sites, Limits.FULL_SPEED, cluster.stop(), progress);
+        try (Throttle throttle = Throttle.start(clusters, Limits.FULL_SPEED, cluster.stop(), progress);
                 JobLock lease =
                         JobLock.acquire(new JobStore(cluster, Orders.JOB), Runner.MAIN, () -> self, state -> {})) {
             Mapping mapping = PlanFile.read(lab.plan()).mapping();
-            Namespace oldNames = new Namespace(sites, mapping, false);
+            Namespace oldNames = new Namespace(clusters, mapping, false);
             StandbyWrites writes = new StandbyWrites(
                     oldNames.other(),
                     receipts,

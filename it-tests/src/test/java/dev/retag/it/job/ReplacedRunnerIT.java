@@ -47,9 +47,9 @@ class ReplacedRunnerIT {
         Runner.Description self = new Runner.Description("test", "run", false, false, progress.snapshot());
         JobLock lost = JobLock.acquire(store, Runner.MAIN, () -> self, state -> {});
         lost.close();
-        ClusterPair sites = new ClusterPair(cluster, cluster);
+        ClusterPair clusters = new ClusterPair(cluster, cluster);
         Mapping mapping = PlanFile.read(lab.plan()).mapping();
-        Namespace oldNames = new Namespace(sites, mapping, false);
+        Namespace oldNames = new Namespace(clusters, mapping, false);
         StandbyWrites stale = new StandbyWrites(
                 oldNames.other(),
                 new Receipts(cluster, Orders.JOB, ReceiptLayout.read(store)),
@@ -59,7 +59,7 @@ class ReplacedRunnerIT {
         Operator.cutOver(lab);
         lab.db().call("DEL", oldName(0, "head"));
 
-        try (Throttle throttle = Throttle.start(sites, Limits.FULL_SPEED, cluster.stop(), progress)) {
+        try (Throttle throttle = Throttle.start(clusters, Limits.FULL_SPEED, cluster.stop(), progress)) {
             Settler settler = new Settler(
                     new ClusterKeyStore(stale, throttle.guard(), progress, null, false),
                     Clock.of(cluster.stop()),

@@ -88,6 +88,19 @@ class ArchitectureIT {
     }
 
     @Test
+    void theDataPathTakesItsTimeFromTheClockThatItIsGiven() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "..engine.keyspace..", "..engine.reconcile..", "..engine.sync..", "..engine.switchover..")
+                .should()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .check(PRODUCT);
+    }
+
+    @Test
     void onlyTheWirePackageTheConnectorsAndTheDemosApplicationSeeARedisLibrary() {
         noClasses()
                 .that()

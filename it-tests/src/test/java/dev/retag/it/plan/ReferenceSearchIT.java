@@ -110,11 +110,11 @@ class ReferenceSearchIT {
 
     private long keysRead(Where where, Limits limits, String position) {
         Cluster cluster = lab.connect();
-        ClusterPair sites = new ClusterPair(cluster, cluster);
+        ClusterPair clusters = new ClusterPair(cluster, cluster);
         Progress progress = new Progress();
-        try (Throttle pacer = Throttle.start(sites, limits, new Stop(), progress)) {
+        try (Throttle pacer = Throttle.start(clusters, limits, new Stop(), progress)) {
             ReferenceSearch.find(
-                    sites, PlanFile.read(lab.plan()), where, true, pacer, progress, position, positions::add);
+                    clusters, PlanFile.read(lab.plan()), where, true, pacer, progress, position, positions::add);
         }
         return progress.snapshot().keysRead();
     }

@@ -81,7 +81,7 @@ class SwitchedIT {
         migrate();
         lab.db().call("HSET", "retag:{tenant-42}:switched", "version", 2);
 
-        assertThat(refusal(Orders.PLAN)).contains("later release");
+        assertThat(refusal(Orders.PLAN)).contains("newer retag");
     }
 
     @Test

@@ -168,11 +168,11 @@ class ChunksIT {
     }
 
     /** The cluster, with something done just before the nth pipeline. */
-    private Commands before(int nth, Runnable disturbance) {
+    private Commands before(int nth, Runnable change) {
         AtomicInteger calls = new AtomicInteger();
         return commands -> {
             if (calls.incrementAndGet() == nth) {
-                disturbance.run();
+                change.run();
             }
             return bench.cluster().callAll(commands);
         };

@@ -14,18 +14,18 @@ import org.jspecify.annotations.Nullable;
 final class AsyncCall<T extends @Nullable Object> {
     private static final Key[] NO_KEYS = {};
 
-    private final Entrance entrance;
+    private final Admission admission;
     private final Key[] keys;
     private final @Nullable Object outer;
     private final Function<Route, ? extends CompletionStage<T>> operation;
     private final CompletableFuture<T> result = new CompletableFuture<>();
 
     AsyncCall(
-            Entrance entrance,
+            Admission admission,
             Key[] keys,
             @Nullable Object outer,
             Function<Route, ? extends CompletionStage<T>> operation) {
-        this.entrance = entrance;
+        this.admission = admission;
         this.keys = keys;
         this.outer = outer;
         this.operation = operation;
@@ -33,18 +33,18 @@ final class AsyncCall<T extends @Nullable Object> {
 
     CompletionStage<T> submit() {
         Object caller = outer == null ? Thread.currentThread() : outer;
-        if (!tryStart(!entrance.backlog.wouldOvertake(keys), caller)) {
-            long deadline = entrance.deadline();
-            entrance.backlog.add(keys, mayStart -> result.isDone() || tryStart(mayStart, outer) || givesUp(deadline));
+        if (!tryStart(!admission.backlog.wouldOvertake(keys), caller)) {
+            long deadline = admission.deadline();
+            admission.backlog.add(keys, mayStart -> result.isDone() || tryStart(mayStart, outer) || givesUp(deadline));
         }
         return result;
     }
 
     /** An inner operation goes ahead of those that wait, since they wait for the hold and the hold waits for it. */
     private boolean tryStart(boolean mayStart, @Nullable Object caller) {
-        Route route = mayStart ? entrance.tryEnter(keys, outer == null ? this : outer) : null;
+        Route route = mayStart ? admission.tryEnter(keys, outer == null ? this : outer) : null;
         if (route == null && caller != null) {
-            route = entrance.tryEnterInside(keys, caller);
+            route = admission.tryEnterInside(keys, caller);
         }
         if (route != null) {
             run(route);
@@ -53,7 +53,7 @@ final class AsyncCall<T extends @Nullable Object> {
     }
 
     private boolean givesUp(long deadline) {
-        GateException refusal = entrance.refusal(deadline);
+        GateException refusal = admission.refusal(deadline);
         if (refusal != null) {
             result.completeExceptionally(refusal);
         }
@@ -72,8 +72,9 @@ final class AsyncCall<T extends @Nullable Object> {
     private void end(Route route, @Nullable T value, @Nullable Throwable failure) {
         Verdict verdict = route.end();
         if (!complete(route, verdict, value, failure)) {
-            long deadline = entrance.deadline();
-            entrance.backlog.add(NO_KEYS, mayStart -> complete(route, entrance.judge(route, deadline), value, failure));
+            long deadline = admission.deadline();
+            admission.backlog.add(
+                    NO_KEYS, mayStart -> complete(route, admission.judge(route, deadline), value, failure));
         }
     }
 
@@ -83,11 +84,11 @@ final class AsyncCall<T extends @Nullable Object> {
         }
         if (failure != null) {
             if (verdict == Verdict.IN_DOUBT) {
-                failure.addSuppressed(entrance.inDoubt(route));
+                failure.addSuppressed(admission.inDoubt(route));
             }
             result.completeExceptionally(failure);
         } else if (verdict == Verdict.IN_DOUBT) {
-            result.completeExceptionally(entrance.inDoubt(route));
+            result.completeExceptionally(admission.inDoubt(route));
         } else {
             result.complete(value);
         }

@@ -28,14 +28,14 @@ final class Backlog {
     private record Entry(List<Key> keys, Waiter waiter) {}
 
     private final String job;
-    private final News news;
+    private final Signal signal;
     private final Map<Key, Integer> waitingByKey = new ConcurrentHashMap<>();
     private final List<Entry> arrivals = new ArrayList<>();
     private volatile @Nullable Thread worker;
 
-    Backlog(String job, News news) {
+    Backlog(String job, Signal signal) {
         this.job = job;
-        this.news = news;
+        this.signal = signal;
     }
 
     /** Whether a new call on these keys would overtake an earlier one. The worker's own calls are part of that one. */
@@ -72,21 +72,21 @@ final class Backlog {
         return taken;
     }
 
-    /** Each arrival is tried once at once; all that still wait are tried again only after news, or to time out. */
+    /** Each arrival is tried once at once; all that still wait are tried again only after a signal, or to time out. */
     private void work() {
         List<Entry> waiting = new ArrayList<>();
         Set<Key> blocked = new HashSet<>();
-        long seen = news.count();
+        long seen = signal.count();
         long recheckAt = System.nanoTime() + RECHECK_NANOS;
         for (List<Entry> fresh = takeArrivals(false); fresh != null; fresh = takeArrivals(!waiting.isEmpty())) {
             if (fresh.isEmpty()) {
                 // The application's code may have left the flag set, and parking would then return at once for ever.
                 Thread.interrupted();
-                news.parkAfter(seen, recheckAt);
+                signal.parkAfter(seen, recheckAt);
             }
             List<Entry> round = fresh;
-            if (news.count() != seen || System.nanoTime() - recheckAt >= 0) {
-                seen = news.count();
+            if (signal.count() != seen || System.nanoTime() - recheckAt >= 0) {
+                seen = signal.count();
                 recheckAt = System.nanoTime() + RECHECK_NANOS;
                 waiting.addAll(fresh);
                 round = waiting;

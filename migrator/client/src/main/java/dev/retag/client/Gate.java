@@ -25,13 +25,13 @@ public final class Gate extends Router implements AutoCloseable {
     private static final Pattern JOB = Pattern.compile("[^{}\\s]+");
 
     private final String id;
-    private final Entrance entrance;
+    private final Admission admission;
     private final @Nullable CheckInLoop loop;
 
-    private Gate(String id, Entrance entrance, @Nullable CheckInLoop loop) {
-        super(entrance, null);
+    private Gate(String id, Admission admission, @Nullable CheckInLoop loop) {
+        super(admission, null);
         this.id = id;
-        this.entrance = entrance;
+        this.admission = admission;
         this.loop = loop;
     }
 
@@ -51,12 +51,12 @@ public final class Gate extends Router implements AutoCloseable {
                 + UUID.randomUUID().toString().substring(0, 8);
         Semaphore alarm = new Semaphore(0);
         GateMachine machine = new GateMachine(options.followsTarget, alarm::release);
-        Entrance entrance = new Entrance(job, machine, options);
-        CheckInLoop loop = new CheckInLoop(job, machine, new GateLink(connector, job, id), entrance::checkedIn, alarm);
-        Gate gate = new Gate(id, entrance, loop);
+        Admission admission = new Admission(job, machine, options);
+        CheckInLoop loop = new CheckInLoop(job, machine, new GateLink(connector, job, id), admission::checkedIn, alarm);
+        Gate gate = new Gate(id, admission, loop);
         loop.start();
         try {
-            entrance.awaitJoined();
+            admission.awaitJoined();
         } catch (GateException e) {
             gate.close();
             throw e;
@@ -74,7 +74,7 @@ public final class Gate extends Router implements AutoCloseable {
         GateMachine machine = new GateMachine(false, () -> {});
         long now = System.nanoTime();
         machine.finish(machine.begin(now), new Reading(fixedGate(mapping, 1, SlotSet.ALL), null), true, now);
-        return new Gate("none", new Entrance("none", machine, GateOptions.defaults()), null);
+        return new Gate("none", new Admission("none", machine, GateOptions.defaults()), null);
     }
 
     /** The fields of a gate that exists only in memory, with a lease that never ends. */
@@ -95,9 +95,9 @@ public final class Gate extends Router implements AutoCloseable {
     /** Admits nothing more, waits for running operations, then leaves the gate. Call it before closing the client. */
     @Override
     public void close() {
-        entrance.close();
+        admission.close();
         if (loop != null) {
-            loop.awaitEnd(entrance.maxWait());
+            loop.awaitEnd(admission.maxWait());
         }
     }
 }

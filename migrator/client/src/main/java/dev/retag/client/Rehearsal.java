@@ -20,7 +20,7 @@ final class Rehearsal {
     private static boolean done;
 
     private final GateMachine machine = new GateMachine(false, () -> {});
-    private final Entrance entrance = new Entrance("rehearsal", machine, GateOptions.defaults());
+    private final Admission admission = new Admission("rehearsal", machine, GateOptions.defaults());
 
     private Rehearsal() {}
 
@@ -32,7 +32,7 @@ final class Rehearsal {
     }
 
     private void play() {
-        Router router = new Router(entrance, null);
+        Router router = new Router(admission, null);
         checkIn(1, SlotSet.NONE, null);
         try (Route outer = router.enter("a")) {
             checkIn(1, SlotSet.NONE, "hold " + SlotSet.ALL);
@@ -42,7 +42,7 @@ final class Rehearsal {
                 .toCompletableFuture();
         checkIn(2, SlotSet.ALL, null);
         held.join();
-        entrance.close();
+        admission.close();
     }
 
     private void checkIn(int epoch, SlotSet switched, @Nullable String hold) {
@@ -50,6 +50,6 @@ final class Rehearsal {
         CheckIn checkIn = machine.begin(System.nanoTime());
         Reading reading = new Reading(Gate.fixedGate(MAPPING, epoch, switched), hold);
         machine.finish(checkIn, reading, machine.needsReplicas(reading), System.nanoTime());
-        entrance.checkedIn(null);
+        admission.checkedIn(null);
     }
 }

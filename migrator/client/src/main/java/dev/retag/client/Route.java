@@ -15,12 +15,12 @@ public final class Route implements AutoCloseable {
     final Key[] keys;
     final Operation operation;
 
-    private final Entrance entrance;
+    private final Admission admission;
     private final Object owner;
     private boolean closed;
 
-    Route(Entrance entrance, Key[] keys, Operation operation, Object owner) {
-        this.entrance = entrance;
+    Route(Admission admission, Key[] keys, Operation operation, Object owner) {
+        this.admission = admission;
         this.keys = keys;
         this.operation = operation;
         this.owner = owner;
@@ -73,7 +73,7 @@ public final class Route implements AutoCloseable {
      */
     public Router inner() {
         checkOpen();
-        return new Router(entrance, owner);
+        return new Router(admission, owner);
     }
 
     private Key live(int index) {
@@ -93,7 +93,7 @@ public final class Route implements AutoCloseable {
             return Verdict.SAFE;
         }
         closed = true;
-        return entrance.end(operation);
+        return admission.end(operation);
     }
 
     /** Ends the operation; throws {@link InDoubtException} if its names may have stopped being live meanwhile. */
@@ -101,7 +101,7 @@ public final class Route implements AutoCloseable {
     public void close() {
         Verdict verdict = end();
         if (verdict != Verdict.SAFE) {
-            entrance.confirm(this, verdict);
+            admission.confirm(this, verdict);
         }
     }
 }

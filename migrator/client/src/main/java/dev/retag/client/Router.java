@@ -12,27 +12,27 @@ import org.jspecify.annotations.Nullable;
  * start, and with {@link InDoubtException} if it ran but may have used stale names.
  */
 public sealed class Router permits Gate {
-    private final Entrance entrance;
+    private final Admission admission;
     private final @Nullable Object outer;
 
-    Router(Entrance entrance, @Nullable Object outer) {
-        this.entrance = entrance;
+    Router(Admission admission, @Nullable Object outer) {
+        this.admission = admission;
         this.outer = outer;
     }
 
     /** Starts an operation on all of these keys at once. Use it in a try-with-resources statement. */
     public Route enter(String... keys) {
-        return entrance.enter(keys(keys), outer);
+        return admission.enter(keys(keys), outer);
     }
 
     /** As {@link #enter(String...)}, for binary names. */
     public Route enter(byte[]... keys) {
-        return entrance.enter(keys(keys), outer);
+        return admission.enter(keys(keys), outer);
     }
 
     /** Runs a blocking operation on one key, passing it the live name. */
     public <T extends @Nullable Object> T call(String key, Function<String, T> operation) {
-        entrance.requireOneCluster();
+        admission.requireOneCluster();
         try (Route route = enter(key)) {
             return operation.apply(route.name());
         }
@@ -40,7 +40,7 @@ public sealed class Router permits Gate {
 
     /** As {@link #call(String, Function)}, for a binary name. */
     public <T extends @Nullable Object> T call(byte[] key, Function<byte[], T> operation) {
-        entrance.requireOneCluster();
+        admission.requireOneCluster();
         try (Route route = enter(key)) {
             return operation.apply(route.bytes(0));
         }
@@ -52,27 +52,27 @@ public sealed class Router permits Gate {
      */
     public <T extends @Nullable Object> CompletionStage<T> callAsync(
             String key, Function<String, ? extends CompletionStage<T>> operation) {
-        entrance.requireOneCluster();
+        admission.requireOneCluster();
         return callAsync(new String[] {key}, route -> operation.apply(route.name()));
     }
 
     /** As {@link #callAsync(String, Function)}, for a binary name. */
     public <T extends @Nullable Object> CompletionStage<T> callAsync(
             byte[] key, Function<byte[], ? extends CompletionStage<T>> operation) {
-        entrance.requireOneCluster();
+        admission.requireOneCluster();
         return callAsync(new byte[][] {key}, route -> operation.apply(route.bytes(0)));
     }
 
     /** As {@link #callAsync(String, Function)}, for several keys. The route closes when the stage completes. */
     public <T extends @Nullable Object> CompletionStage<T> callAsync(
             String[] keys, Function<Route, ? extends CompletionStage<T>> operation) {
-        return new AsyncCall<T>(entrance, keys(keys), outer, operation).submit();
+        return new AsyncCall<T>(admission, keys(keys), outer, operation).submit();
     }
 
     /** As {@link #callAsync(String[], Function)}, for binary names. */
     public <T extends @Nullable Object> CompletionStage<T> callAsync(
             byte[][] keys, Function<Route, ? extends CompletionStage<T>> operation) {
-        return new AsyncCall<T>(entrance, keys(keys), outer, operation).submit();
+        return new AsyncCall<T>(admission, keys(keys), outer, operation).submit();
     }
 
     private static Key[] keys(String[] names) {

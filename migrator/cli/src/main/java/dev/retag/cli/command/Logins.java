@@ -41,7 +41,7 @@ record Logins(
                 args.typed(passwordFile) || named.password() == null ? passwords(args) : named.passwords();
         return certified(args, named)
                 .withLogin(name, password)
-                .withPatience(
+                .withTimeouts(
                         Objects.requireNonNullElse(args.duration(Flag.TIMEOUT), named.timeout()),
                         Objects.requireNonNullElse(args.duration(Flag.RETRY_FOR), named.retryFor()));
     }

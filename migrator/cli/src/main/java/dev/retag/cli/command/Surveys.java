@@ -64,16 +64,16 @@ final class Surveys {
         Cluster source = call.source();
         StatusReport status = StatusCommand.status(source, call.plan().job(), null);
         Cluster target = call.target(status.target());
-        ClusterPair sites = new ClusterPair(source, target == null ? source : call.own(target));
+        ClusterPair clusters = new ClusterPair(source, target == null ? source : call.own(target));
         if (args.has(Flag.FORGET_TRAFFIC)) {
             ApplicationChecks.forget(source, call.plan().job());
         }
         PlanReport report;
         try {
-            report = DryRun.run(sites, call.plan(), options, call.stop, call.progress);
+            report = DryRun.run(clusters, call.plan(), options, call.stop, call.progress);
         } catch (ServerError first) {
             // The dry run itself lacks a right. Name them all, not only this one.
-            RequiredCommands.check(sites, call.plan());
+            RequiredCommands.check(clusters, call.plan());
             throw first;
         }
         if (page != null) {

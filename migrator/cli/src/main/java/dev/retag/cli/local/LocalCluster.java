@@ -15,7 +15,7 @@ public final class LocalCluster implements AutoCloseable {
     public static final String HOST = "127.0.0.1";
     public static final int PRIMARIES = 3;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration START_TIMEOUT = Duration.ofSeconds(60);
 
     /**
      * What to start.
@@ -122,12 +122,13 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     private void awaitAll(List<Member> group, String what, Predicate<Member> done) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
         for (Member member : group) {
             while (!done.test(member)) {
                 if (System.nanoTime() - deadline > 0) {
-                    throw RetagException.failed("The local server on port " + member.port() + " did not " + what
-                            + " within " + PATIENCE.toSeconds() + " s. Check that no firewall blocks " + HOST + ".");
+                    throw RetagException.failed(
+                            "The local server on port " + member.port() + " did not " + what + " within "
+                                    + START_TIMEOUT.toSeconds() + " s. Check that no firewall blocks " + HOST + ".");
                 }
                 stop.sleep(Duration.ofMillis(25));
             }

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * keys and the servers' modules show. {@link #watch} first, then {@link #listed} for each name, then {@link #findings}.
  */
 public final class ApplicationChecks {
-    private final ClusterPair sites;
+    private final ClusterPair clusters;
     private final Plan plan;
     private final Mapping mapping;
     private final SlotSet sourceSlots;
@@ -44,17 +44,17 @@ public final class ApplicationChecks {
     private final LibraryFinder libraries = new LibraryFinder();
     private final Set<String> unchecked = new LinkedHashSet<>();
 
-    public ApplicationChecks(ClusterPair sites, Plan plan) {
-        this.sites = sites;
+    public ApplicationChecks(ClusterPair clusters, Plan plan) {
+        this.clusters = clusters;
         this.plan = plan;
         this.mapping = plan.mapping();
         this.sourceSlots = KeyScan.Scope.of(mapping.sources()).slots();
-        this.sightings = new Sightings(plan, sites.separate());
+        this.sightings = new Sightings(plan, clusters.separate());
     }
 
     /** What earlier commands and the job's proxies have seen, judged by this plan. It costs two commands. */
-    public static List<Finding> remembered(ClusterPair sites, Plan plan) {
-        return remembered(sites.source(), sites.separate(), plan);
+    public static List<Finding> remembered(ClusterPair clusters, Plan plan) {
+        return remembered(clusters.source(), clusters.separate(), plan);
     }
 
     /** @param separate whether the new names are on another cluster */
@@ -95,7 +95,7 @@ public final class ApplicationChecks {
             Set<Key> ownScans = ownScans();
             Traffic.Ignored ignored =
                     new Traffic.Ignored(name -> Connections.isProxyOf(plan.job(), name), ownScans::contains);
-            summary = new Traffic(sites.source(), ignored, progress, breakage.andThen(wholeWrites))
+            summary = new Traffic(clusters.source(), ignored, progress, breakage.andThen(wholeWrites))
                     .observe(source, sourceSlots);
         }
         if (!summary.gap().isEmpty()) {
@@ -106,7 +106,7 @@ public final class ApplicationChecks {
     }
 
     private boolean hasProxyInDisguise() {
-        Cluster source = sites.source();
+        Cluster source = clusters.source();
         return ProxiedNames.clients(source, plan).stream().anyMatch(ProxyName::isProxy)
                 && Connections.list(source, "normal").isEmpty();
     }
@@ -131,7 +131,7 @@ public final class ApplicationChecks {
     /** Stores with the job what was seen, and adds what was stored before. */
     public List<Finding> findings(Pacer pacer) {
         List<Finding> findings = quickFindings();
-        sites.source().retrying(() -> linkedKeys(pacer)).ifPresent(findings::add);
+        clusters.source().retrying(() -> linkedKeys(pacer)).ifPresent(findings::add);
         return findings;
     }
 
@@ -142,9 +142,9 @@ public final class ApplicationChecks {
      * @param listed a recent listing of the keys that stay, or null to scan for them
      */
     public List<Finding> beforeSwitch(@Nullable List<Key> listed, Pacer pacer) {
-        Examples unmatched = sites.source().retrying(() -> {
+        Examples unmatched = clusters.source().retrying(() -> {
             Examples keys = new Examples();
-            new StayingKeys(sites, plan, pacer).each(listed, key -> {
+            new StayingKeys(clusters, plan, pacer).each(listed, key -> {
                 listed(key);
                 if (mapping.ruleOf(key) == Mapping.UNMATCHED) {
                     keys.add(key::toString);
@@ -160,10 +160,10 @@ public final class ApplicationChecks {
     }
 
     private List<Finding> quickFindings() {
-        Cluster source = sites.source();
+        Cluster source = clusters.source();
         source.retrying(this::findSubscribers).forEach(sightings::add);
         Libraries recognised = recognised();
-        recognised.needingNewNames(mapping, sites.separate()).forEach(sightings::add);
+        recognised.needingNewNames(mapping, clusters.separate()).forEach(sightings::add);
         if (!sightings.store(source)) {
             unchecked.add("This user may not write " + Sighting.hashOf(plan.job()) + ", so what the traffic showed is"
                     + " not remembered: a later command is stopped only if it sees the same.");
@@ -173,7 +173,7 @@ public final class ApplicationChecks {
                     "Scripts, key patterns and subscribers that were seen before the proxy started are left out, because it maps those. Everything that uses these keys must go through it.");
         }
         List<Finding> findings = new ArrayList<>();
-        recognised.finding(plan, sites.separate()).ifPresent(findings::add);
+        recognised.finding(plan, clusters.separate()).ifPresent(findings::add);
         findings.addAll(sightings.findings());
         source.retrying(this::searchIndexes).ifPresent(findings::add);
         return findings;
@@ -186,15 +186,15 @@ public final class ApplicationChecks {
 
     private Libraries recognised() {
         return libraries.confirm(
-                sites.source(),
+                clusters.source(),
                 unit -> unit.layout().split() == Layout.Split.BY_QUEUE
-                        || !Libraries.parted(unit, mapping, sites.separate()).isEmpty());
+                        || !Libraries.parted(unit, mapping, clusters.separate()).isEmpty());
     }
 
     private List<Sighting> findSubscribers() {
         List<Sighting> found = new ArrayList<>();
-        int database = sites.source().access().database();
-        nodes(sites.source(), sourceSlots)
+        int database = clusters.source().access().database();
+        nodes(clusters.source(), sourceSlots)
                 .forEach(node -> new Subscribers(plan, node, database, found::add, unchecked::add).check());
         return found;
     }
@@ -202,14 +202,14 @@ public final class ApplicationChecks {
     private Optional<Finding> linkedKeys(Pacer pacer) {
         ModuleChecks modules = new ModuleChecks(plan, unchecked::add);
         Key glob = KeyScan.Scope.of(mapping.sources()).glob();
-        nodes(sites.source(), sourceSlots).forEach(node -> modules.readLinks(node, glob, () -> pacer.admit(0)));
+        nodes(clusters.source(), sourceSlots).forEach(node -> modules.readLinks(node, glob, () -> pacer.admit(0)));
         return modules.linkedKeys();
     }
 
     private Optional<Finding> searchIndexes() {
-        List<Commands> sources = nodes(sites.source(), sourceSlots);
+        List<Commands> sources = nodes(clusters.source(), sourceSlots);
         return new ModuleChecks(plan, unchecked::add)
-                .searchIndexes(sources, sites.separate() ? nodes(sites.target(), SlotSet.ALL) : sources);
+                .searchIndexes(sources, clusters.separate() ? nodes(clusters.target(), SlotSet.ALL) : sources);
     }
 
     private static List<Commands> nodes(Cluster cluster, SlotSet slots) {

@@ -46,53 +46,56 @@ public final class DryRun {
         }
     }
 
-    private final ClusterPair sites;
+    private final ClusterPair clusters;
     private final Plan plan;
     private final Options options;
     private final Underway underway;
     private final ApplicationChecks application;
     private final List<Finding> findings = new ArrayList<>();
 
-    private DryRun(ClusterPair sites, Plan plan, Options options) {
-        this.sites = sites;
+    private DryRun(ClusterPair clusters, Plan plan, Options options) {
+        this.clusters = clusters;
         this.plan = plan;
         this.options = options;
-        this.underway = Underway.read(sites.source(), plan);
-        this.application = new ApplicationChecks(sites, plan);
+        this.underway = Underway.read(clusters.source(), plan);
+        this.application = new ApplicationChecks(clusters, plan);
     }
 
-    public static PlanReport run(ClusterPair sites, Plan plan, Options options, Stop stop, Progress progress) {
+    public static PlanReport run(ClusterPair clusters, Plan plan, Options options, Stop stop, Progress progress) {
         Rewrite.requireOneWave(plan, options.waves());
-        DryRun run = new DryRun(sites, plan, options);
-        // Before the survey, whose reads would otherwise run under MONITOR.
+        DryRun run = new DryRun(clusters, plan, options);
+        // Before the scan, whose reads would otherwise run under MONITOR.
         TrafficVerdict traffic = run.application.watch(options.traffic(), progress);
-        try (Throttle pacer = Throttle.start(sites, options.limits(), stop, progress)) {
-            SourceScan survey = run.survey(pacer, progress);
+        try (Throttle pacer = Throttle.start(clusters, options.limits(), stop, progress)) {
+            SourceScan scan = run.scan(pacer, progress);
             RewriteForecast storedNames = plan.rewrites() ? run.storedNames(pacer, progress) : null;
-            return run.report(survey, storedNames, run.underway.receipts(sites.target(), plan, pacer), traffic, pacer);
+            return run.report(scan, storedNames, run.underway.receipts(clusters.target(), plan, pacer), traffic, pacer);
         }
     }
 
-    private SourceScan survey(Pacer pacer, Progress progress) {
+    private SourceScan scan(Pacer pacer, Progress progress) {
         progress.begin("checking names", 0, 0);
-        RequiredCommands.finding(sites, plan).ifPresent(findings::add);
-        InfoFields.finding(sites, plan).ifPresent(findings::add);
-        OtherDatabases.finding(sites.source(), plan, pacer).ifPresent(findings::add);
-        SourceScan survey =
-                SourceScan.take(sites, plan, underway, options.references(), pacer, progress, application::listed);
-        NameScans.targetExists(plan, survey.taken).ifPresent(findings::add);
+        RequiredCommands.finding(clusters, plan).ifPresent(findings::add);
+        InfoFields.finding(clusters, plan).ifPresent(findings::add);
+        OtherDatabases.finding(clusters.source(), plan, pacer).ifPresent(findings::add);
+        SourceScan scan =
+                SourceScan.take(clusters, plan, underway, options.references(), pacer, progress, application::listed);
+        NameScans.targetExists(plan, scan.taken).ifPresent(findings::add);
         findings.addAll(application.findings(pacer));
-        findings.addAll(survey.census.findings(!underway.hasBegun()));
-        survey.census.big.finding(plan, sites.source(), application.wholeWrites).ifPresent(findings::add);
-        ReferenceSearch.Result references = survey.references.result();
+        findings.addAll(scan.census.findings(!underway.hasBegun()));
+        scan.census
+                .big
+                .finding(plan, clusters.source(), application.wholeWrites)
+                .ifPresent(findings::add);
+        ReferenceSearch.Result references = scan.references.result();
         if (references.count() > 0 && !plan.rewrites()) {
             findings.add(Finding.storedReference(plan, references.count(), references.examples()));
         }
-        return survey;
+        return scan;
     }
 
     private RewriteForecast storedNames(Pacer pacer, Progress progress) {
-        LiveKeys keys = ReferenceSearch.liveKeys(sites, plan.mapping(), options.references(), underway.switched());
+        LiveKeys keys = ReferenceSearch.liveKeys(clusters, plan.mapping(), options.references(), underway.switched());
         try (Rewrite rewrite = new Rewrite(plan, keys, true, progress)) {
             RewriteForecast forecast = rewrite.forecast(pacer);
             rewrite.finding().ifPresent(findings::add);
@@ -102,13 +105,13 @@ public final class DryRun {
     }
 
     private PlanReport report(
-            SourceScan survey,
+            SourceScan scan,
             @Nullable RewriteForecast storedNames,
             Moves receipts,
             @Nullable TrafficVerdict traffic,
             Pacer pacer) {
-        SourceCensus census = survey.census;
-        List<Server> servers = Server.of(sites);
+        SourceCensus census = scan.census;
+        List<Server> servers = Server.of(clusters);
         Footprint.addSlotIndexes(servers, census.moves);
         WavePlanner planner = WavePlanner.of(servers, SlotSet.ALL.minus(underway.switched()), census.moves);
         Schedule schedule = planner.schedule(options.waves());
@@ -117,10 +120,10 @@ public final class DryRun {
 
         ServerChecks.noRoom(plan, servers, schedule.shortages(), planner, options.waves())
                 .ifPresent(findings::add);
-        ServerChecks.versionSkew(plan, sites, servers, census.moves).ifPresent(findings::add);
-        ServerChecks.weakTarget(plan, sites, SlotSet.ALL).ifPresent(findings::add);
-        new OtherJobs(sites, plan).finding().ifPresent(findings::add);
-        ServerChecks.clockSkew(plan, sites).ifPresent(findings::add);
+        ServerChecks.versionSkew(plan, clusters, servers, census.moves).ifPresent(findings::add);
+        ServerChecks.weakTarget(plan, clusters, SlotSet.ALL).ifPresent(findings::add);
+        new OtherJobs(clusters, plan).finding().ifPresent(findings::add);
+        ServerChecks.clockSkew(plan, clusters).ifPresent(findings::add);
         forecast.stillSkewed(plan, largestTags).ifPresent(findings::add);
         findings.sort(Comparator.comparing((Finding finding) -> !finding.stops())
                 .thenComparing(finding -> FindingCode.parse(finding.code()).orElseThrow()));
@@ -141,14 +144,14 @@ public final class DryRun {
                 forecast.nodes(),
                 forecast.skewBefore(),
                 forecast.skewAfter(),
-                forecast.slots(sites, census.stayingBySlot),
+                forecast.slots(clusters, census.stayingBySlot),
                 largestTags,
                 new Waves(options.waves(), planner.fewestThatFit()),
-                Durations.estimate(sites, survey, options.limits(), pacer, options.waves()),
+                Durations.estimate(clusters, scan, options.limits(), pacer, options.waves()),
                 storedNames,
                 traffic,
                 application.unchecked(),
-                new Sampling(!sites.source().allows(Right.MEMORY), survey.keysRead, census.forgotTags()));
+                new Sampling(!clusters.source().allows(Right.MEMORY), scan.keysRead, census.forgotTags()));
     }
 
     private String summary(Verdict verdict, SourceCensus census, @Nullable TrafficVerdict traffic) {
@@ -162,7 +165,7 @@ public final class DryRun {
         if (findings.stream().anyMatch(finding -> finding.is(FindingCode.MISSING_RIGHT))) {
             return state + ", and nothing found stops it, but another user must run the job.";
         }
-        if (ProxiedNames.areAllProxies(ProxiedNames.clients(sites.source(), plan))) {
+        if (ProxiedNames.areAllProxies(ProxiedNames.clients(clusters.source(), plan))) {
             return state + ", and nothing stops it that retag or the proxies have seen.";
         }
         boolean unobserved = traffic == null || traffic.commands() == 0;

@@ -37,12 +37,12 @@ final class Durations {
 
     private Durations() {}
 
-    static Timing estimate(ClusterPair sites, SourceScan survey, Limits limits, Pacer pacer, int waves) {
-        long keys = survey.census.keys();
-        double msPerKey = (double) survey.elapsedMs / Math.max(1, survey.keysRead);
+    static Timing estimate(ClusterPair clusters, SourceScan scan, Limits limits, Pacer pacer, int waves) {
+        long keys = scan.census.keys();
+        double msPerKey = (double) scan.elapsedMs / Math.max(1, scan.keysRead);
         double copyMs = keys * msPerKey;
         double runFactor = RUN_IN_DRY_RUNS;
-        double roundTripMs = sites.clusters().stream()
+        double roundTripMs = clusters.all().stream()
                 .mapToDouble(Durations::roundTripMs)
                 .max()
                 .orElseThrow();
@@ -54,7 +54,7 @@ final class Durations {
                 Words.count(Math.round(1000 / Math.max(msPerKey, 0.001)), "key") + " a second, as this dry run read";
         double byKeys = limits.keysPerSecond() > 0 ? 1000.0 * keys / limits.keysPerSecond() : 0;
         double byBytes =
-                limits.bytesPerSecond() > 0 ? 1000.0 * survey.references.bytesRead() / limits.bytesPerSecond() : 0;
+                limits.bytesPerSecond() > 0 ? 1000.0 * scan.references.bytesRead() / limits.bytesPerSecond() : 0;
         // A limiter lets the first batch through at once, so a short dry run beats the limit that it ran under.
         if (Math.max(byKeys, byBytes) > 0.8 * copyMs) {
             copyMs = Math.max(byKeys, byBytes);
@@ -65,10 +65,10 @@ final class Durations {
                             : Words.bytes(limits.bytesPerSecond()))
                     + " a second, as given";
         }
-        boolean tracked = sites.clusters().stream().allMatch(cluster -> cluster.allows(Right.TRACKING));
-        long streams = survey.census.streams / waves;
+        boolean tracked = clusters.all().stream().allMatch(cluster -> cluster.allows(Right.TRACKING));
+        long streams = scan.census.streams / waves;
         boolean named = streams > SilentKeys.READ_IN_A_HOLD
-                && sites.clusters().stream().allMatch(cluster -> cluster.allows(Right.MONITOR));
+                && clusters.all().stream().allMatch(cluster -> cluster.allows(Right.MONITOR));
         long readInHold = !tracked ? keys / waves : named ? 0 : streams;
         double holdMs = CLIENTS_DRAIN_MS
                 + ROUND_TRIPS_IN_A_HOLD * roundTripMs

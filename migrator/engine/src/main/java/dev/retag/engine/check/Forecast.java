@@ -104,9 +104,9 @@ record Forecast(List<Server> servers, Moves moves, Moves receipts, Schedule sche
     }
 
     /** Reads the servers' own counts where it may, and else shows only the keys that the census saw. */
-    SlotMap slots(ClusterPair sites, long[] staying) {
-        Optional<long[]> source = SlotCounts.read(sites.source());
-        Optional<long[]> target = sites.separate() ? SlotCounts.read(sites.target()) : source;
+    SlotMap slots(ClusterPair clusters, long[] staying) {
+        Optional<long[]> source = SlotCounts.read(clusters.source());
+        Optional<long[]> target = clusters.separate() ? SlotCounts.read(clusters.target()) : source;
         boolean all = source.isPresent() && target.isPresent();
         long[] before = all
                 ? source.orElseThrow()
@@ -115,7 +115,7 @@ record Forecast(List<Server> servers, Moves moves, Moves receipts, Schedule sche
                         .toArray();
         long[] there = all ? target.orElseThrow() : new long[Slots.COUNT];
         IntToLongFunction untouched =
-                sites.separate() ? slot -> there[slot] : slot -> before[slot] - moves.keysFrom[slot];
+                clusters.separate() ? slot -> there[slot] : slot -> before[slot] - moves.keysFrom[slot];
         return new SlotMap(
                 Arrays.stream(before).boxed().toList(),
                 IntStream.range(0, Slots.COUNT)

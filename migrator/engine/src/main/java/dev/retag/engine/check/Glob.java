@@ -100,7 +100,7 @@ final class Glob {
     /** Whether it spells out a hash tag that no old name has, as a watcher of the job or code made ready for it would. */
     boolean isMeantForNewNames(Mapping mapping) {
         return steps.contains(literal('{'))
-                && witnesses(List.of(this), mapping.sources()).noneMatch(this::matches);
+                && sampleNames(List.of(this), mapping.sources()).noneMatch(this::matches);
     }
 
     boolean matches(Key key) {
@@ -131,9 +131,9 @@ final class Glob {
      * seldom there to be listed.
      */
     static Optional<Difference> difference(Mapping mapping, List<Glob> before, List<Glob> after) {
-        Stream<Key> oldNames = witnesses(before, mapping.sources());
+        Stream<Key> oldNames = sampleNames(before, mapping.sources());
         Stream<Key> viaNewNames =
-                witnesses(after, mapping.targets()).map(mapping::back).filter(Objects::nonNull);
+                sampleNames(after, mapping.targets()).map(mapping::back).filter(Objects::nonNull);
         return Stream.concat(oldNames, viaNewNames)
                 .flatMap(old -> {
                     Key renamed = mapping.forward(old);
@@ -145,7 +145,7 @@ final class Glob {
                 .findFirst();
     }
 
-    private static Stream<Key> witnesses(List<Glob> globs, List<KeyPattern> patterns) {
+    private static Stream<Key> sampleNames(List<Glob> globs, List<KeyPattern> patterns) {
         return globs.stream()
                 .flatMap(glob -> patterns.stream().flatMap(pattern -> glob.shared(stepsOf(pattern)).stream()));
     }

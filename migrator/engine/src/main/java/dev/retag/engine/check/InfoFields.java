@@ -28,9 +28,9 @@ final class InfoFields {
 
     private InfoFields() {}
 
-    static Optional<Finding> finding(ClusterPair sites, Plan plan) {
+    static Optional<Finding> finding(ClusterPair clusters, Plan plan) {
         Map<Guard, Node> blind = new LinkedHashMap<>();
-        for (Cluster cluster : sites.clusters()) {
+        for (Cluster cluster : clusters.all()) {
             cluster.retrying(() -> {
                 for (Node node : cluster.topology().primaries()) {
                     Info info = cluster.info(node, "server", "memory", "persistence", "replication");

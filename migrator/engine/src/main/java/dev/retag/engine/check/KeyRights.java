@@ -26,11 +26,11 @@ final class KeyRights {
     private final boolean hasOldNames;
     private final boolean hasNewNames;
 
-    KeyRights(ClusterPair sites, Plan plan, Cluster cluster) {
-        this.source = sites.source();
+    KeyRights(ClusterPair clusters, Plan plan, Cluster cluster) {
+        this.source = clusters.source();
         this.plan = plan;
-        this.hasOldNames = cluster.equals(sites.source());
-        this.hasNewNames = cluster.equals(sites.target());
+        this.hasOldNames = cluster.equals(clusters.source());
+        this.hasNewNames = cluster.equals(clusters.target());
     }
 
     /** Some of the names that this node refuses. Only an ACL that picks among the matches of a rule costs a scan. */

@@ -55,19 +55,19 @@ public final class Preflight {
 
     /** @param listed is told of every name in the source tags, and perhaps of others */
     public static Result check(
-            ClusterPair sites, Plan plan, Request request, Pacer pacer, Progress progress, Consumer<Key> listed) {
-        SlotSet shared = sharedSlots(sites, plan.mapping());
+            ClusterPair clusters, Plan plan, Request request, Pacer pacer, Progress progress, Consumer<Key> listed) {
+        SlotSet shared = sharedSlots(clusters, plan.mapping());
         SlotSet apart = request.remaining().minus(shared);
-        Background<Examples> taken = Background.start(() -> NameScans.taken(sites.target(), plan, apart, pacer));
-        Listing listing =
-                sites.source().retrying(() -> list(sites, plan, request.remaining(), shared, pacer, progress, listed));
+        Background<Examples> taken = Background.start(() -> NameScans.taken(clusters.target(), plan, apart, pacer));
+        Listing listing = clusters.source()
+                .retrying(() -> list(clusters, plan, request.remaining(), shared, pacer, progress, listed));
         Moves moves = listing.moves();
-        List<Server> servers = Server.of(sites);
+        List<Server> servers = Server.of(clusters);
         List<Finding> findings = new ArrayList<>(listing.checks().findings(request.firstWave()));
-        ServerChecks.versionSkew(plan, sites, servers, moves).ifPresent(findings::add);
+        ServerChecks.versionSkew(plan, clusters, servers, moves).ifPresent(findings::add);
 
-        ServerChecks.weakTarget(plan, sites, request.remaining()).ifPresent(findings::add);
-        listing.sample().weigh(sites.source(), pacer, moves);
+        ServerChecks.weakTarget(plan, clusters, request.remaining()).ifPresent(findings::add);
+        listing.sample().weigh(clusters.source(), pacer, moves);
         Footprint.addSlotIndexes(servers, moves);
         WavePlanner planner = WavePlanner.of(servers, request.remaining(), moves);
         Schedule schedule = planner.schedule(request.wavesLeft());
@@ -78,8 +78,8 @@ public final class Preflight {
                 .ifPresent(findings::add);
         SlotSet wave = schedule.firstWave();
         if (request.firstWave()) {
-            InfoFields.finding(sites, plan).ifPresent(findings::add);
-            OtherDatabases.finding(sites.source(), plan, pacer).ifPresent(findings::add);
+            InfoFields.finding(clusters, plan).ifPresent(findings::add);
+            OtherDatabases.finding(clusters.source(), plan, pacer).ifPresent(findings::add);
         }
         if (request.firstWave() && moves.keys() == 0) {
             findings.add(NameScans.noMatch(plan));
@@ -91,10 +91,10 @@ public final class Preflight {
     }
 
     /** The target slots of the nodes that hold old names. One scan of those nodes finds both kinds of name. */
-    static SlotSet sharedSlots(ClusterPair sites, Mapping mapping) {
-        return sites.separate()
+    static SlotSet sharedSlots(ClusterPair clusters, Mapping mapping) {
+        return clusters.separate()
                 ? SlotSet.NONE
-                : sites.source()
+                : clusters.source()
                         .topology()
                         .slotsBeside(KeyScan.Scope.of(mapping.sources()).slots());
     }
@@ -112,18 +112,18 @@ public final class Preflight {
 
     /** A name that SCAN repeats counts twice here. These counts only size waves and progress bars. */
     private static Listing list(
-            ClusterPair sites,
+            ClusterPair clusters,
             Plan plan,
             SlotSet remaining,
             SlotSet shared,
             Pacer pacer,
             Progress progress,
             Consumer<Key> listed) {
-        Cluster source = sites.source();
+        Cluster source = clusters.source();
         Mapping mapping = plan.mapping();
         boolean oneRule = mapping.rules().size() == 1;
         Listing listing = new Listing(
-                new RuleChecks(plan, !sites.separate()), new Moves(), new SizeSample(mapping), new Examples());
+                new RuleChecks(plan, !clusters.separate()), new Moves(), new SizeSample(mapping), new Examples());
         KeyScan.Scope targets = KeyScan.Scope.of(mapping.targets());
         SlotSet wanted = targets.slots().intersect(remaining).intersect(shared);
         KeyScan.Scope tags = KeyScan.Scope.tagsOf(mapping.sources());

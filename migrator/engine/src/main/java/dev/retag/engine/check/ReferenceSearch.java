@@ -92,7 +92,7 @@ public final class ReferenceSearch {
      * searched, since they hold what their old keys hold.
      */
     public static Result find(
-            ClusterPair sites,
+            ClusterPair clusters,
             Plan plan,
             Where where,
             boolean includeMoving,
@@ -100,9 +100,9 @@ public final class ReferenceSearch {
             Progress progress,
             String position,
             Consumer<String> reached) {
-        Cluster source = sites.source();
+        Cluster source = clusters.source();
         Mapping mapping = plan.mapping();
-        Predicate<Key> stays = staying(sites, mapping, where);
+        Predicate<Key> stays = staying(clusters, mapping, where);
         Predicate<Key> wanted = key -> mapping.forward(key) != null ? includeMoving : stays.test(key);
         // A position holds only for a search of the same keys.
         String kind = where + (includeMoving ? "+moving " : " ");
@@ -120,25 +120,25 @@ public final class ReferenceSearch {
     }
 
     /** Searches keys that were listed already. */
-    public static Result among(List<Key> keys, ClusterPair sites, Plan plan, Pacer pacer, Progress progress) {
-        ReferenceSearch search = new ReferenceSearch(sites.source(), plan, pacer, progress);
+    public static Result among(List<Key> keys, ClusterPair clusters, Plan plan, Pacer pacer, Progress progress) {
+        ReferenceSearch search = new ReferenceSearch(clusters.source(), plan, pacer, progress);
         search.inspect(keys);
         return search.result();
     }
 
     /** The same keys for a rewrite, with the moving ones under their new names in the {@code switched} slots. */
-    public static LiveKeys liveKeys(ClusterPair sites, Mapping mapping, Where where, SlotSet switched) {
-        return new LiveKeys(sites, mapping, switched, where.scope(mapping), staying(sites, mapping, where));
+    public static LiveKeys liveKeys(ClusterPair clusters, Mapping mapping, Where where, SlotSet switched) {
+        return new LiveKeys(clusters, mapping, switched, where.scope(mapping), staying(clusters, mapping, where));
     }
 
-    private static Predicate<Key> staying(ClusterPair sites, Mapping mapping, Where where) {
-        return where == Where.ALL ? key -> isBystander(sites, mapping, key) : staying(sites, mapping);
+    private static Predicate<Key> staying(ClusterPair clusters, Mapping mapping, Where where) {
+        return where == Where.ALL ? key -> isBystander(clusters, mapping, key) : staying(clusters, mapping);
     }
 
     /** Of the keys that no rule moves, those that {@link Where#SOURCE_TAGS} covers. */
-    public static Predicate<Key> staying(ClusterPair sites, Mapping mapping) {
+    public static Predicate<Key> staying(ClusterPair clusters, Mapping mapping) {
         SourceTags tags = new SourceTags(mapping);
-        return key -> tags.contain(key) && isBystander(sites, mapping, key);
+        return key -> tags.contain(key) && isBystander(clusters, mapping, key);
     }
 
     private void inspect(List<Key> keys) {
@@ -158,8 +158,8 @@ public final class ReferenceSearch {
     }
 
     /** Whether a key that no rule moves is the application's, rather than retag's or a copy. */
-    static boolean isBystander(ClusterPair sites, Mapping mapping, Key key) {
-        return !OwnKeys.isOwn(key) && (sites.separate() || mapping.back(key) == null);
+    static boolean isBystander(ClusterPair clusters, Mapping mapping, Key key) {
+        return !OwnKeys.isOwn(key) && (clusters.separate() || mapping.back(key) == null);
     }
 
     /**

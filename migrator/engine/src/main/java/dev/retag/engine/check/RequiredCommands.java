@@ -53,8 +53,8 @@ public final class RequiredCommands {
     private RequiredCommands() {}
 
     /** Fails, naming all that is missing. */
-    public static void check(ClusterPair sites, Plan plan) {
-        List<String> missing = describe(missing(sites, plan));
+    public static void check(ClusterPair clusters, Plan plan) {
+        List<String> missing = describe(missing(clusters, plan));
         if (!missing.isEmpty()) {
             throw RetagException.failed("The user may not use " + String.join("; ", missing)
                     + ", so nothing was written. " + FIX + " Then run again.");
@@ -62,8 +62,8 @@ public final class RequiredCommands {
     }
 
     /** A user who may write nothing at all is meant for dry runs, and is told so without being stopped. */
-    static Optional<Finding> finding(ClusterPair sites, Plan plan) {
-        Map<Set<String>, List<Node>> missing = missing(sites, plan);
+    static Optional<Finding> finding(ClusterPair clusters, Plan plan) {
+        Map<Set<String>, List<Node>> missing = missing(clusters, plan);
         if (missing.isEmpty()) {
             return Optional.empty();
         }
@@ -82,10 +82,10 @@ public final class RequiredCommands {
     }
 
     /** The nodes, by what they refuse. A replica counts, because it may become a primary half way. */
-    private static Map<Set<String>, List<Node>> missing(ClusterPair sites, Plan plan) {
+    private static Map<Set<String>, List<Node>> missing(ClusterPair clusters, Plan plan) {
         Map<Set<String>, List<Node>> nodes = new LinkedHashMap<>();
-        for (Cluster cluster : sites.clusters()) {
-            cluster.retrying(() -> refusedByNode(sites, plan, cluster))
+        for (Cluster cluster : clusters.all()) {
+            cluster.retrying(() -> refusedByNode(clusters, plan, cluster))
                     .forEach((node, refused) -> nodes.computeIfAbsent(refused, same -> new ArrayList<>())
                             .add(node));
         }
@@ -103,15 +103,15 @@ public final class RequiredCommands {
                 .toList();
     }
 
-    private static Map<Node, Set<String>> refusedByNode(ClusterPair sites, Plan plan, Cluster cluster) {
+    private static Map<Node, Set<String>> refusedByNode(ClusterPair clusters, Plan plan, Cluster cluster) {
         Topology topology = cluster.topology();
         Map<Node, Set<String>> byNode = new LinkedHashMap<>();
         Key gate = OwnKeys.ofJob(plan.job(), "gate");
         List<Command> commands = new ArrayList<>(on(gate, COMMANDS));
-        if (cluster.equals(sites.source())) {
+        if (cluster.equals(clusters.source())) {
             commands.add(Command.of("PUBLISH", gate, "x"));
         }
-        KeyRights keys = new KeyRights(sites, plan, cluster);
+        KeyRights keys = new KeyRights(clusters, plan, cluster);
         for (Node node : topology.nodes()) {
             boolean primary = topology.primaries().contains(node);
             try (Link link = cluster.open(node)) {

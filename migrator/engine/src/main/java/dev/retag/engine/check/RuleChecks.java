@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  */
 final class RuleChecks {
     /** Ids of the made-up keys. Two, so that an id which happens to equal a literal proves nothing. */
-    private static final List<Integer> WITNESS_IDS = List.of(7101, 9301);
+    private static final List<Integer> SAMPLE_IDS = List.of(7101, 9301);
 
     private final Plan plan;
     private final Mapping mapping;
@@ -60,10 +60,10 @@ final class RuleChecks {
     List<Finding> findings(boolean sawEveryKey) {
         List<Finding> findings = new ArrayList<>();
         for (int rule = 0; rule < staying.length; rule++) {
-            List<Key> witnesses = witnesses(mapping.sources().get(rule));
-            illustrate(witnesses);
+            List<Key> sampleNames = sampleNames(mapping.sources().get(rule));
+            illustrate(sampleNames);
             boolean shownByKeys = sawEveryKey && !leaves[rule] && !staying[rule].isEmpty();
-            if (sameCluster && (shownByKeys || staysByPattern(rule, witnesses))) {
+            if (sameCluster && (shownByKeys || staysByPattern(rule, sampleNames))) {
                 findings.add(tagUnchanged(rule));
             }
         }
@@ -88,22 +88,22 @@ final class RuleChecks {
         return findings;
     }
 
-    private void illustrate(List<Key> witnesses) {
-        if (witnesses.stream().anyMatch(old -> mapping.forward(old) == null)) {
+    private void illustrate(List<Key> sampleNames) {
+        if (sampleNames.stream().anyMatch(old -> mapping.forward(old) == null)) {
             return;
         }
-        Key first = witnesses.get(0);
-        if (collisions.count() == 0 && witnesses.stream().allMatch(old -> collides(old, renamed(old)))) {
+        Key first = sampleNames.get(0);
+        if (collisions.count() == 0 && sampleNames.stream().allMatch(old -> collides(old, renamed(old)))) {
             collisions.illustrate(() -> "for instance, " + collision(first, renamed(first)));
         }
-        if (sameCluster && chains.count() == 0 && witnesses.stream().allMatch(old -> chains(renamed(old)))) {
+        if (sameCluster && chains.count() == 0 && sampleNames.stream().allMatch(old -> chains(renamed(old)))) {
             chains.illustrate(() -> "for instance, " + chain(first, renamed(first)));
         }
     }
 
-    private boolean staysByPattern(int rule, List<Key> witnesses) {
+    private boolean staysByPattern(int rule, List<Key> sampleNames) {
         Mapping alone = Mapping.of(List.of(), List.of(mapping.rules().get(rule)));
-        return witnesses.stream().allMatch(old -> {
+        return sampleNames.stream().allMatch(old -> {
             Key renamed = alone.forward(old);
             return renamed != null && renamed.slot() == old.slot();
         });
@@ -151,9 +151,9 @@ final class RuleChecks {
         return Objects.requireNonNullElse(key.tag(), key);
     }
 
-    private static List<Key> witnesses(KeyPattern source) {
+    private static List<Key> sampleNames(KeyPattern source) {
         List<byte[]> literals = source.literals();
-        return WITNESS_IDS.stream()
+        return SAMPLE_IDS.stream()
                 .map(id -> {
                     ByteArrayOutputStream name = new ByteArrayOutputStream();
                     name.writeBytes(literals.get(0));

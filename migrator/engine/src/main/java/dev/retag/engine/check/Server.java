@@ -17,18 +17,18 @@ import java.util.List;
  * @param target whether its cluster gets the new names
  */
 record Server(Node node, SlotSet slots, boolean source, boolean target, int database, Info info) {
-    /** Every primary of both sites. */
-    static List<Server> of(ClusterPair sites) {
+    /** Every primary of both clusters. */
+    static List<Server> of(ClusterPair clusters) {
         List<Server> servers = new ArrayList<>();
-        for (Cluster cluster : sites.clusters()) {
+        for (Cluster cluster : clusters.all()) {
             servers.addAll(cluster.retrying(() -> {
                 Topology topology = cluster.topology();
                 return topology.primaries().stream()
                         .map(node -> new Server(
                                 node,
                                 topology.slotsOf(node),
-                                cluster.equals(sites.source()),
-                                cluster.equals(sites.target()),
+                                cluster.equals(clusters.source()),
+                                cluster.equals(clusters.target()),
                                 cluster.access().database(),
                                 cluster.info(node, "server", "memory", "keyspace")))
                         .toList();

@@ -63,14 +63,14 @@ final class ServerChecks {
      * A server restores only payloads of its own format or an older one. A rollback copies the other way, and any
      * replica may become a primary, so all that hold or receive these keys must share one format.
      */
-    static Optional<Finding> versionSkew(Plan plan, ClusterPair sites, List<Server> servers, Moves moves) {
+    static Optional<Finding> versionSkew(Plan plan, ClusterPair clusters, List<Server> servers, Moves moves) {
         Map<String, String> formats = new LinkedHashMap<>();
         for (Server server : servers) {
             if (moves.keys() > 0 && server.leaving(moves.keysFrom) + server.arriving(moves.keysTo) == 0) {
                 continue;
             }
             note(formats, server.node().toString(), server.info());
-            Cluster cluster = server.source() ? sites.source() : sites.target();
+            Cluster cluster = server.source() ? clusters.source() : clusters.target();
             for (Node replica : cluster.topology().replicasOf(server.node())) {
                 try {
                     note(formats, "the replica " + replica, cluster.info(replica, "server"));
@@ -86,7 +86,7 @@ final class ServerChecks {
                 plan,
                 "The servers write " + formats.size() + " different payload formats. An older one cannot restore a"
                         + " newer one's keys, so the copy, a rollback or a failover would fail.",
-                "Bring every primary and replica" + (sites.separate() ? " of both clusters" : "")
+                "Bring every primary and replica" + (clusters.separate() ? " of both clusters" : "")
                         + " to one version, then run the job.",
                 formats.size(),
                 List.copyOf(formats.values())));
@@ -97,11 +97,11 @@ final class ServerChecks {
         formats.putIfAbsent(version.payloadFormat(), node + " runs " + version);
     }
 
-    static Optional<Finding> weakTarget(Plan plan, ClusterPair sites, SlotSet slots) {
+    static Optional<Finding> weakTarget(Plan plan, ClusterPair clusters, SlotSet slots) {
         SlotSet from = KeyScan.Scope.of(plan.mapping().sources()).slots();
         SlotSet to = KeyScan.Scope.of(plan.mapping().targets()).slots().intersect(slots);
         List<String> lacks =
-                sites.retrying(() -> Protection.of(sites.source(), from).lackedBy(sites.target(), to));
+                clusters.retrying(() -> Protection.of(clusters.source(), from).lackedBy(clusters.target(), to));
         if (lacks.isEmpty()) {
             return Optional.empty();
         }
@@ -114,9 +114,9 @@ final class ServerChecks {
                 lacks));
     }
 
-    static Optional<Finding> clockSkew(Plan plan, ClusterPair sites) {
+    static Optional<Finding> clockSkew(Plan plan, ClusterPair clusters) {
         List<Lead> leads = new ArrayList<>();
-        for (Cluster cluster : sites.clusters()) {
+        for (Cluster cluster : clusters.all()) {
             leads.addAll(cluster.retrying(() -> cluster.topology().primaries().stream()
                     .map(node -> lead(cluster, node))
                     .toList()));

@@ -34,7 +34,7 @@ final class SourceScan {
 
     long elapsedMs;
 
-    private final ClusterPair sites;
+    private final ClusterPair clusters;
     private final Mapping mapping;
     private final SourceTags tags;
     private final Underway underway;
@@ -43,19 +43,19 @@ final class SourceScan {
     private final boolean copiesExist;
 
     private SourceScan(
-            ClusterPair sites, Plan plan, Underway underway, boolean copiesExist, Pacer pacer, Progress progress) {
-        this.sites = sites;
+            ClusterPair clusters, Plan plan, Underway underway, boolean copiesExist, Pacer pacer, Progress progress) {
+        this.clusters = clusters;
         this.mapping = plan.mapping();
         this.tags = new SourceTags(mapping);
         this.underway = underway;
         this.copiesExist = copiesExist;
-        this.census = new SourceCensus(plan, !sites.separate());
-        this.references = new ReferenceSearch(sites.source(), plan, pacer, progress);
+        this.census = new SourceCensus(plan, !clusters.separate());
+        this.references = new ReferenceSearch(clusters.source(), plan, pacer, progress);
     }
 
     /** One scan of the nodes that hold old names also finds the new names there. The other nodes are asked first. */
     static SourceScan take(
-            ClusterPair sites,
+            ClusterPair clusters,
             Plan plan,
             Underway underway,
             Where where,
@@ -63,27 +63,27 @@ final class SourceScan {
             Progress progress,
             Consumer<Key> listed) {
         SlotSet unstarted = SlotSet.ALL.minus(underway.started());
-        SlotSet shared = Preflight.sharedSlots(sites, plan.mapping()).intersect(unstarted);
-        Examples elsewhere = NameScans.taken(sites.target(), plan, unstarted.minus(shared), pacer);
-        Function<Boolean, SourceScan> pass = copiesExist -> sites.source()
-                .retrying(() -> new SourceScan(sites, plan, underway, copiesExist, pacer, progress)
+        SlotSet shared = Preflight.sharedSlots(clusters, plan.mapping()).intersect(unstarted);
+        Examples elsewhere = NameScans.taken(clusters.target(), plan, unstarted.minus(shared), pacer);
+        Function<Boolean, SourceScan> pass = copiesExist -> clusters.source()
+                .retrying(() -> new SourceScan(clusters, plan, underway, copiesExist, pacer, progress)
                         .scan(where, shared, pacer, progress, listed));
-        SourceScan survey = pass.apply(underway.hasBegun() || !elsewhere.isEmpty());
-        if (!survey.copiesExist && !survey.taken.isEmpty()) {
-            survey = pass.apply(true);
+        SourceScan scan = pass.apply(underway.hasBegun() || !elsewhere.isEmpty());
+        if (!scan.copiesExist && !scan.taken.isEmpty()) {
+            scan = pass.apply(true);
         }
-        survey.taken.addAll(elsewhere);
-        return survey;
+        scan.taken.addAll(elsewhere);
+        return scan;
     }
 
     private SourceScan scan(Where where, SlotSet newSlots, Pacer pacer, Progress progress, Consumer<Key> listed) {
         KeyScan.Scope scope = where.scope(mapping);
-        progress.begin("reading keys", 0, expectedKeys(sites.source(), scope));
+        progress.begin("reading keys", 0, expectedKeys(clusters.source(), scope));
         long started = System.nanoTime();
-        TopologyStamp newNames = TopologyStamp.of(sites.source(), newSlots);
+        TopologyStamp newNames = TopologyStamp.of(clusters.source(), newSlots);
         KeyScan.Scope both =
                 newSlots.isEmpty() ? scope : Preflight.anywhere(scope, KeyScan.Scope.of(mapping.targets()));
-        NameScans.overlapped(sites.source(), both, pacer, page -> {
+        NameScans.overlapped(clusters.source(), both, pacer, page -> {
             synchronized (this) {
                 for (Key name : page) {
                     listed.accept(name);
@@ -94,7 +94,7 @@ final class SourceScan {
             }
             read(page, where);
         });
-        newNames.confirm(sites.source());
+        newNames.confirm(clusters.source());
         elapsedMs = (System.nanoTime() - started) / 1_000_000;
         return this;
     }
@@ -119,7 +119,8 @@ final class SourceScan {
             if (renamed != null) {
                 keys.add(newNames.size(), key);
                 newNames.add(renamed);
-            } else if ((where == Where.ALL || tags.contain(key)) && ReferenceSearch.isBystander(sites, mapping, key)) {
+            } else if ((where == Where.ALL || tags.contain(key))
+                    && ReferenceSearch.isBystander(clusters, mapping, key)) {
                 keys.add(key);
             }
         }
@@ -128,7 +129,7 @@ final class SourceScan {
         }
         List<KeyStats> stats = measure(keys);
         List<Reply> copies = copiesExist
-                ? sites.target()
+                ? clusters.target()
                         .callAll(newNames.stream()
                                 .map(name -> Command.of("EXISTS", name))
                                 .toList())
@@ -138,14 +139,14 @@ final class SourceScan {
 
     /** Searches the values, which also show type and deadline. Only the few that were not read whole are asked. */
     private List<KeyStats> measure(List<Key> keys) {
-        List<@Nullable KeyStats> read = references.inspect(keys, KeyStats.sizes(sites.source(), keys));
+        List<@Nullable KeyStats> read = references.inspect(keys, KeyStats.sizes(clusters.source(), keys));
         List<Key> unread = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
             if (read.get(i) == null) {
                 unread.add(keys.get(i));
             }
         }
-        Iterator<KeyStats> asked = KeyStats.read(sites.source(), unread).iterator();
+        Iterator<KeyStats> asked = KeyStats.read(clusters.source(), unread).iterator();
         List<KeyStats> stats = new ArrayList<>(keys.size());
         for (KeyStats known : read) {
             stats.add(known != null ? known : asked.next());

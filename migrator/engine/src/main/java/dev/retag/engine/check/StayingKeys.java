@@ -13,13 +13,13 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of the source tags that no rule moves. */
-public record StayingKeys(ClusterPair sites, Plan plan, Pacer pacer) {
+public record StayingKeys(ClusterPair clusters, Plan plan, Pacer pacer) {
     private static final long MOST_BYTES = 4 << 20;
     private static final int BYTES_BESIDE_A_NAME = 48;
 
     /** Lists them now. Null if they are too many to hold. */
     public @Nullable List<Key> list() {
-        return sites.source()
+        return clusters.source()
                 .retrying(() -> {
                     List<Key> keys = new ArrayList<>();
                     long[] bytes = {0};
@@ -46,14 +46,14 @@ public record StayingKeys(ClusterPair sites, Plan plan, Pacer pacer) {
     private void scan(Consumer<Key> visitor) {
         Predicate<Key> stays = stays();
         NameScans.once(
-                sites.source(),
+                clusters.source(),
                 KeyScan.Scope.tagsOf(plan.mapping().sources()),
                 pacer,
                 page -> page.stream().filter(stays).forEach(visitor));
     }
 
     private Predicate<Key> stays() {
-        Predicate<Key> inSourceTags = ReferenceSearch.staying(sites, plan.mapping());
+        Predicate<Key> inSourceTags = ReferenceSearch.staying(clusters, plan.mapping());
         return key -> plan.mapping().forward(key) == null && inSourceTags.test(key);
     }
 }

@@ -28,17 +28,17 @@ record Evidence(@Nullable SlotSet gate, @Nullable SwitchMark mark, Names older, 
     SlotSet switched(@Nullable Boolean liveIsNew) {
         SlotSet least;
         SlotSet most;
-        String witness;
+        String basis;
         if (gate != null) {
             // A release that wrote no marks may have cleaned up under a gate that has since gone back.
             boolean unmarked = gate.isEmpty() && mark == null && newer.alone() > 0 && !older.outweighTheOthers();
             least = gate;
             most = unmarked && Boolean.TRUE.equals(liveIsNew) ? SlotSet.ALL : gate;
-            witness = "the gate";
+            basis = "the gate";
         } else if (mark != null) {
             least = mark.least();
             most = mark.most();
-            witness = "the mark that the last switch left beside the old names";
+            basis = "the mark that the last switch left beside the old names";
         } else {
             least = newer.outweighTheOthers() && !older.outweighTheOthers() && liveIsNew != null
                     ? SlotSet.ALL
@@ -47,11 +47,11 @@ record Evidence(@Nullable SlotSet gate, @Nullable SwitchMark mark, Names older, 
                     ? SlotSet.NONE
                     : SlotSet.ALL;
             least = older.all() == 0 ? most : least;
-            witness = "which names exist (" + older.all() + " old, " + newer.all() + " new)";
+            basis = "which names exist (" + older.all() + " old, " + newer.all() + " new)";
         }
         if (least.equals(most)) {
             if (liveIsNew != null && liveIsNew == most.isEmpty()) {
-                throw RetagException.refused("The " + (liveIsNew ? "old" : "new") + " names are live, by " + witness
+                throw RetagException.refused("The " + (liveIsNew ? "old" : "new") + " names are live, by " + basis
                         + ", so nothing was changed. Recover without --live"
                         + (gate == null && mark == null ? ", or with the other word" : "")
                         + ", then " + (liveIsNew ? "cut over" : "roll back") + " if you want the others.");

@@ -17,7 +17,9 @@ import dev.retag.engine.state.JobStore;
 import dev.retag.engine.state.Stage;
 import dev.retag.engine.state.SwitchMarks;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,16 +39,17 @@ public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
     private static final String NOTE_VERSION = "1";
 
     public void require() {
-        Reply version = clusters.target().call(Command.of("HGET", note(), "version"));
-        if (!version.isNil() && !version.text().equals(NOTE_VERSION)) {
-            throw RetagException.refused(note() + " was written by a later release of retag. Use that release.");
+        Map<String, String> note =
+                clusters.target().call(Command.of("HGETALL", note())).texts();
+        if (!note.getOrDefault("version", NOTE_VERSION).equals(NOTE_VERSION)) {
+            throw RetagException.refused(note() + " was written by a newer retag. Upgrade retag.");
         }
         JobStore store = new JobStore(clusters.source(), job);
         JobState state = read(store);
         if (state.hasGate() || state.stage() != Stage.NEW) {
             requireDone(store, state);
         } else {
-            requireMoved();
+            requireMoved(note.get("plan"));
         }
         Reply noted = clusters.target()
                 .callAll(List.of(Command.of("HSET", note(), "version", NOTE_VERSION, "plan", rules.toJson())))
@@ -87,9 +90,9 @@ public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
         }
     }
 
-    private void requireMoved() {
-        Reply noted = clusters.target().call(Command.of("HGET", note(), "plan"));
-        if (!noted.isNil() && !rules.equals(Mapping.fromJson(noted.text()))) {
+    /** @param served the rules in the note, if there is one */
+    private void requireMoved(@Nullable String served) {
+        if (served != null && !rules.equals(Mapping.fromJson(served))) {
             throw RetagException.refused("Job " + job
                     + " has been served by other rules than this plan's. Give the plan that it ran with. If the change is meant, delete "
                     + note() + " first.");
@@ -99,20 +102,20 @@ public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
         try {
             old = findOne(oldNames, PAGES_OF_OLD_NAMES);
         } catch (ServerError denied) {
-            if (noted.isNil()) {
+            if (served == null) {
                 throw unproven("its keys cannot be listed (" + denied.getMessage() + ")", "Grant +scan.");
             }
             return;
         }
         // One stray write must not keep a proxy that has served these rules from starting again.
         if (old.isPresent()
-                && (noted.isNil()
+                && (served == null
                         || findOne(oldNames.other(), Integer.MAX_VALUE).isEmpty())) {
             throw unproven(
                     old.get() + " still has its old name",
                     "If it is left over from a job that was forgotten, delete it.");
         }
-        if (noted.isNil() && findOne(oldNames.other(), Integer.MAX_VALUE).isEmpty()) {
+        if (served == null && findOne(oldNames.other(), Integer.MAX_VALUE).isEmpty()) {
             throw unproven(
                     "no key has one of its new names",
                     "If there really are no keys, accept no-match and run `retag migrate --writers-stopped` first.");

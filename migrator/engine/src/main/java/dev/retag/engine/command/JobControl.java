@@ -90,7 +90,7 @@ final class JobControl {
         }
         // The node in the URL may be one that the others have replaced.
         clusters.retrying(() -> {
-            clusters.clusters().forEach(Majority::confirm);
+            clusters.all().forEach(Majority::confirm);
             return true;
         });
         JobLock taken = heartbeat.acquire(store, runner);

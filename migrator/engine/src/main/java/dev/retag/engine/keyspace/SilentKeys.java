@@ -161,18 +161,18 @@ public final class SilentKeys implements AutoCloseable {
 
     /** Drops the stamps that these names no longer match. */
     private void confirm(Namespace side, List<NamePair> due, Pacer pacer) {
-        try (Workers workers = new Workers()) {
-            int mostKeys = pacer.batchKeys();
-            int mostBytes = pacer.batchBytes();
-            for (int from = 0, to = 0; from < due.size(); from = to) {
-                for (long bytes = 0; to < due.size() && to - from < mostKeys && bytes < mostBytes; to++) {
-                    bytes += Objects.requireNonNull(stamps.get(due.get(to))).bytes;
-                }
-                List<NamePair> batch = due.subList(from, to);
-                pacer.admit(batch.size());
-                workers.submit(pacer.batchesAtOnce(), () -> confirm(side, batch));
+        Workers.<List<NamePair>>overlap(pacer, batches -> cut(due, pacer, batches), batch -> confirm(side, batch));
+    }
+
+    private void cut(List<NamePair> due, Pacer pacer, Consumer<List<NamePair>> batches) {
+        int mostKeys = pacer.batchKeys();
+        int mostBytes = pacer.batchBytes();
+        for (int from = 0, to = 0; from < due.size(); from = to) {
+            for (long bytes = 0; to < due.size() && to - from < mostKeys && bytes < mostBytes; to++) {
+                bytes += Objects.requireNonNull(stamps.get(due.get(to))).bytes;
             }
-            workers.await();
+            pacer.admit(to - from);
+            batches.accept(due.subList(from, to));
         }
     }
 

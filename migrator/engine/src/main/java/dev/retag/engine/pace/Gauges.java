@@ -18,32 +18,32 @@ final class Gauges {
     private static final long LAG_LIMIT = TimeUnit.MILLISECONDS.toNanos(2_500);
     private static final int NODES_A_PROBE = 3;
 
-    private record Site(Cluster cluster, Node node) {}
+    private record Primary(Cluster cluster, Node node) {}
 
     private record Probe(long micros, Node node) {}
 
     /** The primary had reached this offset at this time. */
     private record Mark(long offset, long at) {}
 
-    private final ClusterPair sites;
+    private final ClusterPair clusters;
     private final Map<Node, NodeLatency> latencies = new HashMap<>();
     private final Map<Node, Mark> marks = new HashMap<>();
     private final List<Probe> probes = new ArrayList<>();
     private int turn;
 
-    Gauges(ClusterPair sites) {
-        this.sites = sites;
+    Gauges(ClusterPair clusters) {
+        this.clusters = clusters;
     }
 
     /** Times a PING on the next few primaries, as an application would feel it. */
     void probe() {
-        List<Site> all = primaries();
+        List<Primary> all = primaries();
         for (int i = 0; i < Math.min(NODES_A_PROBE, all.size()); i++) {
             turn = (turn + 1) % all.size();
-            Site site = all.get(turn);
+            Primary primary = all.get(turn);
             long began = System.nanoTime();
-            site.cluster().on(site.node()).callAll(PING);
-            probes.add(new Probe(timed(site.node(), began), site.node()));
+            primary.cluster().on(primary.node()).callAll(PING);
+            probes.add(new Probe(timed(primary.node(), began), primary.node()));
         }
     }
 
@@ -53,20 +53,20 @@ final class Gauges {
         String fullest = "";
         long roundTrip = 0;
         long headroom = Load.CALM.headroom();
-        for (Site site : primaries()) {
+        for (Primary primary : primaries()) {
+            Memory memory = guard.sample(primary.cluster(), primary.node());
             long began = System.nanoTime();
-            Info info = guard.readInfo(site.cluster(), site.node());
-            timed(site.node(), began);
-            NodeLatency latency = latencyOf(site.node());
+            Info info = primary.cluster().info(primary.node(), "cpu", "replication");
+            timed(primary.node(), began);
+            NodeLatency latency = latencyOf(primary.node());
             latency.noteCpu(info, began);
             roundTrip = Math.max(roundTrip, latency.roundTripMicros());
-            Memory memory = Memory.of(info);
             if (memory.headroom() < headroom) {
                 headroom = memory.headroom();
-                fullest = site.node().address();
+                fullest = primary.node().address();
             }
-            if (!site.cluster().topology().replicasOf(site.node()).isEmpty() && lags(site)) {
-                lagging = site.node().address();
+            if (!primary.cluster().topology().replicasOf(primary.node()).isEmpty() && lags(primary.node(), info)) {
+                lagging = primary.node().address();
             }
         }
         probes.sort(Comparator.comparingLong(this::delay).reversed());
@@ -93,20 +93,19 @@ final class Gauges {
     }
 
     /** Replicas report once a second, so lag is measured in time: how long an offset has gone unconfirmed. A tool that poses as a replica stays at 0. */
-    private boolean lags(Site site) {
-        Info info = site.cluster().info(site.node(), "replication");
-        Mark mark = marks.get(site.node());
+    private boolean lags(Node node, Info info) {
+        Mark mark = marks.get(node);
         if (mark == null
                 || info.replicaOffsets().values().stream().allMatch(offset -> offset == 0 || offset >= mark.offset())) {
-            marks.put(site.node(), new Mark(info.number("master_repl_offset", 0), System.nanoTime()));
+            marks.put(node, new Mark(info.number("master_repl_offset", 0), System.nanoTime()));
             return false;
         }
         return System.nanoTime() - mark.at() > LAG_LIMIT;
     }
 
-    private List<Site> primaries() {
-        return sites.clusters().stream()
-                .flatMap(cluster -> cluster.topology().primaries().stream().map(node -> new Site(cluster, node)))
+    private List<Primary> primaries() {
+        return clusters.all().stream()
+                .flatMap(cluster -> cluster.topology().primaries().stream().map(node -> new Primary(cluster, node)))
                 .toList();
     }
 }

@@ -5,7 +5,6 @@ import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Topology;
-import dev.retag.engine.redis.wire.Info;
 import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.time.Duration;
@@ -51,22 +50,17 @@ public final class MemoryGuard {
 
     /** The node's memory now. */
     public Memory sample(Cluster cluster, Node node) {
-        return Memory.of(readInfo(cluster, node));
-    }
-
-    /** Takes a sample, and gives the sections of INFO that came with it: memory, stats and cpu. */
-    Info readInfo(Cluster cluster, Node node) {
         long counted;
         synchronized (this) {
             counted = account(node).written;
         }
-        Info info = cluster.info(node, "memory", "stats", "cpu");
+        Memory memory = Memory.of(cluster.info(node, "memory", "stats"));
         synchronized (this) {
             Account account = account(node);
-            account.sample = new Sample(cluster, Memory.of(info));
+            account.sample = new Sample(cluster, memory);
             account.written = Math.max(0, account.written - counted);
         }
-        return info;
+        return memory;
     }
 
     /** Whether the node that serves this key may have evicted it. */

@@ -42,10 +42,10 @@ public final class Throttle implements Pacer, AutoCloseable {
     private volatile Runnable interruption = () -> {};
     private volatile boolean closed;
 
-    private Throttle(ClusterPair sites, Limits limits, Stop stop, Progress progress) {
+    private Throttle(ClusterPair clusters, Limits limits, Stop stop, Progress progress) {
         this.stop = stop;
         this.progress = progress;
-        this.gauges = new Gauges(sites);
+        this.gauges = new Gauges(clusters);
         this.guard = new MemoryGuard(stop, this::pausedForMemory);
         this.keys = new Rate(stop, EXACT);
         this.kibibytes = new Rate(stop, EXACT);
@@ -54,43 +54,43 @@ public final class Throttle implements Pacer, AutoCloseable {
         this.pace = Pace.first(limits);
     }
 
-    public static Throttle start(ClusterPair sites, Limits limits, Stop stop, Progress progress) {
-        Throttle throttle = new Throttle(sites, limits, stop, progress);
-        throttle.read(sites);
+    public static Throttle start(ClusterPair clusters, Limits limits, Stop stop, Progress progress) {
+        Throttle throttle = new Throttle(clusters, limits, stop, progress);
+        throttle.read(clusters);
         throttle.adjust();
-        Thread watcher = new Thread(() -> throttle.watch(sites), "retag-throttle");
+        Thread watcher = new Thread(() -> throttle.watch(clusters), "retag-throttle");
         watcher.setDaemon(true);
         watcher.start();
         return throttle;
     }
 
-    private void watch(ClusterPair sites) {
+    private void watch(ClusterPair clusters) {
         while (!closed && !stop.isRequested()) {
             LockSupport.parkNanos(PROBE_EVERY);
             if (System.nanoTime() - readAt >= READ_EVERY) {
-                read(sites);
+                read(clusters);
                 adjust();
             } else if (limits.automatic()) {
-                quietly(sites, gauges::probe);
+                quietly(clusters, gauges::probe);
             }
         }
     }
 
-    private void read(ClusterPair sites) {
+    private void read(ClusterPair clusters) {
         long now = System.nanoTime();
         Load.Demand demand = Load.Demand.of(unitsTaken.sumThenReset() * 1e9 / Math.max(1, now - readAt), pace.rate());
         readAt = now;
-        quietly(sites, () -> load = gauges.read(guard, demand));
+        quietly(clusters, () -> load = gauges.read(guard, demand));
     }
 
     /** The work itself meets and reports any trouble with the cluster; the last reading stands until then. */
-    private void quietly(ClusterPair sites, Runnable measure) {
+    private void quietly(ClusterPair clusters, Runnable measure) {
         try {
             try {
                 measure.run();
             } catch (TransientFault e) {
                 if (!closed) {
-                    sites.clusters().forEach(Cluster::refresh);
+                    clusters.all().forEach(Cluster::refresh);
                 }
             }
         } catch (RuntimeException e) {

@@ -147,7 +147,7 @@ public final class Settler {
     /** A value of an unknown type may serialize differently once restored. Its receipt then records both forms. */
     private void confirm(List<KeyStore.Write> writes, Pacer pacer, Consumer<Outcome> outcomes) {
         List<Reading> found = store.readBack(writes, pacer);
-        Map<NamePair, Receipt> twins = new LinkedHashMap<>();
+        Map<NamePair, Receipt> twoForms = new LinkedHashMap<>();
         for (int i = 0; i < writes.size(); i++) {
             KeyStore.Write write = writes.get(i);
             Contents wanted = write.wanted().contents();
@@ -163,11 +163,12 @@ public final class Settler {
                     && write.key().isOpaque()
                     && !write.deletes()
                     && held.deadline() == wanted.deadline()) {
-                twins.put(write.pair(), Objects.requireNonNull(write.receipt()).twins(wanted, held));
+                twoForms.put(
+                        write.pair(), Objects.requireNonNull(write.receipt()).withTwoForms(wanted, held));
             } else {
                 outcomes.accept(new Outcome(write.key(), Result.CHANGING));
             }
         }
-        store.record(twins);
+        store.record(twoForms);
     }
 }

@@ -18,7 +18,7 @@ final class ChangedKeys implements AutoCloseable {
     private volatile boolean overflowed;
 
     static boolean isAllowed(LiveKeys keys) {
-        return keys.sites().clusters().stream().allMatch(cluster -> cluster.allows(Right.TRACKING));
+        return keys.clusters().all().stream().allMatch(cluster -> cluster.allows(Right.TRACKING));
     }
 
     /** Listens to these nodes of one part. */

@@ -23,7 +23,7 @@ public final class DanglingNames {
             return Optional.empty();
         }
         NameRewriter rewriter = new NameRewriter(Renaming.toOld(plan.mapping(), slots));
-        List<Case> cases = keys.sites().retrying(() -> {
+        List<Case> cases = keys.clusters().retrying(() -> {
             try (Holders holders =
                     new Holders(keys, rewriter, Inspector.Found::foreign, any -> false, false, progress)) {
                 return holders.search(pacer).objections();

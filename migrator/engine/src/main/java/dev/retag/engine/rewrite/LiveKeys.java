@@ -18,7 +18,7 @@ import java.util.function.Predicate;
  * @param stays which of the keys there that no rule moves are wanted
  */
 public record LiveKeys(
-        ClusterPair sites, Mapping mapping, SlotSet switched, KeyScan.Scope scope, Predicate<Key> stays) {
+        ClusterPair clusters, Mapping mapping, SlotSet switched, KeyScan.Scope scope, Predicate<Key> stays) {
 
     /** One listing, and one change feed. */
     record Part(boolean onTarget, Cluster cluster, KeyScan.Scope scope, List<byte[]> prefixes, Predicate<Key> wanted) {}
@@ -28,12 +28,12 @@ public record LiveKeys(
 
     /** The same keys after a switch. */
     public LiveKeys withSwitched(SlotSet slots) {
-        return new LiveKeys(sites, mapping, slots, scope, stays);
+        return new LiveKeys(clusters, mapping, slots, scope, stays);
     }
 
     List<Part> parts() {
         // A key can have any text before its tag.
-        Part old = new Part(false, sites.source(), scope, List.of(new byte[0]), key -> {
+        Part old = new Part(false, clusters.source(), scope, List.of(new byte[0]), key -> {
             Key renamed = mapping.forward(key);
             return renamed == null ? stays.test(key) : !switched.contains(renamed.slot());
         });
@@ -44,18 +44,18 @@ public record LiveKeys(
                 old,
                 new Part(
                         true,
-                        sites.target(),
+                        clusters.target(),
                         KeyScan.Scope.of(mapping.targets()).within(switched),
                         mapping.targets().stream().map(KeyPattern::prefix).toList(),
                         key -> switched.contains(key.slot()) && isNewName(key)));
     }
 
     private boolean isNewName(Key key) {
-        return mapping.back(key) != null && (sites.separate() || mapping.ruleOf(key) == Mapping.UNMATCHED);
+        return mapping.back(key) != null && (clusters.separate() || mapping.ruleOf(key) == Mapping.UNMATCHED);
     }
 
     Cluster cluster(boolean onTarget) {
-        return onTarget ? sites.target() : sites.source();
+        return onTarget ? clusters.target() : clusters.source();
     }
 
     /** Where a key that was listed here is live once all new names are, or all old ones. */

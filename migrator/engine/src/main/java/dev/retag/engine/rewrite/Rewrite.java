@@ -122,7 +122,7 @@ public final class Rewrite implements AutoCloseable {
                     + " held, which --max-hold cannot bound, so nobody was held. Allow tracking, or leave out"
                     + " --max-hold.");
         }
-        long millis = budgetMs == 0 ? 0 : estimate.millis(keys.sites());
+        long millis = budgetMs == 0 ? 0 : estimate.millis(keys.clusters());
         if (millis > budgetMs) {
             throw RetagException.refused("Rewriting " + Words.count(estimate.names(), "stored name") + " would hold"
                     + " writers for about " + millis + " ms, which is too close to or above --max-hold, so nobody was"
@@ -153,7 +153,7 @@ public final class Rewrite implements AutoCloseable {
             WriteRights.requireKeys(keys, some);
         });
         if (estimate.names() > 0) {
-            WriteRights.requireCommands(keys.sites(), plan.job());
+            WriteRights.requireCommands(keys.clusters(), plan.job());
         }
         return estimate;
     }
@@ -174,7 +174,7 @@ public final class Rewrite implements AutoCloseable {
 
     /** After {@link #confirm}: watches for a moment, and refuses if anyone still writes values that hold names. */
     public void requireQuiet(Pacer pacer) {
-        keys.sites().source().stop().sleep(WATCH);
+        keys.clusters().source().stop().sleep(WATCH);
         List<Key> written = withHolders(true, pacer, found -> found.isFollowing() ? found.catchUp(pacer) : List.of());
         if (!written.isEmpty()) {
             throw RetagException.refused("Something wrote " + written.get(0) + ", which holds key names, while all"
@@ -220,7 +220,7 @@ public final class Rewrite implements AutoCloseable {
 
     /** Runs the work on the holders, which are searched for anew after any fault that could hide one. */
     private <T> T withHolders(boolean follow, Pacer pacer, Function<Holders, T> work) {
-        return keys.sites().retrying(() -> {
+        return keys.clusters().retrying(() -> {
             try {
                 Holders found = holders;
                 if (found == null) {

@@ -43,6 +43,6 @@ public record RewriteForecast(long names, long keys, List<Family> families, long
                                 .thenComparing(Family::shape))
                         .limit(MOST_SHOWN)
                         .toList(),
-                estimate.millis(live.sites()));
+                estimate.millis(live.clusters()));
     }
 }

@@ -46,8 +46,8 @@ final class StopEstimate {
         return names;
     }
 
-    long millis(ClusterPair sites) {
-        long roundTripNanos = sites.retrying(() -> sites.clusters().stream()
+    long millis(ClusterPair clusters) {
+        long roundTripNanos = clusters.retrying(() -> clusters.all().stream()
                 .mapToLong(StopEstimate::roundTripNanos)
                 .max()
                 .orElseThrow());

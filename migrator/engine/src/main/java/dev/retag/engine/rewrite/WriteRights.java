@@ -37,7 +37,7 @@ final class WriteRights {
 
     private WriteRights() {}
 
-    static void requireCommands(ClusterPair sites, String job) {
+    static void requireCommands(ClusterPair clusters, String job) {
         Key key = OwnKeys.ofJob(job, "gate");
         List<Command> commands = List.of(
                 Command.of("ZREM", key, "x"),
@@ -45,7 +45,7 @@ final class WriteRights {
                 Command.of("LSET", key, 0, "x"),
                 Command.of("SMISMEMBER", key, "x"),
                 Command.of("ZMSCORE", key, "x"));
-        for (Cluster cluster : sites.clusters()) {
+        for (Cluster cluster : clusters.all()) {
             cluster.retrying(() -> {
                 cluster.topology()
                         .primaries()
@@ -58,7 +58,7 @@ final class WriteRights {
 
     /** Of these holders, those that stay. The job has written the others, or keys of the same patterns. */
     static void requireKeys(LiveKeys live, List<Holder> holders) {
-        Cluster source = live.sites().source();
+        Cluster source = live.clusters().source();
         List<Key> staying = holders.stream()
                 .filter(holder -> !holder.onTarget() && live.mapping().ruleOf(holder.key()) < 0)
                 .map(Holder::key)

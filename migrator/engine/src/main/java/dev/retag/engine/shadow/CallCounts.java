@@ -33,7 +33,7 @@ public final class CallCounts {
     /** What is given for a number of calls that cannot be known. */
     public static final long UNKNOWN = Long.MAX_VALUE;
 
-    private static final String WITNESS = "ASKING";
+    private static final String PROBE = "ASKING";
     private static final String PREFIX = "cmdstat_";
     private static final Pattern CALLS = Pattern.compile("^calls=(\\d{1,18})");
     private static final Pattern FAILED = Pattern.compile("failed_calls=(\\d{1,18})");
@@ -77,9 +77,9 @@ public final class CallCounts {
         }
 
         private boolean followsOn(Reading earlier) {
-            return earlier.all.getOrDefault(WITNESS, 0L) > 0
-                    && all.getOrDefault(WITNESS, 0L) > earlier.all.getOrDefault(WITNESS, 0L)
-                    && foreign(WITNESS) >= earlier.foreign(WITNESS)
+            return earlier.all.getOrDefault(PROBE, 0L) > 0
+                    && all.getOrDefault(PROBE, 0L) > earlier.all.getOrDefault(PROBE, 0L)
+                    && foreign(PROBE) >= earlier.foreign(PROBE)
                     && earlier.all.entrySet().stream()
                             .allMatch(count -> all.getOrDefault(count.getKey(), 0L) >= count.getValue());
         }
@@ -97,8 +97,8 @@ public final class CallCounts {
         Map<String, Long> ours;
         writing.writeLock().lock();
         try {
-            replies = cluster.on(node).callAll(List.of(Command.of(WITNESS), Command.of("INFO", "commandstats")));
-            made(node, WITNESS, replies.get(0).isError() ? 0 : 1);
+            replies = cluster.on(node).callAll(List.of(Command.of(PROBE), Command.of("INFO", "commandstats")));
+            made(node, PROBE, replies.get(0).isError() ? 0 : 1);
             ours = Map.copyOf(own.getOrDefault(node, Map.of()));
         } finally {
             writing.writeLock().unlock();

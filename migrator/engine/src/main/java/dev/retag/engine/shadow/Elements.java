@@ -77,7 +77,7 @@ interface Elements {
     }
 
     /** Elements to compare, where the length would not show that the key was evicted or expired and made anew. */
-    default List<Key> witnesses() {
+    default List<Key> spotChecks() {
         return List.of();
     }
 

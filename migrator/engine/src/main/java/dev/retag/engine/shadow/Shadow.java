@@ -26,7 +26,7 @@ public final class Shadow implements AutoCloseable {
     }
 
     /** How one type is followed. */
-    interface Follower {
+    interface Updater {
         /** Does a bounded piece of work. */
         Lag turn();
 
@@ -38,12 +38,12 @@ public final class Shadow implements AutoCloseable {
         boolean wasWritten();
     }
 
-    private final Follower follower;
+    private final Updater updater;
     private final LiveKey live;
     private final ShadowKey copy;
 
-    private Shadow(Follower follower, LiveKey live, ShadowKey copy) {
-        this.follower = follower;
+    private Shadow(Updater updater, LiveKey live, ShadowKey copy) {
+        this.updater = updater;
         this.live = live;
         this.copy = copy;
     }
@@ -55,29 +55,29 @@ public final class Shadow implements AutoCloseable {
      */
     public static Shadow of(LiveKey live, ShadowKey copy, Consumer<byte[]> elements) {
         try {
-            return new Shadow(guarded(() -> follower(live, copy, elements)), live, copy);
+            return new Shadow(guarded(() -> updater(live, copy, elements)), live, copy);
         } catch (RuntimeException e) {
             live.close();
             throw e;
         }
     }
 
-    private static Follower follower(LiveKey live, ShadowKey copy, Consumer<byte[]> elements) {
+    private static Updater updater(LiveKey live, ShadowKey copy, Consumer<byte[]> elements) {
         String type = live.source().ask("TYPE").text();
         return switch (type) {
-            case "stream" -> new StreamFollower(live, copy, elements);
-            case "list" -> new ListFollower(live, copy, elements);
-            case "set" -> new ElementFollower(live, copy, new SetMembers(elements));
-            case "zset" -> new ElementFollower(live, copy, new SortedSetMembers(elements));
-            case "hash" -> new ElementFollower(live, copy, new HashFields(elements, copy::now));
-            case "string" -> new ElementFollower(live, copy, new StringBlocks(elements, copy));
+            case "stream" -> new StreamUpdater(live, copy, elements);
+            case "list" -> new ListUpdater(live, copy, elements);
+            case "set" -> new ElementUpdater(live, copy, new SetMembers(elements));
+            case "zset" -> new ElementUpdater(live, copy, new SortedSetMembers(elements));
+            case "hash" -> new ElementUpdater(live, copy, new HashFields(elements, copy::now));
+            case "string" -> new ElementUpdater(live, copy, new StringBlocks(elements, copy));
             case "none" -> throw ShadowLost.forGood("it was deleted");
             default -> throw ShadowLost.forGood("its type, " + type + ", can only be read whole");
         };
     }
 
     public Lag turn() {
-        Lag lag = guarded(follower::turn);
+        Lag lag = guarded(updater::turn);
         if (lag != Lag.FAR) {
             live.caughtUp();
         }
@@ -97,7 +97,7 @@ public final class Shadow implements AutoCloseable {
     }
 
     private Fingerprint fingerprint() {
-        Fingerprint kept = follower.fingerprint();
+        Fingerprint kept = updater.fingerprint();
         Fingerprint fingerprint = kept != null ? kept : copy.readWhole();
         if (fingerprint == null) {
             throw ShadowLost.unexplained();
@@ -107,7 +107,7 @@ public final class Shadow implements AutoCloseable {
 
     /** Whether something has written the key since it was sealed. A field that expires is no write. */
     public boolean wasWritten() {
-        return guarded(follower::wasWritten);
+        return guarded(updater::wasWritten);
     }
 
     private static <T> T guarded(Supplier<T> work) {

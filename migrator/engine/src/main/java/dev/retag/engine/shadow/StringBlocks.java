@@ -218,7 +218,7 @@ final class StringBlocks implements Elements {
 
     /** A string that was made anew has zeros wherever no command has written since. If any block shows that, this does. */
     @Override
-    public List<Key> witnesses() {
+    public List<Key> spotChecks() {
         return nonZero.stream().limit(1).toList();
     }
 }

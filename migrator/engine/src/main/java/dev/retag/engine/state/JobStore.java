@@ -117,10 +117,10 @@ public final class JobStore {
     }
 
     /** Lists the job, and marks its target cluster so that another cannot be mistaken for it. */
-    public void register(ClusterPair sites, String id) {
+    public void register(ClusterPair clusters, String id) {
         list();
-        if (sites.separate()) {
-            sites.target().call(REGISTER.on(List.of(key("target")), id));
+        if (clusters.separate()) {
+            clusters.target().call(REGISTER.on(List.of(key("target")), id));
         }
     }
 

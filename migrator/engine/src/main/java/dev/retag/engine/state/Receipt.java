@@ -25,7 +25,7 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
         /** A write in another slot than the receipt's is on its way: the standby name holds either. */
         WRITING(1),
         /** The servers serialize this value of an unknown type differently under its two names. */
-        TWINS(2);
+        TWO_FORMS(2);
 
         private final int code;
 
@@ -49,8 +49,8 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
         return new Receipt(previous, next, Kind.WRITING, adopted);
     }
 
-    public Receipt twins(Contents live, Contents standby) {
-        return new Receipt(live, standby, Kind.TWINS, adopted);
+    public Receipt withTwoForms(Contents live, Contents standby) {
+        return new Receipt(live, standby, Kind.TWO_FORMS, adopted);
     }
 
     public Receipt asAdopted() {
@@ -64,7 +64,7 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
 
     /** Whether these two are one value in two serializations. */
     public boolean pairs(Contents one, Contents another) {
-        return kind == Kind.TWINS
+        return kind == Kind.TWO_FORMS
                 && ((shared.equals(one) && other.equals(another)) || (shared.equals(another) && other.equals(one)));
     }
 
@@ -119,7 +119,7 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
         Kind kind = switch (header & KIND_BITS) {
             case 0 -> Kind.PLAIN;
             case 1 -> Kind.WRITING;
-            default -> Kind.TWINS;
+            default -> Kind.TWO_FORMS;
         };
         int firstLength = kind == Kind.PLAIN ? in.remaining() : in.getInt();
         Contents shared = decode(in, firstLength);

@@ -18,7 +18,7 @@ public final class Handover {
 
     private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
     private static final int ATTEMPTS = 3;
-    private static final int MOST_DISTURBANCES = 100;
+    private static final int MOST_TRANSIENT_FAULTS = 100;
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofSeconds(1);
     private static final Duration DRAIN_POLL = Duration.ofNanos(200_000);
 
@@ -79,7 +79,7 @@ public final class Handover {
                 if (!(e instanceof Missed || e instanceof TransientFault)) {
                     throw e;
                 }
-                if (attempts == ATTEMPTS || tries == MOST_DISTURBANCES) {
+                if (attempts == ATTEMPTS || tries == MOST_TRANSIENT_FAULTS) {
                     throw RetagException.unfinished("Nothing was switched in " + tries + " attempts; in the last, "
                             + e.getMessage() + ". The same names are live as before. Fix that or raise --max-hold,"
                             + " and run again.");

@@ -5,6 +5,7 @@ import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Majority;
 import dev.retag.engine.redis.cluster.Protection;
+import dev.retag.engine.redis.cluster.Protection.Excused;
 import dev.retag.engine.redis.cluster.Replicas;
 
 /**
@@ -16,7 +17,7 @@ import dev.retag.engine.redis.cluster.Replicas;
 public record LastCopy(Namespace survivors, SlotSet slots, boolean accepted) {
     /** Throws {@link TransientFault} unless every primary's replicas have all its writes, and it still serves. */
     public void confirmReplicated() {
-        for (Cluster cluster : survivors.clusters().clusters()) {
+        for (Cluster cluster : survivors.clusters().all()) {
             Replicas.await(cluster, cluster.topology().primaries());
             Majority.confirm(cluster);
         }
@@ -24,7 +25,7 @@ public record LastCopy(Namespace survivors, SlotSet slots, boolean accepted) {
 
     /** The same, and that nodes without replicas have on disk what they held {@code ageMs} ago, if the others did. */
     public void confirmSafe(long ageMs) {
-        confirmSafe(ageMs, accepted);
+        confirmSafe(ageMs, Excused.NOTHING);
     }
 
     /**
@@ -32,13 +33,17 @@ public record LastCopy(Namespace survivors, SlotSet slots, boolean accepted) {
      * may have written it inside its hold, after its node's last snapshot.
      */
     public void confirmLiveNamesSafe(long ageMs) {
-        new LastCopy(survivors.other(), slots, accepted).confirmSafe(ageMs, true);
+        new LastCopy(survivors.other(), slots, accepted).confirmSafe(ageMs, Excused.WHAT_IT_LACKS);
     }
 
-    private void confirmSafe(long ageMs, boolean optional) {
+    private void confirmSafe(long ageMs, Excused unlessAccepted) {
         confirmReplicated();
         Namespace others = survivors.other();
         Protection.of(others.cluster(), others.scope(slots).slots())
-                .confirmKeptBy(survivors.cluster(), survivors.scope(slots).slots(), ageMs, optional, accepted);
+                .confirmKeptBy(
+                        survivors.cluster(),
+                        survivors.scope(slots).slots(),
+                        ageMs,
+                        accepted ? Excused.NO_SAVE_POINTS : unlessAccepted);
     }
 }

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 public final class RollCall {
     private static final Logger LOG = LoggerFactory.getLogger(RollCall.class);
     private static final Duration POLL = Duration.ofMillis(20);
-    private static final long LEAST_PATIENCE_MS = 60_000;
+    private static final long SHORTEST_TIMEOUT_MS = 60_000;
 
     /** How long a client gets to answer when the operator vouches for those that do not. */
     private static final long ANSWER_MS = 500;
@@ -85,7 +85,7 @@ public final class RollCall {
             } else {
                 throw nobodyHolds();
             }
-            if (waited > Math.max(LEAST_PATIENCE_MS, 3 * home.leaseMs())) {
+            if (waited > Math.max(SHORTEST_TIMEOUT_MS, 3 * home.leaseMs())) {
                 throw RetagException.unfinished(
                         "Gave up waiting for " + missing + ". Nothing was switched. Run again.");
             }

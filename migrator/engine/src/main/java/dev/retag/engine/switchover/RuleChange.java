@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 public final class RuleChange {
     private static final Logger LOG = LoggerFactory.getLogger(RuleChange.class);
     private static final Duration POLL = Duration.ofMillis(20);
-    private static final long LEAST_PATIENCE_MS = 60_000;
+    private static final long SHORTEST_TIMEOUT_MS = 60_000;
     private static final long QUIET_MS = 500;
 
     /** An entry with no epoch is from a client that needs its lease for every key, and so is never waited for. */
@@ -58,7 +58,7 @@ public final class RuleChange {
                         + " running, let it reach the gate. If it has ended, say so with: redis-cli -c DEL '"
                         + rules.droppedKey() + "'. Then run again.");
             }
-            if (waited > Math.max(LEAST_PATIENCE_MS, 3 * leaseMs)) {
+            if (waited > Math.max(SHORTEST_TIMEOUT_MS, 3 * leaseMs)) {
                 throw RetagException.unfinished("Client " + String.join(", ", behind) + " checks in but does not"
                         + " take the new rules. Nothing was switched. See its log, restart it and run again.");
             }

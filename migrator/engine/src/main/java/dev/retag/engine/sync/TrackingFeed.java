@@ -47,7 +47,7 @@ final class TrackingFeed implements ChangeFeed {
     }
 
     static boolean isAllowed(ClusterPair clusters) {
-        return clusters.clusters().stream().allMatch(cluster -> cluster.allows(Right.TRACKING));
+        return clusters.all().stream().allMatch(cluster -> cluster.allows(Right.TRACKING));
     }
 
     private static ChangeFeed open(KeyRange keys, boolean liveToo, Clock clock) {

@@ -18,7 +18,7 @@ class ActionTest {
     /** A value is a letter, with its deadline after an @ if it has one. The time is 1000000. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', useHeadersInDisplayName = true, textBlock = """
-            leader    | follower  | receipt   | absence explained | action
+            live    | standby  | receipt   | absence explained | action
             a         | a         | a         | false | RECORD
             a         | a         | b         | false | RECORD
             a         | a         | -         | false | RECORD
@@ -48,11 +48,10 @@ class ActionTest {
             a         | a@5000000 | a         | false | CONFLICT
             a@5000000 | a@5001000 | a@5000000 | false | CONFLICT
             """)
-    void eachCaseOfTheTableHasItsAction(
-            String leader, String follower, String receipt, boolean explained, Action action) {
+    void eachCaseOfTheTableHasItsAction(String live, String standby, String receipt, boolean explained, Action action) {
         Receipt recorded = Receipt.NONE.recording(contents(receipt));
 
-        assertThat(Action.decide(contents(leader), contents(follower), recorded, NOW, () -> explained))
+        assertThat(Action.decide(contents(live), contents(standby), recorded, NOW, () -> explained))
                 .isEqualTo(action);
     }
 
@@ -60,8 +59,7 @@ class ActionTest {
     void whileAWriteIsOnItsWayTheFollowerMayHoldWhatWasThereOrWhatWasSent() {
         Receipt writing = Receipt.NONE.writing(contents("a"), contents("b"));
 
-        assertThat(Stream.of("a", "b", "d", "-")
-                        .map(follower -> decide(contents("c"), contents(follower), writing, NOW)))
+        assertThat(Stream.of("a", "b", "d", "-").map(standby -> decide(contents("c"), contents(standby), writing, NOW)))
                 .containsExactly(Action.COPY, Action.COPY, Action.CONFLICT, Action.CONFLICT);
         assertThat(decide(contents("c"), ABSENT, Receipt.NONE.writing(contents("a"), ABSENT), NOW))
                 .isEqualTo(Action.COPY);
@@ -69,12 +67,12 @@ class ActionTest {
 
     @Test
     void twoSerializationsOfOneValueAreKeptWhicheverLeads() {
-        Receipt twins = Receipt.NONE.twins(contents("a"), contents("b"));
+        Receipt twoForms = Receipt.NONE.withTwoForms(contents("a"), contents("b"));
 
-        assertThat(decide(contents("a"), contents("b"), twins, NOW)).isEqualTo(Action.KEEP);
-        assertThat(decide(contents("b"), contents("a"), twins, NOW)).isEqualTo(Action.KEEP);
-        assertThat(decide(contents("c"), contents("b"), twins, NOW)).isEqualTo(Action.COPY);
-        assertThat(decide(contents("a"), contents("c"), twins, NOW)).isEqualTo(Action.CONFLICT);
+        assertThat(decide(contents("a"), contents("b"), twoForms, NOW)).isEqualTo(Action.KEEP);
+        assertThat(decide(contents("b"), contents("a"), twoForms, NOW)).isEqualTo(Action.KEEP);
+        assertThat(decide(contents("c"), contents("b"), twoForms, NOW)).isEqualTo(Action.COPY);
+        assertThat(decide(contents("a"), contents("c"), twoForms, NOW)).isEqualTo(Action.CONFLICT);
     }
 
     @Test
@@ -89,8 +87,8 @@ class ActionTest {
         assertThat(decide(contents("a"), shrunk, receipt, due - 60_000)).isEqualTo(Action.CONFLICT);
     }
 
-    private static Action decide(Contents leader, Contents follower, Receipt receipt, long now) {
-        return Action.decide(leader, follower, receipt, now, () -> false);
+    private static Action decide(Contents live, Contents standby, Receipt receipt, long now) {
+        return Action.decide(live, standby, receipt, now, () -> false);
     }
 
     private static Contents contents(String text) {

@@ -35,7 +35,7 @@ class ReceiptTest {
         expectStored(Receipt.NONE.writing(LASTING, EXPIRING), "11" + "00000012" + lasting + expiring);
         expectStored(Receipt.NONE.writing(Contents.ABSENT, LASTING), "11" + "00000001" + "00" + lasting);
         expectStored(Receipt.NONE.writing(EXPIRING, Contents.ABSENT), "11" + "0000001a" + expiring + "00");
-        expectStored(Receipt.NONE.asAdopted().twins(EXPIRING, LASTING), "1a" + "0000001a" + expiring + lasting);
+        expectStored(Receipt.NONE.asAdopted().withTwoForms(EXPIRING, LASTING), "1a" + "0000001a" + expiring + lasting);
     }
 
     @Test

@@ -14,28 +14,28 @@ class OwnWriteFilterTest {
     private static final Key A = Key.of("a");
     private static final Key B = Key.of("b");
 
-    private final OwnWriteFilter echoes = new OwnWriteFilter();
+    private final OwnWriteFilter filter = new OwnWriteFilter();
     private final List<Boolean> dropped = new ArrayList<>();
 
     @Test
     void onlyTheFirstReportOfEachWrittenNameIsDropped() {
-        echoes.dropDuring(List.of(A), () -> report(B, A, A), () -> report(B));
+        filter.dropDuring(List.of(A), () -> report(B, A, A), () -> report(B));
 
         assertThat(dropped).containsExactly(false, true, false);
     }
 
     @Test
     void theBarrierCollectsReportsThatAreStillOnTheirWay() {
-        echoes.dropDuring(List.of(A, B), () -> report(A), () -> report(B));
+        filter.dropDuring(List.of(A, B), () -> report(A), () -> report(B));
 
         assertThat(dropped).containsExactly(true, true);
     }
 
     @Test
     void nothingIsDroppedOnceTheWriteHasReturnedEvenIfNoReportCame() {
-        echoes.dropDuring(List.of(A, B), () -> report(A), () -> {});
+        filter.dropDuring(List.of(A, B), () -> report(A), () -> {});
 
-        assertThat(echoes.drops(B)).isFalse();
+        assertThat(filter.drops(B)).isFalse();
     }
 
     @Test
@@ -44,12 +44,12 @@ class OwnWriteFilterTest {
             throw new IllegalStateException();
         };
 
-        assertThatIllegalStateException().isThrownBy(() -> echoes.dropDuring(List.of(A), failing, () -> {}));
+        assertThatIllegalStateException().isThrownBy(() -> filter.dropDuring(List.of(A), failing, () -> {}));
 
-        assertThat(echoes.drops(A)).isFalse();
+        assertThat(filter.drops(A)).isFalse();
     }
 
     private boolean report(Key... names) {
-        return dropped.addAll(Stream.of(names).map(echoes::drops).toList());
+        return dropped.addAll(Stream.of(names).map(filter::drops).toList());
     }
 }

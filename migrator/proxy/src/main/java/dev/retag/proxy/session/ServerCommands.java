@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** Commands with no key that concern the whole cluster. Each is sent as the client, so the server judges its rights. */
 final class ServerCommands {
     private static final Pattern REPLICAS = Pattern.compile("connected_slaves:(\\d+)");
-    private static final long INFO_PATIENCE_MS = 1000;
+    private static final long INFO_TIMEOUT_MS = 1000;
 
     private ServerCommands() {}
 
@@ -107,7 +107,7 @@ final class ServerCommands {
                     .map(node -> client.ask(node, Request.of("INFO", "replication")))
                     .toList();
             CompletableFuture<List<Reply>> answered = Task.all(others);
-            client.worker.loop.after(INFO_PATIENCE_MS, () -> others.forEach(other -> other.complete(reply)));
+            client.worker.loop.after(INFO_TIMEOUT_MS, () -> others.forEach(other -> other.complete(reply)));
             return answered.thenApply(replies -> {
                 long fewest = Stream.concat(Stream.of(reply), replies.stream())
                         .flatMap(info -> REPLICAS.matcher(info.text()).results())

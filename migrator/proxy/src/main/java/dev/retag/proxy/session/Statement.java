@@ -185,9 +185,9 @@ final class Statement {
             Sighting parted = keys.length == 0
                     ? null
                     : Sighting.crossSlot(names.mapping(), names.hasTarget(), title(), List.of(keys[0], astray), "");
-            Key witness = names.mapping().forward(astray) == null && placement.moves() ? keys[0] : astray;
+            Key example = names.mapping().forward(astray) == null && placement.moves() ? keys[0] : astray;
             findings.add(
-                    names, parted != null ? parted : new Sighting(Sighting.BUILT_NAME, title(), List.of(witness), ""));
+                    names, parted != null ? parted : new Sighting(Sighting.BUILT_NAME, title(), List.of(example), ""));
         }
         return report.get(2);
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Cluster {
     private static final long PERIOD = SECONDS.toNanos(2);
     private static final long LEAST_PERIOD = MILLISECONDS.toNanos(50);
-    private static final long PATIENCE = SECONDS.toNanos(1);
+    private static final long ANSWER_TIMEOUT = SECONDS.toNanos(1);
 
     private final Endpoint endpoint;
     private final Loop control;
@@ -73,7 +73,7 @@ public final class Cluster {
     /** Nodes take turns, because one that is cut off goes on describing the cluster as it last saw it. */
     private void refreshIfDue() {
         long waited = System.nanoTime() - askedAt;
-        if (asking ? waited > PATIENCE : stale || waited > PERIOD) {
+        if (asking ? waited > ANSWER_TIMEOUT : stale || waited > PERIOD) {
             stale = false;
             asking = true;
             askedAt = System.nanoTime();

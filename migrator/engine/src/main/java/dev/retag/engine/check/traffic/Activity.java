@@ -29,8 +29,8 @@ final class Activity {
             return false;
         }
         long rate = first.number("instantaneous_ops_per_sec", 1);
-        long patience = Math.max(SHORTEST_MS, rate == 0 ? 0 : Math.min(LONGEST_MS, 1000 * EXPECTED_COMMANDS / rate));
-        for (long waited = 0; waited < patience; waited += STEP.toMillis()) {
+        long longest = Math.max(SHORTEST_MS, rate == 0 ? 0 : Math.min(LONGEST_MS, 1000 * EXPECTED_COMMANDS / rate));
+        for (long waited = 0; waited < longest; waited += STEP.toMillis()) {
             cluster.stop().sleep(STEP);
             if (work(cluster.info(node, "commandstats")) != work(first)) {
                 return false;

@@ -94,8 +94,8 @@ final class AnnouncedAddresses {
         }
     }
 
-    /** Fails for good if this primary was never reached, although the witness has heard from it since the first try. */
-    Link dial(Node primary, Commands witness) {
+    /** Fails for good if this primary was never reached, although the peer has heard from it since the first try. */
+    Link dial(Node primary, Commands peer) {
         boolean alive = knownAlive.contains(primary);
         try {
             return dialer.dial(primary);
@@ -106,13 +106,13 @@ final class AnnouncedAddresses {
             if (alive) {
                 throw unreachable("A primary answers the other nodes, but not at the address that it announces", e);
             }
-            lookForPong(primary, witness);
+            lookForPong(primary, peer);
             throw e;
         }
     }
 
-    private void lookForPong(Node primary, Commands witness) {
-        List<Reply> replies = witness.callAll(List.of(Command.of("TIME"), Command.of("CLUSTER", "NODES")));
+    private void lookForPong(Node primary, Commands peer) {
+        List<Reply> replies = peer.callAll(List.of(Command.of("TIME"), Command.of("CLUSTER", "NODES")));
         long since = firstFailedAt.computeIfAbsent(
                 primary, unused -> replies.get(0).items().get(0).number() * 1000 + 1000);
         replies.get(1)

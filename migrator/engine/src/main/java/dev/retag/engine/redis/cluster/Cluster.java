@@ -44,13 +44,13 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
     private final Map<Right, Boolean> rights = new ConcurrentHashMap<>();
     private final Object refreshing = new Object();
     private volatile Topology topology = new Topology(Reply.ofItems(new Reply[0]), "", false);
-    private volatile Node informant;
+    private volatile Node topologySource;
     private long refreshedAt = System.nanoTime() - FRESH_TOPOLOGY;
 
     private Cluster(Access access, Stop stop) {
         this.access = access;
         this.stop = stop;
-        this.informant = access.seeds().get(0);
+        this.topologySource = access.seeds().get(0);
         this.dialer = new Dialer(access, stop, this);
         this.addresses = new AnnouncedAddresses(dialer);
         this.pool = new Pool(this::open);
@@ -68,7 +68,7 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
             return cluster;
         } catch (RuntimeException e) {
             cluster.close();
-            throw e instanceof TransientFault disturbance ? FirstContact.explain(access, disturbance) : e;
+            throw e instanceof TransientFault fault ? FirstContact.explain(access, fault) : e;
         }
     }
 
@@ -78,7 +78,7 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
             try {
                 Reply slots = slots(seed);
                 addresses.choose(seed, slots);
-                informant = seed;
+                topologySource = seed;
                 topology = addresses.topology(slots, seed);
                 return;
             } catch (TransientFault e) {
@@ -141,9 +141,9 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
 
     /** A connection of the caller's own, for commands that leave state on it. */
     public Link open(Node node) {
-        Node witness = informant;
-        return !node.equals(witness) && topology.primaries().contains(node)
-                ? addresses.dial(node, on(witness))
+        Node peer = topologySource;
+        return !node.equals(peer) && topology.primaries().contains(node)
+                ? addresses.dial(node, on(peer))
                 : dialer.dial(node);
     }
 
@@ -189,7 +189,7 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
             if (System.nanoTime() - refreshedAt < FRESH_TOPOLOGY) {
                 return topology;
             }
-            Set<Node> candidates = new LinkedHashSet<>(List.of(informant));
+            Set<Node> candidates = new LinkedHashSet<>(List.of(topologySource));
             candidates.addAll(topology.nodes());
             candidates.addAll(access.seeds());
             TransientFault last = TransientFault.outage("no node knows any slots", null);
@@ -197,7 +197,7 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
                 try {
                     Topology seen = addresses.topology(slots(node), node);
                     if (!seen.primaries().isEmpty()) {
-                        informant = node;
+                        topologySource = node;
                         refreshedAt = System.nanoTime();
                         topology = seen;
                         return seen;
@@ -211,10 +211,10 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
         }
     }
 
-    /** Takes the next topology from this node, since the last informant's is in doubt. */
+    /** Takes the next topology from this node, since the last one is in doubt. */
     void askFirst(Node node) {
         synchronized (refreshing) {
-            informant = node;
+            topologySource = node;
         }
     }
 

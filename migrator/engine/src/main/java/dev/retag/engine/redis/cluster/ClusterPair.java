@@ -13,11 +13,11 @@ public record ClusterPair(Cluster source, Cluster target) {
     /** {@link Cluster#retrying} for work that involves both clusters. */
     public <T> T retrying(Supplier<T> work) {
         return RetryPolicy.retry(
-                source.access().retryFor(), source.stop(), () -> clusters().forEach(Cluster::refresh), work);
+                source.access().retryFor(), source.stop(), () -> all().forEach(Cluster::refresh), work);
     }
 
     /** Each cluster once. */
-    public List<Cluster> clusters() {
+    public List<Cluster> all() {
         return separate() ? List.of(source, target) : List.of(source);
     }
 
@@ -28,7 +28,7 @@ public record ClusterPair(Cluster source, Cluster target) {
 
     /** Returns once every primary's replicas have all that was written. */
     public void awaitReplicas() {
-        for (Cluster cluster : clusters()) {
+        for (Cluster cluster : all()) {
             cluster.retrying(() -> {
                 Replicas.await(cluster, cluster.topology().primaries());
                 return true;

@@ -84,7 +84,7 @@ public final class KeyScan implements AutoCloseable {
 
     private final Cluster cluster;
     private final Scope scope;
-    private final TopologyStamp arrangement;
+    private final TopologyStamp stamp;
     private final boolean resumed;
     private final IntSupplier pageKeys;
 
@@ -106,9 +106,9 @@ public final class KeyScan implements AutoCloseable {
         this.pageKeys = pageKeys;
         this.cluster = cluster;
         this.scope = scope;
-        this.arrangement = TopologyStamp.of(cluster, scope.slots());
+        this.stamp = TopologyStamp.of(cluster, scope.slots());
         String[] parts = position.split(" ", -1);
-        this.resumed = parts[0].equals(arrangement.digest());
+        this.resumed = parts[0].equals(stamp.digest());
         if (resumed) {
             node = Integer.parseInt(parts[1]);
             cursor = parts[2];
@@ -132,7 +132,7 @@ public final class KeyScan implements AutoCloseable {
     /** The next page, which may be empty, or null at the end. */
     public @Nullable List<Key> next() {
         cluster.stop().check();
-        if (node == arrangement.nodes().size()) {
+        if (node == stamp.nodes().size()) {
             confirm();
             return null;
         }
@@ -162,18 +162,18 @@ public final class KeyScan implements AutoCloseable {
     /** Where a later scan can go on, after the pages returned so far. */
     public String position() {
         confirm();
-        return arrangement.digest() + " " + node + " " + cursor;
+        return stamp.digest() + " " + node + " " + cursor;
     }
 
     private Supplier<List<Reply>> ask() {
         long count = Math.max(SMALLEST_PAGE, Math.min(fitting, pageKeys.getAsInt()));
         return cluster.send(
-                arrangement.nodes().get(node),
+                stamp.nodes().get(node),
                 List.of(Command.of("SCAN", cursor, "MATCH", scope.glob().bytes(), "COUNT", count)));
     }
 
     private void confirm() {
-        arrangement.confirm(cluster);
+        stamp.confirm(cluster);
         confirmedAt = System.nanoTime();
     }
 

@@ -25,6 +25,15 @@ public record Protection(boolean replicas, boolean aof, boolean snapshots) {
     private static final List<Command> QUESTIONS =
             List.of(ClusterNodes.ASK, Command.of("INFO", "persistence"), Command.of("INFO", "server"));
 
+    /** What a node need not be waited for. */
+    public enum Excused {
+        NOTHING,
+        /** A kind of protection that it lacks altogether. */
+        WHAT_IT_LACKS,
+        /** That, and a snapshot if it has no save points: the one it has may be a full sync's, and no other will come. */
+        NO_SAVE_POINTS
+    }
+
     /** The best that any node which serves these slots has. */
     public static Protection of(Cluster cluster, SlotSet slots) {
         return ask(cluster, slots).entrySet().stream()
@@ -79,21 +88,17 @@ public record Protection(boolean replicas, boolean aof, boolean snapshots) {
     /**
      * Throws {@link TransientFault} unless each node of these slots has a replica or, if this protection needs none, has
      * on disk what it held {@code ageMs} ago.
-     *
-     * @param optional whether a node may lack a kind of protection altogether
-     * @param accepted whether the operator accepts that. A node with no save points is then not waited for either: its
-     *     snapshot may be that of a full sync, and no other will come
      */
-    public void confirmKeptBy(Cluster cluster, SlotSet slots, long ageMs, boolean optional, boolean accepted) {
+    public void confirmKeptBy(Cluster cluster, SlotSet slots, long ageMs, Excused excused) {
         if (equals(NONE)) {
             return;
         }
         ask(cluster, slots).forEach((node, replies) -> {
             Protection has = of(node, replies);
-            if (has.replicas || (optional && has.equals(NONE))) {
+            if (has.replicas || (excused != Excused.NOTHING && has.equals(NONE))) {
                 return;
             }
-            if (replicas && !optional) {
+            if (replicas && excused == Excused.NOTHING) {
                 throw TransientFault.change(node + " has no working replica, and the keys had one before; add or"
                         + " repair one, or add weak-target to \"accept\"");
             }
@@ -107,7 +112,7 @@ public record Protection(boolean replicas, boolean aof, boolean snapshots) {
             if (hasSavePoints(cluster, node)) {
                 throw TransientFault.change(unsaved + "wait for its next, or run BGSAVE there");
             }
-            if (!accepted) {
+            if (excused != Excused.NO_SAVE_POINTS) {
                 throw TransientFault.change(
                         unsaved + "run BGSAVE there, or add weak-target to \"accept\" if it need not save");
             }

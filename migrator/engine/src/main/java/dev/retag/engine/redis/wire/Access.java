@@ -76,7 +76,7 @@ public record Access(
                 tls, seeds, database, user, passwords, newCaCert, newCert, newKey, newServerName, timeout, retryFor);
     }
 
-    public Access withPatience(Duration newTimeout, Duration newRetryFor) {
+    public Access withTimeouts(Duration newTimeout, Duration newRetryFor) {
         return new Access(
                 tls, seeds, database, user, passwords, caCert, cert, key, serverName, newTimeout, newRetryFor);
     }

@@ -121,8 +121,8 @@ public final class Link implements Commands, AutoCloseable {
             } catch (TimeoutException e) {
                 silent = heard == inbound.lastHeard() ? silent + TimeUnit.MILLISECONDS.toNanos(SLICE_MS) : 0;
                 heard = inbound.lastHeard();
-                long patience = stop.isRequested() ? TIMEOUT_WHEN_STOPPING : timeout.toNanos();
-                if (silent >= patience) {
+                long limit = stop.isRequested() ? TIMEOUT_WHEN_STOPPING : timeout.toNanos();
+                if (silent >= limit) {
                     inbound.fail(new TimeoutException("no answer for " + silent / 1_000_000 + " ms"));
                 }
             } catch (InterruptedException e) {

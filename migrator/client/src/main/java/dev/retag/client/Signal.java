@@ -10,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
  * one. The announcer wakes every waiter itself: with a lock they would wake one another in turn, which takes long on a
  * busy machine.
  */
-final class News {
+final class Signal {
     private final AtomicLong count = new AtomicLong();
     private final Set<Thread> waiters = ConcurrentHashMap.newKeySet();
 

@@ -11,20 +11,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Adds the clock and the waiting to the {@link GateMachine}. Only an operation that must wait takes a lock. */
-final class Entrance {
+final class Admission {
     final Backlog backlog;
 
     private final String job;
     private final GateMachine machine;
     private final GateOptions options;
-    private final News news = new News();
+    private final Signal signal = new Signal();
     private volatile @Nullable RuntimeException lastFailure;
 
-    Entrance(String job, GateMachine machine, GateOptions options) {
+    Admission(String job, GateMachine machine, GateOptions options) {
         this.job = job;
         this.machine = machine;
         this.options = options;
-        this.backlog = new Backlog(job, news);
+        this.backlog = new Backlog(job, signal);
     }
 
     /** Starts a blocking operation, which belongs to {@code outer} if given and else to this thread. */
@@ -70,7 +70,7 @@ final class Entrance {
     private <T> T await(Supplier<@Nullable T> attempt) {
         long deadline = deadline();
         while (true) {
-            long seen = news.count();
+            long seen = signal.count();
             T result = attempt.get();
             if (result != null) {
                 return result;
@@ -79,7 +79,7 @@ final class Entrance {
             if (refusal != null) {
                 throw refusal;
             }
-            if (!news.awaitAfter(seen, deadline)) {
+            if (!signal.awaitAfter(seen, deadline)) {
                 throw failure("The thread was interrupted while it waited at the gate.");
             }
         }
@@ -126,9 +126,9 @@ final class Entrance {
         long deadline = deadline();
         Verdict verdict = atEnd;
         while (verdict == Verdict.PENDING) {
-            long seen = news.count();
+            long seen = signal.count();
             verdict = judge(route, deadline);
-            if (verdict == Verdict.PENDING && !news.awaitAfter(seen, deadline)) {
+            if (verdict == Verdict.PENDING && !signal.awaitAfter(seen, deadline)) {
                 verdict = Verdict.IN_DOUBT;
             }
         }
@@ -158,7 +158,7 @@ final class Entrance {
     /** Lets everything that waits try again. {@code failure} is why the check-in got no answer, if it got none. */
     void checkedIn(@Nullable RuntimeException failure) {
         lastFailure = failure;
-        news.announce();
+        signal.announce();
     }
 
     Duration maxWait() {
@@ -167,6 +167,6 @@ final class Entrance {
 
     void close() {
         machine.close();
-        news.announce();
+        signal.announce();
     }
 }

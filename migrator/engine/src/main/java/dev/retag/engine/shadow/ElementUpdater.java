@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>MONITOR names every element that is added or changed, but not every one that is removed. So once the named ones
  * are repaired the shadow holds all that the key does, and equal lengths prove that it holds no more.
  */
-final class ElementFollower implements Shadow.Follower {
+final class ElementUpdater implements Shadow.Updater {
     private static final int PAGES_A_TURN = 8;
     private static final int MOST_MARKS = 200_000;
     private static final long MOST_MARKED_BYTES = 16 << 20;
@@ -36,7 +36,7 @@ final class ElementFollower implements Shadow.Follower {
     private int badReadBacks;
     private int emptySearches;
 
-    ElementFollower(LiveKey live, ShadowKey copy, Elements elements) {
+    ElementUpdater(LiveKey live, ShadowKey copy, Elements elements) {
         this.live = live;
         this.log = live.log();
         this.copy = copy;
@@ -72,7 +72,7 @@ final class ElementFollower implements Shadow.Follower {
 
     /** The barrier comes last: if it brings no write, the reads before it saw the key as it still is. */
     private Shadow.Lag compare() {
-        List<Key> differing = differing(elements.witnesses());
+        List<Key> differing = differing(elements.spotChecks());
         long copyLength = copy.source().ask(elements.lengthCommand()).number();
         length = live.source().ask(elements.lengthCommand()).number();
         long shortfall = elements.shortfall(length, copyLength, this::mark);

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * only grow. So once the new entries are copied the shadow holds all that the stream does, and equal lengths prove that
  * it holds no more.
  */
-final class StreamFollower implements Shadow.Follower {
+final class StreamUpdater implements Shadow.Updater {
     private static final int PAGES_A_TURN = 16;
 
     private final LiveKey live;
@@ -26,7 +26,7 @@ final class StreamFollower implements Shadow.Follower {
     private @Nullable StreamOutline latest;
     private StreamOutline copied;
 
-    StreamFollower(LiveKey live, ShadowKey copy, Consumer<byte[]> seen) {
+    StreamUpdater(LiveKey live, ShadowKey copy, Consumer<byte[]> seen) {
         this.live = live;
         this.copy = copy;
         this.entries = new StreamEntries(live.source(), copy, seen);

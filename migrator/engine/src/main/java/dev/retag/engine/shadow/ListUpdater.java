@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * output. The commands up to that place leave a few positions at which the run can lie, mostly one. The true one is
  * among them and agrees with what was read, so if no other agrees, it has been found.
  */
-final class ListFollower implements Shadow.Follower {
-    private static final Script ENDS = Script.load(ListFollower.class, "ends.lua");
+final class ListUpdater implements Shadow.Updater {
+    private static final Script ENDS = Script.load(ListUpdater.class, "ends.lua");
 
     /** How many elements at each end of the run are compared with the list. */
     private static final int OVERLAP = 16;
@@ -61,7 +61,7 @@ final class ListFollower implements Shadow.Follower {
     private long margin;
     private int misses;
 
-    ListFollower(LiveKey live, ShadowKey copy, Consumer<byte[]> seen) {
+    ListUpdater(LiveKey live, ShadowKey copy, Consumer<byte[]> seen) {
         this.live = live;
         this.log = live.log();
         this.seen = seen;
