@@ -13,6 +13,12 @@ final class NameWindow {
 
     private static final int INDEX_BITS = 24;
 
+    /**
+     * Slots come in runs of 16, so a small batch mostly goes to one node, in one packet. With the bits of its number reversed,
+     * the next run is on another node, which keeps them all busy.
+     */
+    private static final int RUN_BITS = 4;
+
     private final Namespace side;
 
     /** What every name starts with, and so is not stored. */
@@ -48,8 +54,8 @@ final class NameWindow {
         }
         System.arraycopy(name, prefix.length, names, start, end - start);
         ends[count] = end;
-        // With its bits reversed, neighbouring slots belong to different nodes, so every batch keeps them all busy.
-        long spread = Long.reverse(pair.newName().slot()) >>> 50;
+        int slot = pair.newName().slot();
+        long spread = (Long.reverse(slot >>> RUN_BITS) >>> 50) | (slot & ((1 << RUN_BITS) - 1));
         order[count] = (((spread << 24) | Receipts.order(pair.newName())) << INDEX_BITS) | count;
         count++;
     }

@@ -39,7 +39,8 @@ class NameWindowTest {
         assertThat(taken).hasSameSizeAs(names);
         assertThat(Set.copyOf(taken)).isEqualTo(Set.copyOf(names));
         assertThat(taken.stream().map(OLD.mapping()::forward).toList())
-                .isSortedAccordingTo(Comparator.comparingInt((Key name) -> Integer.reverse(name.slot()) >>> 18)
+                .isSortedAccordingTo(Comparator.comparingInt((Key name) -> Integer.reverse(name.slot() / 16) >>> 18)
+                        .thenComparingInt(Key::slot)
                         .thenComparingInt(Receipts::order));
     }
 

@@ -43,7 +43,7 @@ public final class Command {
     }
 
     /** The form that is sent for every key. */
-    static Command of(byte[] verb, Key key) {
+    public static Command of(byte[] verb, Key key) {
         return new Command(null, 2).add(verb).add(key);
     }
 
