@@ -22,7 +22,7 @@ final class Durations {
     private static final int PASSES = 3;
 
     /** Those that a batch waits out in a pass that writes, and that a dry run therefore does not show. */
-    private static final int ROUND_TRIPS_IN_A_PASS = 6;
+    private static final int ROUND_TRIPS_IN_A_PASS = 3;
 
     /** Hold, roll call, barrier, settling, replicas, commit and release. */
     private static final int ROUND_TRIPS_IN_A_HOLD = 20;

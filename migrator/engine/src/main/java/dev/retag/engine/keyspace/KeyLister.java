@@ -153,7 +153,7 @@ public final class KeyLister implements Listing {
                 workers.await();
                 visitor.interlude();
             }
-            workers.submit(pacer.batchesAtOnce(), () -> visitor.visit(pairs(names)));
+            workers.submit(visitor.batchesAtOnce(pacer.batchesAtOnce()), () -> visitor.visit(pairs(names)));
         }
         workers.await();
     }

@@ -27,6 +27,11 @@ public interface Listing {
             return true;
         }
 
+        /** How many batches to have under way, given the pace's number for batches that read values. */
+        default int batchesAtOnce(int paced) {
+            return paced;
+        }
+
         /** Whether {@link #interlude} wants a turn. */
         default boolean wantsInterlude() {
             return false;

@@ -17,10 +17,12 @@ import dev.retag.engine.value.format.Fingerprint;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
@@ -33,6 +35,8 @@ public final class MemoryKeyStore implements KeyStore {
 
     /** Each reading, as its look and the keys' names. */
     public final List<String> readings = new ArrayList<>();
+
+    public final Set<NamePair> silent = new HashSet<>();
 
     public int writes;
     public long bytesOfASmallKey = 100;
@@ -86,7 +90,7 @@ public final class MemoryKeyStore implements KeyStore {
                     look == Look.LIVE ? Reading.ASSUMED_ABSENT : read(standby, pair, big, pacer),
                     look == Look.LIVE ? Receipt.NONE : receipts.getOrDefault(pair, Receipt.NONE),
                     null,
-                    false,
+                    silent.contains(pair),
                     -1));
         }
         part.accept(keys);
@@ -169,7 +173,10 @@ public final class MemoryKeyStore implements KeyStore {
     @Override
     public List<NamePair> deleteUnchanged(
             List<NamePair> pairs, UnaryOperator<List<NamePair>> unchanged, OwnWrites own, LongConsumer deleted) {
-        return pairs;
+        List<NamePair> doomed = unchanged.apply(pairs);
+        doomed.stream().filter(pair -> standby.remove(pair) != null).forEach(pair -> deleted.accept(1));
+        afterWrite.run();
+        return pairs.stream().filter(standby::containsKey).toList();
     }
 
     @Override

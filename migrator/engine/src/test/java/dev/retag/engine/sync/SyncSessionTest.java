@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -24,45 +23,17 @@ import org.junit.jupiter.api.Test;
 class SyncSessionTest {
     private final FakeClock clock = new FakeClock();
     private final MemoryKeyStore store = new MemoryKeyStore();
-    private final Backlog backlog = new Backlog(clock);
+    private final MemoryFeed feed = new MemoryFeed(clock);
+    private final Backlog backlog = feed.backlog();
     private final List<String> saved = new ArrayList<>();
     private final SyncSession session = new SyncSession(
-            new Feed(),
+            feed,
             store,
             new Mirror(pair -> {}, false, false, false, false, Look.BOTH),
             new SyncSession.Pacers(Pacer.NONE, Pacer.NONE),
             new Progress(),
             clock,
             outcome -> {});
-
-    private final class Feed implements ChangeFeed {
-        @Override
-        public boolean isTracking() {
-            return true;
-        }
-
-        @Override
-        public Backlog backlog() {
-            return backlog;
-        }
-
-        @Override
-        public <T> T unreported(List<NamePair> pairs, Supplier<T> write) {
-            return write.get();
-        }
-
-        @Override
-        public void barrier() {}
-
-        @Override
-        public void confirmNodes() {}
-
-        @Override
-        public void confirmConnections() {}
-
-        @Override
-        public void close() {}
-    }
 
     private void write(String name, String value) {
         store.live.put(pair(name), value);

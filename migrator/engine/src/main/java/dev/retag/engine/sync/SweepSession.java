@@ -1,0 +1,190 @@
+package dev.retag.engine.sync;
+
+import dev.retag.engine.Clock;
+import dev.retag.engine.Progress;
+import dev.retag.engine.keyspace.KeyStore;
+import dev.retag.engine.keyspace.Listing;
+import dev.retag.engine.keyspace.NameFilter;
+import dev.retag.engine.keyspace.NamePair;
+import dev.retag.engine.keyspace.StoredKey;
+import dev.retag.engine.keyspace.Workers;
+import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.reconcile.Action;
+import dev.retag.engine.reconcile.BoundedKeySet;
+import dev.retag.engine.reconcile.Conflicts;
+import dev.retag.engine.reconcile.Delete;
+import dev.retag.engine.reconcile.Outcome;
+import dev.retag.engine.reconcile.Policy;
+import dev.retag.engine.reconcile.Settler;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A sweep's work under one unbroken feed: a look at every standby name, and then the deletes. */
+final class SweepSession {
+    private static final int TRIES_AT_A_BIG_KEY = 3;
+
+    private final ChangeFeed feed;
+    private final KeyStore store;
+    private final Settler settler;
+    private final Delete delete;
+    private final Pacer pacer;
+    private final Progress progress;
+    private final LongConsumer deleted;
+    private final RecentCheck sameNodes;
+    private final BoundedKeySet conflicts = new BoundedKeySet(Conflicts.MOST_LISTED);
+
+    /** The keys that must be read again before they are deleted. */
+    private final NameFilter inDoubt = new NameFilter();
+
+    private final Set<NamePair> big = ConcurrentHashMap.newKeySet();
+
+    SweepSession(
+            ChangeFeed feed,
+            KeyStore store,
+            Delete delete,
+            Pacer pacer,
+            Progress progress,
+            Clock clock,
+            LongConsumer deleted) {
+        this.feed = feed;
+        this.store = store;
+        this.settler = new Settler(store, clock, null);
+        this.delete = delete;
+        this.pacer = pacer;
+        this.progress = progress;
+        this.deleted = deleted;
+        this.sameNodes = new RecentCheck(feed::confirmNodes, clock);
+    }
+
+    BoundedKeySet conflicts() {
+        return conflicts;
+    }
+
+    /** Judges these keys, if any, and all that the feed has reported by the end. It deletes nothing. */
+    void look(@Nullable Listing keys) {
+        if (keys != null) {
+            keys.each("", pacer, visitor(true, this::lookAtListed, this::lookAtReported));
+        }
+        feed.barrier();
+        lookAtReported();
+        settleBig(delete.onlyLooking(), this::noteLook);
+    }
+
+    private void lookAtListed(List<NamePair> batch) {
+        pacer.admit(batch.size());
+        lookAt(batch);
+    }
+
+    private void lookAt(List<NamePair> batch) {
+        settler.settle(batch, delete.onlyLooking(), pacer, this::noteLook);
+    }
+
+    private void lookAtReported() {
+        feed.confirmNodes();
+        Workers.inBatches(List.copyOf(feed.backlog().take()), pacer, this::lookAt);
+    }
+
+    private void noteLook(Outcome outcome) {
+        StoredKey key = outcome.key();
+        if (outcome.result() != Outcome.Result.BIG && (key.silent() || delete.decide(key) != Action.DELETE)) {
+            inDoubt.add(key.pair());
+        }
+        note(outcome);
+    }
+
+    /** The keys must have been looked at. */
+    void deleteAll(Listing keys) {
+        boolean reads = delete.copies() || !feed.isTracking();
+        keys.each("", pacer, visitor(reads, this::delete, this::takeReported));
+        // Last, because a node that is out of memory refuses their transactions until the rest has made room.
+        settleBig(delete, this::noteDelete);
+    }
+
+    private void delete(List<NamePair> batch) {
+        List<NamePair> left = feed.isTracking() ? store.deleteUnchanged(batch, this::unchanged, feed, deleted) : batch;
+        // Their reports may have been dropped, and a listing can repeat a name.
+        left.forEach(inDoubt::add);
+        pacer.admit(left.size());
+        settler.settle(left, delete, pacer, this::noteDelete);
+    }
+
+    private List<NamePair> unchanged(List<NamePair> pairs) {
+        feed.barrier();
+        // Batches leave a barrier together, and the pace spreads them out again.
+        pacer.admit(pairs.size());
+        takeReported();
+        return Objects.requireNonNull(inDoubt.partition(pairs).get(false));
+    }
+
+    /** In one step, or another thread could find a key neither in the backlog nor in doubt. */
+    private synchronized void takeReported() {
+        feed.backlog().take().forEach(inDoubt::add);
+    }
+
+    private void noteDelete(Outcome outcome) {
+        if (outcome.wrote()) {
+            deleted.accept(1);
+        }
+        note(outcome);
+    }
+
+    private void note(Outcome outcome) {
+        if (outcome.result() == Outcome.Result.BIG) {
+            big.add(outcome.pair());
+        } else {
+            conflicts.set(
+                    outcome.pair(),
+                    outcome.result() == Outcome.Result.CONFLICT || outcome.result() == Outcome.Result.CHANGING);
+        }
+    }
+
+    private void settleBig(Policy policy, Consumer<Outcome> listener) {
+        for (int tries = 0; tries < TRIES_AT_A_BIG_KEY && !big.isEmpty(); tries++) {
+            List<NamePair> pairs = List.copyOf(big);
+            big.clear();
+            settler.settleBig(pairs, policy, pacer, listener.andThen(outcome -> {
+                if (outcome.result() == Outcome.Result.CHANGING) {
+                    big.add(outcome.pair());
+                }
+            }));
+        }
+        big.clear();
+    }
+
+    private Listing.Visitor visitor(boolean reads, Consumer<List<NamePair>> work, Runnable keepUp) {
+        return new Listing.Visitor() {
+            @Override
+            public void visit(List<NamePair> batch) {
+                sameNodes.require();
+                work.accept(batch);
+                progress.advance(batch.size());
+            }
+
+            @Override
+            public boolean gainsFromOrder() {
+                return reads;
+            }
+
+            /** A WATCHed batch spends half its time at the barrier, so a distant cluster takes more of them. */
+            @Override
+            public int batchesAtOnce(int paced) {
+                return reads ? paced : paced + (paced - 2) / 2;
+            }
+
+            @Override
+            public boolean wantsInterlude() {
+                return feed.backlog().isFilling();
+            }
+
+            @Override
+            public void interlude() {
+                keepUp.run();
+            }
+        };
+    }
+}

@@ -1,0 +1,131 @@
+package dev.retag.engine.sync;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.retag.engine.FakeClock;
+import dev.retag.engine.Progress;
+import dev.retag.engine.keyspace.Listing;
+import dev.retag.engine.keyspace.NamePair;
+import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.reconcile.Delete;
+import dev.retag.engine.reconcile.MemoryKeyStore;
+import dev.retag.engine.redis.wire.TransientFault;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+
+class SweepSessionTest {
+    private final FakeClock clock = new FakeClock();
+    private final MemoryKeyStore store = new MemoryKeyStore();
+    private final MemoryFeed feed = new MemoryFeed(clock);
+    private final AtomicLong deleted = new AtomicLong();
+    private final SweepSession session = new SweepSession(
+            feed, store, new Delete(false, false), Pacer.NONE, new Progress(), clock, deleted::addAndGet);
+    private final NamePair first = store.put("first", "a", "a", "a");
+    private final NamePair second = store.put("second", "b", "a", "a");
+
+    /** A batch for each key, a second apart. */
+    private Listing listing(NamePair... pairs) {
+        return (position, pacer, visitor) -> {
+            for (NamePair pair : pairs) {
+                visitor.visit(List.of(pair));
+                clock.sleep(Duration.ofSeconds(1));
+            }
+        };
+    }
+
+    private void writeOldName(NamePair pair) {
+        store.standby.put(pair, "f");
+        feed.onTheWay.add(pair);
+    }
+
+    private void expectOnlyTheSecondKept() {
+        assertThat(store.standby).containsOnlyKeys(second).containsValue("f");
+        assertThat(session.conflicts().named()).containsExactly(second);
+        assertThat(deleted).hasValue(1);
+    }
+
+    @Test
+    void keysThatNobodyWroteAreReadOnceAndDeleted() {
+        session.look(listing(first, second));
+        assertThat(store.standby).hasSize(2);
+
+        session.deleteAll(listing(first, second));
+
+        assertThat(store.standby).isEmpty();
+        assertThat(deleted).hasValue(2);
+        assertThat(store.readings).containsExactly("STANDBY old:first", "STANDBY old:second");
+    }
+
+    @Test
+    void theLookFindsAWriteBehindItsCursor() {
+        session.look((position, pacer, visitor) -> {
+            visitor.visit(List.of(first, second));
+            writeOldName(first);
+        });
+
+        assertThat(session.conflicts().named()).containsExactly(first);
+    }
+
+    @Test
+    void aWriteAfterTheLookIsKeptAlthoughItsReportIsStillOnTheWay() {
+        session.look(listing(first, second));
+        writeOldName(second);
+
+        session.deleteAll(listing(second, first));
+
+        expectOnlyTheSecondKept();
+    }
+
+    @Test
+    void aKeyThatComesBackUnderItsDeletesOwnReportIsKeptWhenTheListingRepeatsIt() {
+        session.look(listing(second));
+        store.afterWrite = () -> {
+            store.standby.put(second, "f");
+            store.afterWrite = () -> {};
+        };
+
+        session.deleteAll(listing(second, second));
+
+        assertThat(store.standby).containsEntry(second, "f");
+        assertThat(session.conflicts().named()).containsExactly(second);
+    }
+
+    @Test
+    void aSilentKeyIsReadAgain() {
+        store.silent.add(second);
+        session.look(listing(first, second));
+        store.standby.put(second, "f");
+
+        session.deleteAll(listing(first, second));
+
+        expectOnlyTheSecondKept();
+    }
+
+    @Test
+    void withoutTrackingEveryKeyIsReadAgain() {
+        feed.tracking = false;
+        session.look(listing(first, second));
+        store.standby.put(second, "f");
+
+        session.deleteAll(listing(first, second));
+
+        expectOnlyTheSecondKept();
+    }
+
+    @Test
+    void deletingStopsOnceAPrimaryHasChanged() {
+        session.look(listing(first, second));
+        feed.confirmNodes = () -> {
+            if (deleted.get() > 0) {
+                throw TransientFault.change("a primary was replaced");
+            }
+        };
+
+        assertThatThrownBy(() -> session.deleteAll(listing(first, second))).isInstanceOf(TransientFault.class);
+
+        assertThat(store.standby).containsOnlyKeys(second);
+    }
+}
