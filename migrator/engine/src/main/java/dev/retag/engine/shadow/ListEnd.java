@@ -5,12 +5,8 @@ enum ListEnd {
     HEAD,
     TAIL;
 
-    ListEnd other() {
-        return this == HEAD ? TAIL : HEAD;
-    }
-
     /** The end that a command's LEFT or RIGHT names. */
-    static ListEnd of(Write write, int index) {
+    static ListEnd of(MonitoredWrite write, int index) {
         return switch (write.word(index)) {
             case "LEFT" -> HEAD;
             case "RIGHT" -> TAIL;

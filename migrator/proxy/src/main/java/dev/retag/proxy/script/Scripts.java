@@ -40,12 +40,6 @@ public final class Scripts {
         return script;
     }
 
-    public synchronized void forget(Script script) {
-        if (bySha.remove(script.sha()) != null) {
-            bytes -= weight(script);
-        }
-    }
-
     public synchronized void clear() {
         bySha.clear();
         bytes = 0;
