@@ -8,7 +8,7 @@ import dev.retag.client.protocol.GateMachine;
 import dev.retag.client.protocol.Operation;
 import dev.retag.client.protocol.Reading;
 import dev.retag.client.protocol.Verdict;
-import dev.retag.engine.switchover.Fence;
+import dev.retag.engine.switchover.ProxyFence;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -45,7 +45,7 @@ final class Client {
     private long checkInsPausedUntil;
     private long workersPausedUntil;
     private long cutOffUntil;
-    private Fence.Connection connection;
+    private ProxyFence.Connection connection;
     private long namedAt;
     private long freezeFor;
     private boolean ended;
@@ -218,7 +218,7 @@ final class Client {
             waiters.add(() -> enter(worker, key, outermost, then));
             return;
         }
-        Fence.Connection chosen = connection;
+        ProxyFence.Connection chosen = connection;
         Operation entered = machine.tryEnter(keys, worker, clock.getAsLong());
         Operation operation = entered == null ? machine.tryEnterInside(keys, worker, clock.getAsLong()) : entered;
         if (operation == null) {
@@ -256,7 +256,7 @@ final class Client {
         return machine.terms().mapping().forward(key) == null || machine.checkedInSince(namedAt);
     }
 
-    private void write(String worker, Key key, Operation operation, Fence.Connection chosen, Runnable then) {
+    private void write(String worker, Key key, Operation operation, ProxyFence.Connection chosen, Runnable then) {
         if (sockets != null && !sockets.isOpen(chosen)) {
             connection = chosen.equals(connection) ? null : connection;
             if (!hasty) {

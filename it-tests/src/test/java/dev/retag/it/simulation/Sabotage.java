@@ -3,8 +3,8 @@ package dev.retag.it.simulation;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.protocol.Reading;
 import dev.retag.engine.switchover.Copies;
-import dev.retag.engine.switchover.Fence;
 import dev.retag.engine.switchover.GatePort;
+import dev.retag.engine.switchover.ProxyFence;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -206,15 +206,15 @@ enum Sabotage {
 
     RETAG_LEAVES_A_DROPPED_PROXY_CONNECTED {
         @Override
-        Fence.Nodes nodes(Fence.Nodes real) {
-            return new Fence.Nodes() {
+        ProxyFence.Nodes nodes(ProxyFence.Nodes real) {
+            return new ProxyFence.Nodes() {
                 @Override
-                public List<Fence.Connection> list() {
+                public List<ProxyFence.Connection> list() {
                     return real.list();
                 }
 
                 @Override
-                public void kill(List<Fence.Connection> connections) {}
+                public void kill(List<ProxyFence.Connection> connections) {}
             };
         }
     },
@@ -259,7 +259,7 @@ enum Sabotage {
         return real;
     }
 
-    Fence.Nodes nodes(Fence.Nodes real) {
+    ProxyFence.Nodes nodes(ProxyFence.Nodes real) {
         return real;
     }
 

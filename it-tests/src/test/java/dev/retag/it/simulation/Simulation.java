@@ -8,10 +8,10 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.engine.switchover.Copies;
-import dev.retag.engine.switchover.Fence;
 import dev.retag.engine.switchover.GatePort;
 import dev.retag.engine.switchover.Handover;
 import dev.retag.engine.switchover.HoldOptions;
+import dev.retag.engine.switchover.ProxyFence;
 import dev.retag.engine.switchover.RollCall;
 import dev.retag.engine.switchover.RuleChange;
 import dev.retag.engine.switchover.Step;
@@ -25,7 +25,7 @@ import java.util.TreeMap;
  * One seeded history: an operator runs cutovers, rollbacks and plan changes through the real {@link Handover}, while
  * clients on the real state machine write, and faults strike at the coordinator's steps.
  *
- * <p>In every fourth history the clients are proxies, behind the real {@link Fence}.
+ * <p>In every fourth history the clients are proxies, behind the real {@link ProxyFence}.
  *
  * <p>Simplified away: Redis itself and retag's scripts are models; all clocks run at one rate; a deposed primary stops
  * serving at once; there is one runner at a time; writers outside the gate and hooks do not occur.
@@ -131,7 +131,7 @@ final class Simulation {
         world.note("retag starts a %s of %s", back ? "rollback" : "cutover", idleByLive);
         Copies copies = sabotage.copies(new BlindCopies(world, data, runner, idleByLive));
         HoldOptions holding = new HoldOptions(false, null, 0, MAX_HOLD_MS);
-        Fence fence = new Fence(sabotage.nodes(sockets.through(runner, world, tally)));
+        ProxyFence fence = new ProxyFence(sabotage.nodes(sockets.through(runner, world, tally)));
         new Handover(gate, new RollCall(gate, runner), fence, copies, Writers.NONE, holding, runner, this::step)
                 .run(wave, back ? switched.minus(wave) : switched.union(wave));
         tally.count(back ? "rollbacks" : "cutovers");

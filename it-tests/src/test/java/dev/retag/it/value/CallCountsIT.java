@@ -28,7 +28,7 @@ class CallCountsIT {
     @Test
     void callsInScriptsAndTransactionsCountAndFailedOnesDoNot() {
         Cluster cluster = new Workbench(lab).cluster();
-        CallCounts.Reading before = read(cluster);
+        CallCounts.Snapshot before = read(cluster);
         assertThat(read(cluster).since(before, "XGROUP"::equals)).isZero();
 
         home.call("EVAL", "redis.call('XGROUP', 'CREATE', KEYS[1], 'a', 0, 'MKSTREAM')", 1, KEY);
@@ -41,7 +41,7 @@ class CallCountsIT {
     void aRenamedCommandCountsUnderItsFirstName() {
         Lab renamed = lab.own(Lab.open("--rename-command", "XGROUP", "HIDDEN"));
         Cluster cluster = new Workbench(renamed).cluster();
-        CallCounts.Reading before = read(cluster);
+        CallCounts.Snapshot before = read(cluster);
         renamed.db().home(KEY).call("HIDDEN", "CREATE", KEY, "a", 0, "MKSTREAM");
         assertThat(read(cluster).since(before, "XGROUP"::equals)).isEqualTo(1);
     }
@@ -51,7 +51,7 @@ class CallCountsIT {
         Cluster cluster = new Workbench(lab).cluster();
         read(cluster);
         home.call("CONFIG", "RESETSTAT");
-        CallCounts.Reading before = read(cluster);
+        CallCounts.Snapshot before = read(cluster);
         home.call("XGROUP", "CREATE", KEY, "a", 0, "MKSTREAM");
         home.call("CONFIG", "RESETSTAT");
         read(cluster);
@@ -64,14 +64,14 @@ class CallCountsIT {
     void countsThatAreDeniedAreUnknown(String rule) {
         lab.logInAs("mover", "secret", "~* &* +@all");
         Cluster cluster = new Workbench(lab).cluster();
-        CallCounts.Reading before = read(cluster);
+        CallCounts.Snapshot before = read(cluster);
         home.call("ACL", "SETUSER", "mover", rule);
-        CallCounts.Reading denied = read(cluster);
+        CallCounts.Snapshot denied = read(cluster);
         assertThat(denied.since(before, "XGROUP"::equals)).isEqualTo(CallCounts.UNKNOWN);
         assertThat(read(cluster).since(denied, "XGROUP"::equals)).isEqualTo(CallCounts.UNKNOWN);
     }
 
-    private CallCounts.Reading read(Cluster cluster) {
+    private CallCounts.Snapshot read(Cluster cluster) {
         return counts.read(cluster, cluster.topology().owner(KEY.slot()));
     }
 }

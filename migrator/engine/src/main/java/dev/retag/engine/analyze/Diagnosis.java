@@ -27,7 +27,7 @@ final class Diagnosis {
      * @param slots the largest
      * @param tolerance the skew above which a node is too full
      */
-    record Input(
+    record Facts(
             List<NodeLoad> nodes,
             List<SlotLoad> slots,
             List<TagLoad> tags,
@@ -35,13 +35,13 @@ final class Diagnosis {
             @Nullable TrafficLoad traffic,
             double tolerance) {}
 
-    private final Input input;
+    private final Facts input;
     private final Loads loads;
     private final List<Advice> findings = new ArrayList<>();
     private final List<String> tagsToSplit = new ArrayList<>();
     private final List<String> causes = new ArrayList<>();
 
-    Diagnosis(Input input) {
+    Diagnosis(Facts input) {
         this.input = input;
         this.loads = Loads.of(input.nodes());
         if (isUneven() && !isTooSmall()) {

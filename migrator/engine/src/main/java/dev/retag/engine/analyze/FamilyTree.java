@@ -28,7 +28,7 @@ final class FamilyTree {
     private static final int STANDS_OUT = 8;
 
     /** A name's family, and the values of its ids in order. */
-    record Reading(String shape, List<String> ids) {}
+    record Member(String shape, List<String> ids) {}
 
     private final Branch root = new Branch(0);
     private int branches = 1;
@@ -88,7 +88,7 @@ final class FamilyTree {
         grow(key);
     }
 
-    Reading read(Key key) {
+    Member read(Key key) {
         String shape = String.valueOf(Shapes.TAG);
         List<String> ids = List.of();
         Branch branch = root;
@@ -102,7 +102,7 @@ final class FamilyTree {
             ids = segment.extend(ids, read.ids());
             branch = branch.next.getOrDefault(read.shape(), new Branch(0));
         }
-        return new Reading(shape, ids);
+        return new Member(shape, ids);
     }
 
     /** Makes the merges that had to wait until all keys were seen. */

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Measurements(Servers servers, Census census, Map<Key, TagProfile> profiles, long oneIn) {
     Diagnosis diagnose(@Nullable TrafficLoad traffic, double tolerance) {
-        return new Diagnosis(new Diagnosis.Input(
+        return new Diagnosis(new Diagnosis.Facts(
                 nodes(), slots(census.top()), tags(profiles.keySet()), biggestKeys(), traffic, tolerance));
     }
 

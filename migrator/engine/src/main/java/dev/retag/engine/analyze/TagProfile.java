@@ -98,7 +98,7 @@ final class TagProfile {
         Map<String, Integer> numbers = new HashMap<>();
         Map<String, Key> kinds = new LinkedHashMap<>();
         for (Key key : keys) {
-            FamilyTree.Reading reading = read(key);
+            FamilyTree.Member reading = read(key);
             List<Integer> pattern = reading.ids().stream()
                     .map(id -> Math.min(4, numbers.computeIfAbsent(id, unused -> numbers.size())))
                     .toList();
@@ -108,8 +108,8 @@ final class TagProfile {
     }
 
     /** A key of another tag, or of none, has no family here. */
-    FamilyTree.Reading read(Key key) {
-        return holds(key) ? tree.read(key) : new FamilyTree.Reading("", List.of());
+    FamilyTree.Member read(Key key) {
+        return holds(key) ? tree.read(key) : new FamilyTree.Member("", List.of());
     }
 
     private boolean holds(Key key) {

@@ -82,7 +82,7 @@ final class TagSplit {
 
     /** If all the keys of a use carry one id, such as their customer's, cuts them at that id. */
     private boolean recut(TagProfile.Use use) {
-        List<FamilyTree.Reading> readings =
+        List<FamilyTree.Member> readings =
                 use.keys().stream().map(profile::read).toList();
         Optional<String> shared = readings.get(0).ids().stream()
                 .filter(id ->
@@ -92,7 +92,7 @@ final class TagSplit {
             return false;
         }
         boolean changed = false;
-        for (FamilyTree.Reading reading : readings) {
+        for (FamilyTree.Member reading : readings) {
             Family family = byShape.get(reading.shape());
             Cut cut = cuts.get(family);
             if (family != null && cut != null && cut.shape().equals(family.shape()) && !recut.contains(family)) {

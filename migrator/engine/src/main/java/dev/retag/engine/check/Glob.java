@@ -30,7 +30,7 @@ final class Glob {
     private static final BitSet NO_COLON = allBut(':');
 
     /** One byte of a set, or any number of them. */
-    private record Step(BitSet bytes, boolean repeats) {}
+    private record Token(BitSet bytes, boolean repeats) {}
 
     /** An old and a new name of which only one matches. */
     record Difference(Key oldName, Key newName, boolean matchedBefore) {
@@ -42,27 +42,27 @@ final class Glob {
         }
     }
 
-    private final List<Step> steps;
+    private final List<Token> steps;
 
-    private Glob(List<Step> steps) {
+    private Glob(List<Token> steps) {
         this.steps = steps.size() <= MOST_STEPS
                 ? steps
-                : Stream.concat(steps.stream().limit(MOST_STEPS), Stream.of(new Step(ANY, true)))
+                : Stream.concat(steps.stream().limit(MOST_STEPS), Stream.of(new Token(ANY, true)))
                         .toList();
     }
 
     /** As the servers read it: {@code *}, {@code ?}, {@code [a-c]}, {@code [^a]}, and a backslash to escape. */
     static Glob of(Key pattern) {
         String text = new String(pattern.bytes(), ISO_8859_1);
-        List<Step> steps = new ArrayList<>();
+        List<Token> steps = new ArrayList<>();
         for (int at = 0; at < text.length(); at++) {
             char c = text.charAt(at);
             if (c == '*' || c == '?') {
-                steps.add(new Step(ANY, c == '*'));
+                steps.add(new Token(ANY, c == '*'));
             } else if (c == '[') {
                 BitSet bytes = new BitSet();
                 at = readClass(text, at + 1, bytes);
-                steps.add(new Step(bytes, false));
+                steps.add(new Token(bytes, false));
             } else {
                 steps.add(literal(c == '\\' && at + 1 < text.length() ? text.charAt(++at) : c));
             }
@@ -71,8 +71,8 @@ final class Glob {
     }
 
     static Glob startingWith(byte[] prefix) {
-        List<Step> steps = new ArrayList<>(literals(prefix));
-        steps.add(new Step(ANY, true));
+        List<Token> steps = new ArrayList<>(literals(prefix));
+        steps.add(new Token(ANY, true));
         return new Glob(steps);
     }
 
@@ -122,7 +122,7 @@ final class Glob {
                 return false;
             }
         }
-        return steps.stream().skip(step).allMatch(Step::repeats);
+        return steps.stream().skip(step).allMatch(Token::repeats);
     }
 
     /**
@@ -151,20 +151,20 @@ final class Glob {
     }
 
     /** A placeholder becomes one byte or more, so that a made-up name has no empty part. */
-    private static List<Step> stepsOf(KeyPattern pattern) {
+    private static List<Token> stepsOf(KeyPattern pattern) {
         List<byte[]> literals = pattern.literals();
-        List<Step> steps = new ArrayList<>(literals(literals.get(0)));
+        List<Token> steps = new ArrayList<>(literals(literals.get(0)));
         for (int i = 1; i < literals.size(); i++) {
             BitSet bytes = pattern.spansColons(i - 1) ? ANY : NO_COLON;
-            steps.add(new Step(bytes, false));
-            steps.add(new Step(bytes, true));
+            steps.add(new Token(bytes, false));
+            steps.add(new Token(bytes, true));
             steps.addAll(literals(literals.get(i)));
         }
         return steps;
     }
 
     /** A shortest name that both match, by a breadth-first search over pairs of positions. */
-    private Optional<Key> shared(List<Step> theirs) {
+    private Optional<Key> shared(List<Token> theirs) {
         int width = theirs.size() + 1;
         Set<Integer> seen = new HashSet<>();
         Deque<Map.Entry<Integer, String>> queue = new ArrayDeque<>(List.of(Map.entry(0, "")));
@@ -174,8 +174,8 @@ final class Glob {
             if (!seen.add(state)) {
                 continue;
             }
-            Step a = state / width < steps.size() ? steps.get(state / width) : null;
-            Step b = state % width < theirs.size() ? theirs.get(state % width) : null;
+            Token a = state / width < steps.size() ? steps.get(state / width) : null;
+            Token b = state % width < theirs.size() ? theirs.get(state % width) : null;
             if (a == null && b == null) {
                 return Optional.of(Key.of(next.getValue().getBytes(ISO_8859_1)));
             }
@@ -195,16 +195,16 @@ final class Glob {
         return Optional.empty();
     }
 
-    private static List<Step> literals(byte[] bytes) {
+    private static List<Token> literals(byte[] bytes) {
         return IntStream.range(0, bytes.length)
                 .mapToObj(i -> literal(bytes[i] & 0xff))
                 .toList();
     }
 
-    private static Step literal(int value) {
+    private static Token literal(int value) {
         BitSet bytes = new BitSet();
         bytes.set(value);
-        return new Step(bytes, false);
+        return new Token(bytes, false);
     }
 
     private static BitSet allBut(int value) {

@@ -42,7 +42,7 @@ public final class Preflight {
         }
     }
 
-    private record Listing(RuleChecks checks, Moves moves, SizeSample sample, Examples taken) {
+    private record ListedNames(RuleChecks checks, Moves moves, SizeSample sample, Examples taken) {
         void count(int rule, Key old, Key renamed) {
             checks.check(rule, old, renamed);
             sample.offer(rule, old);
@@ -59,7 +59,7 @@ public final class Preflight {
         SlotSet shared = sharedSlots(clusters, plan.mapping());
         SlotSet apart = request.remaining().minus(shared);
         Background<Examples> taken = Background.start(() -> NameScans.taken(clusters.target(), plan, apart, pacer));
-        Listing listing = clusters.source()
+        ListedNames listing = clusters.source()
                 .retrying(() -> list(clusters, plan, request.remaining(), shared, pacer, progress, listed));
         Moves moves = listing.moves();
         List<Server> servers = Server.of(clusters);
@@ -111,7 +111,7 @@ public final class Preflight {
     }
 
     /** A name that SCAN repeats counts twice here. These counts only size waves and progress bars. */
-    private static Listing list(
+    private static ListedNames list(
             ClusterPair clusters,
             Plan plan,
             SlotSet remaining,
@@ -122,7 +122,7 @@ public final class Preflight {
         Cluster source = clusters.source();
         Mapping mapping = plan.mapping();
         boolean oneRule = mapping.rules().size() == 1;
-        Listing listing = new Listing(
+        ListedNames listing = new ListedNames(
                 new RuleChecks(plan, !clusters.separate()), new Moves(), new SizeSample(mapping), new Examples());
         KeyScan.Scope targets = KeyScan.Scope.of(mapping.targets());
         SlotSet wanted = targets.slots().intersect(remaining).intersect(shared);

@@ -6,25 +6,25 @@ import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.Reply;
-import dev.retag.engine.switchover.Fence;
+import dev.retag.engine.switchover.ProxyFence;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A job's proxies as the primaries see them. Where the CLIENT commands are denied, a late write is a conflict. */
-record ProxyConnections(Cluster cluster, String job) implements Fence.Nodes {
+record ProxyConnections(Cluster cluster, String job) implements ProxyFence.Nodes {
     private static final Logger LOG = LoggerFactory.getLogger(ProxyConnections.class);
 
     @Override
-    public List<Fence.Connection> list() {
-        List<Fence.Connection> found = new ArrayList<>();
+    public List<ProxyFence.Connection> list() {
+        List<ProxyFence.Connection> found = new ArrayList<>();
         for (Node node : cluster.topology().primaries()) {
             for (Connections.Client client :
                     Connections.list(cluster.on(node), "normal").orElse(List.of())) {
                 String proxy = ProxyName.owner(job, client.name());
                 if (proxy != null) {
-                    found.add(new Fence.Connection(proxy, node.address(), client.number("id")));
+                    found.add(new ProxyFence.Connection(proxy, node.address(), client.number("id")));
                 }
             }
         }
@@ -32,7 +32,7 @@ record ProxyConnections(Cluster cluster, String job) implements Fence.Nodes {
     }
 
     @Override
-    public void kill(List<Fence.Connection> connections) {
+    public void kill(List<ProxyFence.Connection> connections) {
         for (Node node : cluster.topology().primaries()) {
             List<Command> kills = connections.stream()
                     .filter(connection -> connection.node().equals(node.address()))

@@ -16,11 +16,11 @@ import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.switchover.Copies;
-import dev.retag.engine.switchover.Fence;
 import dev.retag.engine.switchover.Handover;
 import dev.retag.engine.switchover.HoldOptions;
 import dev.retag.engine.switchover.HookWriters;
 import dev.retag.engine.switchover.LastCopy;
+import dev.retag.engine.switchover.ProxyFence;
 import dev.retag.engine.switchover.RollCall;
 import dev.retag.engine.switchover.Step;
 import dev.retag.engine.switchover.SyncedCopies;
@@ -128,7 +128,7 @@ final class Switchover {
             writers = both;
         }
         control.mark(SwitchMark.before(state, switched));
-        Fence fence = new Fence(new ProxyConnections(keys.live().cluster(), state.job()));
+        ProxyFence fence = new ProxyFence(new ProxyConnections(keys.live().cluster(), state.job()));
         wave.announce("switching");
         try {
             Handover.Result result = new Handover(

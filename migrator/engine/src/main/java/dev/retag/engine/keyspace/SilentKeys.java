@@ -53,7 +53,7 @@ public final class SilentKeys implements AutoCloseable {
     private final Map<NamePair, Stamp> stamps = new ConcurrentHashMap<>();
 
     /** From before every stamp was made or last confirmed. */
-    private final Map<Node, CallCounts.Reading> counts;
+    private final Map<Node, CallCounts.Snapshot> counts;
 
     /** Where MONITOR has been on since before every stamp was made or last confirmed. */
     private Set<Node> monitored = Set.of();
@@ -138,7 +138,7 @@ public final class SilentKeys implements AutoCloseable {
 
     /** Of all the silent keys, those that may have changed since they were settled, and that nothing has named. */
     public List<NamePair> read(List<NamePair> keys, Pacer pacer) {
-        Map<Node, CallCounts.Reading> now = readCounts();
+        Map<Node, CallCounts.Snapshot> now = readCounts();
         Spared spared = spared(now);
         for (Namespace side : sides) {
             if (!spared.all.containsAll(nodes(side))) {
@@ -193,11 +193,11 @@ public final class SilentKeys implements AutoCloseable {
     }
 
     /** Consumers may be at work on the live names' nodes at any moment, so a rehearsal must not count on their rest. */
-    private Spared spared(Map<Node, CallCounts.Reading> now) {
+    private Spared spared(Map<Node, CallCounts.Snapshot> now) {
         Spared spared = new Spared(new HashSet<>(monitored), new HashSet<>(monitored));
         List<Node> inUse = nodes(live);
         now.forEach((node, reading) -> {
-            CallCounts.Reading before = counts.get(node);
+            CallCounts.Snapshot before = counts.get(node);
             if (before != null && reading.since(before, SilentWrites::includeWithoutGroups) == 0) {
                 spared.groupless.add(node);
             }
@@ -209,8 +209,8 @@ public final class SilentKeys implements AutoCloseable {
     }
 
     /** A monitored node keeps its earlier counts, which still hold if MONITOR is lost. */
-    private Map<Node, CallCounts.Reading> readCounts() {
-        Map<Node, CallCounts.Reading> now = new HashMap<>();
+    private Map<Node, CallCounts.Snapshot> readCounts() {
+        Map<Node, CallCounts.Snapshot> now = new HashMap<>();
         for (Namespace side : sides) {
             nodes(side).stream()
                     .filter(node -> !monitored.contains(node))

@@ -65,12 +65,12 @@ final class Inspector {
     }
 
     private void examine(Cluster cluster, List<Holder> batch, Consumer<Found> found) {
-        List<Tally> tallies = batch.stream().map(Tally::new).toList();
+        List<KeyTotals> tallies = batch.stream().map(KeyTotals::new).toList();
         reader.read(cluster, batch, () -> {}, pages -> {
             pages.forEach(page -> tallies.get(page.holder()).count(page));
             lookForDuplicates(cluster, pages, tallies);
         });
-        for (Tally tally : tallies) {
+        for (KeyTotals tally : tallies) {
             if (tally.names > 0 || tally.blocked != null) {
                 found.accept(tally.result());
             }
@@ -78,11 +78,11 @@ final class Inspector {
     }
 
     /** Asks whether the members and fields that are to be added are there already. */
-    private static void lookForDuplicates(Cluster cluster, List<EditReader.Page> pages, List<Tally> tallies) {
+    private static void lookForDuplicates(Cluster cluster, List<EditReader.Page> pages, List<KeyTotals> tallies) {
         List<Command> questions = new ArrayList<>();
         List<Consumer<Reply>> hearers = new ArrayList<>();
         for (EditReader.Page page : pages) {
-            Tally tally = tallies.get(page.holder());
+            KeyTotals tally = tallies.get(page.holder());
             String verb = tally.membership();
             List<Edit> renamed = verb == null
                     ? List.of()
@@ -101,7 +101,7 @@ final class Inspector {
     }
 
     /** What is known of one key so far. */
-    private final class Tally {
+    private final class KeyTotals {
         final Holder suspect;
         long names;
         long elements;
@@ -119,7 +119,7 @@ final class Inspector {
         private LongStream.@Nullable Builder after;
         private @Nullable Key inText;
 
-        Tally(Holder suspect) {
+        KeyTotals(Holder suspect) {
             this.suspect = suspect;
         }
 

@@ -39,14 +39,14 @@ public final class CallCounts {
     private static final Pattern FAILED = Pattern.compile("failed_calls=(\\d{1,18})");
 
     /** One node's successful calls at one instant, by command in upper case. A renamed command keeps its first name. */
-    public record Reading(Map<String, Long> all, Map<String, Long> own) {
-        static Reading of(Info info, Map<String, Long> own) {
+    public record Snapshot(Map<String, Long> all, Map<String, Long> own) {
+        static Snapshot of(Info info, Map<String, Long> own) {
             Map<String, Long> all = new HashMap<>();
             for (Map.Entry<String, String> field : info.fields().entrySet()) {
                 if (field.getKey().startsWith(PREFIX)) {
                     Matcher calls = CALLS.matcher(field.getValue());
                     if (!calls.find()) {
-                        return new Reading(Map.of(), own);
+                        return new Snapshot(Map.of(), own);
                     }
                     // Without this figure a failure counts as a success, which is the safe side.
                     Matcher failed = FAILED.matcher(field.getValue());
@@ -57,11 +57,11 @@ public final class CallCounts {
                     all.merge(command.toUpperCase(Locale.ROOT), Long.parseLong(calls.group(1)) - failures, Long::sum);
                 }
             }
-            return new Reading(all, own);
+            return new Snapshot(all, own);
         }
 
         /** The calls of these commands by others, or {@link #UNKNOWN} if the node hides or has reset its counts. */
-        public long since(Reading earlier, Predicate<String> commands) {
+        public long since(Snapshot earlier, Predicate<String> commands) {
             if (!followsOn(earlier)) {
                 return UNKNOWN;
             }
@@ -76,7 +76,7 @@ public final class CallCounts {
             return sum;
         }
 
-        private boolean followsOn(Reading earlier) {
+        private boolean followsOn(Snapshot earlier) {
             return earlier.all.getOrDefault(PROBE, 0L) > 0
                     && all.getOrDefault(PROBE, 0L) > earlier.all.getOrDefault(PROBE, 0L)
                     && foreign(PROBE) >= earlier.foreign(PROBE)
@@ -92,7 +92,7 @@ public final class CallCounts {
     private final Map<Node, Map<String, Long>> own = new ConcurrentHashMap<>();
     private final ReadWriteLock writing = new ReentrantReadWriteLock();
 
-    public Reading read(Cluster cluster, Node node) {
+    public Snapshot read(Cluster cluster, Node node) {
         List<Reply> replies;
         Map<String, Long> ours;
         writing.writeLock().lock();
@@ -104,7 +104,7 @@ public final class CallCounts {
             writing.writeLock().unlock();
         }
         boolean refused = replies.stream().anyMatch(Reply::isError);
-        return Reading.of(Info.of(refused ? List.of() : replies.subList(1, 2)), ours);
+        return Snapshot.of(Info.of(refused ? List.of() : replies.subList(1, 2)), ours);
     }
 
     /** Notes calls that retag has made with success. */

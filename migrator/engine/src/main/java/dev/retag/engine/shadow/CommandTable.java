@@ -43,7 +43,7 @@ final class CommandTable {
         return spec != null && !spec.writes();
     }
 
-    boolean changesKey(Write write) {
+    boolean changesKey(MonitoredWrite write) {
         Spec spec = specs.get(write.name());
         if (spec == null) {
             spec = ask(write.name());

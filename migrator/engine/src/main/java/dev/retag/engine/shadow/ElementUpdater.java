@@ -145,7 +145,7 @@ final class ElementUpdater implements Shadow.Updater {
         }
     }
 
-    private void mark(Write write) {
+    private void mark(MonitoredWrite write) {
         elements.mark(write, this::mark);
     }
 

@@ -57,7 +57,7 @@ interface Elements {
     Fingerprint fingerprint();
 
     /** Names every element that this command can have added or changed. Throws if it cannot tell. */
-    void mark(Write write, Consumer<Key> touched);
+    void mark(MonitoredWrite write, Consumer<Key> touched);
 
     /** Whether the shadow's element stands for the live one. */
     default boolean same(@Nullable Value live, @Nullable Value copy) {

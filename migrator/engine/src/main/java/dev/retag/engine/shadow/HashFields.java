@@ -128,7 +128,7 @@ final class HashFields implements Elements {
     }
 
     @Override
-    public void mark(Write write, Consumer<Key> touched) {
+    public void mark(MonitoredWrite write, Consumer<Key> touched) {
         switch (write.name()) {
             case "HSET", "HMSET", "HSETNX", "HINCRBY", "HINCRBYFLOAT" -> write.each(2, 2, touched);
             case "HDEL" -> write.each(2, 1, touched);
@@ -142,7 +142,7 @@ final class HashFields implements Elements {
     }
 
     /** Options may follow the fields. To mark one of those as well does no harm. */
-    private static void markFields(Write write, int step, Consumer<Key> touched) {
+    private static void markFields(MonitoredWrite write, int step, Consumer<Key> touched) {
         int at = 2;
         while (at < write.size() && !write.word(at).equals("FIELDS")) {
             at++;

@@ -74,7 +74,7 @@ final class ListGaps {
         }
     }
 
-    void apply(Write write) {
+    void apply(MonitoredWrite write) {
         switch (write.name()) {
             case "LPUSH", "LPUSHX" -> push(ListEnd.HEAD, write);
             case "RPUSH", "RPUSHX" -> push(ListEnd.TAIL, write);
@@ -94,7 +94,7 @@ final class ListGaps {
         }
     }
 
-    private void push(ListEnd end, Write write) {
+    private void push(ListEnd end, MonitoredWrite write) {
         gap(end).least += write.size() - 2;
         write.each(2, 1, gap(end).pushed::add);
     }
@@ -107,13 +107,13 @@ final class ListGaps {
         gap.loose |= !certain;
     }
 
-    private void popFirstOf(Write write, int countAt) {
+    private void popFirstOf(MonitoredWrite write, int countAt) {
         int endAt = countAt + 1 + (int) Math.max(0, Math.min(write.size(), write.number(countAt)));
         long count = write.size() > endAt + 1 ? write.number(endAt + 2) : 1;
         pop(ListEnd.of(write, endAt), count, write.isKey(countAt + 1));
     }
 
-    private void move(Write write, ListEnd from, ListEnd to) {
+    private void move(MonitoredWrite write, ListEnd from, ListEnd to) {
         boolean blocking = write.name().startsWith("B");
         if (write.isKey(1)) {
             pop(from, 1, true);
@@ -183,7 +183,7 @@ final class ListGaps {
         }
     }
 
-    private void insert(Write write) {
+    private void insert(MonitoredWrite write) {
         String side = write.word(2);
         if (!side.equals("BEFORE") && !side.equals("AFTER")) {
             throw write.notUnderstood();

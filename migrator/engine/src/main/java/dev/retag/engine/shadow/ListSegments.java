@@ -15,7 +15,7 @@ final class ListSegments {
     private static final int MOST_ELEMENTS = 256;
     private static final int MOST_BYTES = 64 << 10;
 
-    private static final class Segment {
+    private static final class ListSegment {
         int size;
 
         /** Null once it has been edited. */
@@ -23,7 +23,7 @@ final class ListSegments {
         ListHash hash = new ListHash();
     }
 
-    private final List<Segment> segments = new ArrayList<>();
+    private final List<ListSegment> segments = new ArrayList<>();
     private long size;
     private boolean edited;
 
@@ -33,11 +33,11 @@ final class ListSegments {
 
     /** Adds elements, given in the list's order. */
     void add(ListEnd end, List<Key> elements) {
-        List<Segment> added = new ArrayList<>();
-        Segment open = null;
+        List<ListSegment> added = new ArrayList<>();
+        ListSegment open = null;
         for (Key element : elements) {
             if (open == null || !fits(open, 1, 0)) {
-                open = new Segment();
+                open = new ListSegment();
                 added.add(open);
             }
             open.size++;
@@ -52,8 +52,8 @@ final class ListSegments {
     /** Joins a segment to the one before it, if they are short. */
     private void join(int index) {
         if (index > 0 && index < segments.size()) {
-            Segment first = segments.get(index - 1);
-            Segment second = segments.get(index);
+            ListSegment first = segments.get(index - 1);
+            ListSegment second = segments.get(index);
             if (first.hash != null && second.hash != null && fits(first, second.size, second.hash.weight())) {
                 first.hash.append(second.hash);
                 first.size += second.size;
@@ -62,7 +62,7 @@ final class ListSegments {
         }
     }
 
-    private static boolean fits(Segment segment, int elements, long bytes) {
+    private static boolean fits(ListSegment segment, int elements, long bytes) {
         return segment.hash != null
                 && segment.size + elements <= MOST_ELEMENTS
                 && segment.hash.weight() + bytes < MOST_BYTES;
@@ -87,7 +87,7 @@ final class ListSegments {
     }
 
     private void resize(int index, int growth) {
-        Segment segment = segments.get(index);
+        ListSegment segment = segments.get(index);
         segment.size += growth;
         segment.hash = null;
         size += growth;
@@ -101,7 +101,7 @@ final class ListSegments {
     void rehash(Source copy) {
         long at = 0;
         for (int i = 0; edited && i < segments.size(); at += segments.get(i++).size) {
-            Segment segment = segments.get(i);
+            ListSegment segment = segments.get(i);
             if (segment.hash == null) {
                 List<Reply> elements =
                         copy.ask("LRANGE", at, at + segment.size - 1).items();

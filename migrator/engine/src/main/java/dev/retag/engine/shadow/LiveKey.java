@@ -15,13 +15,13 @@ public final class LiveKey implements AutoCloseable {
 
     private final Source source;
     private final Supplier<WriteLog> watch;
-    private final Supplier<CallCounts.Reading> calls;
+    private final Supplier<CallCounts.Snapshot> calls;
     private @Nullable WriteLog log;
     private long read;
     private long allowed = -1;
 
     /** @param db the node that serves the key */
-    public LiveKey(Commands db, Key key, Supplier<WriteLog> watch, Supplier<CallCounts.Reading> calls) {
+    public LiveKey(Commands db, Key key, Supplier<WriteLog> watch, Supplier<CallCounts.Snapshot> calls) {
         this.calls = calls;
         this.source = new Source(db, key);
         this.watch = watch;
@@ -40,7 +40,7 @@ public final class LiveKey implements AutoCloseable {
     }
 
     /** The counts of the key's node. */
-    CallCounts.Reading calls() {
+    CallCounts.Snapshot calls() {
         return calls.get();
     }
 

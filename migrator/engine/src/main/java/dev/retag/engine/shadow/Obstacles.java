@@ -55,7 +55,7 @@ public final class Obstacles {
             return Optional.empty();
         }
         CallCounts counts = new CallCounts();
-        CallCounts.Reading before = counts.read(cluster, node);
+        CallCounts.Snapshot before = counts.read(cluster, node);
         cluster.stop().sleep(WATCH_COUNTS);
         return counts.read(cluster, node).since(before, StreamRewrites.REPLACERS::contains) == 0
                 ? Optional.empty()

@@ -25,7 +25,7 @@ final class RankSearch {
     private record Anchor(long copyRank, long liveRank) {}
 
     /** The members of the shadow between two anchors. */
-    private record Span(Anchor low, Anchor high) {
+    private record RankRange(Anchor low, Anchor high) {
         long size() {
             return high.copyRank - low.copyRank - 1;
         }
@@ -52,11 +52,11 @@ final class RankSearch {
 
     void run() {
         Anchor end = new Anchor(copy.ask("ZCARD").number(), live.ask("ZCARD").number());
-        List<Span> spans = List.of(new Span(new Anchor(-1, -1), end));
+        List<RankRange> spans = List.of(new RankRange(new Anchor(-1, -1), end));
         while (!spans.isEmpty() && room > 0) {
-            List<Span> worst = spans.stream()
+            List<RankRange> worst = spans.stream()
                     .filter(span -> span.size() > 0 && span.missing() > 0)
-                    .sorted(Comparator.comparingLong(Span::missing).reversed())
+                    .sorted(Comparator.comparingLong(RankRange::missing).reversed())
                     .limit(MOST_SPANS)
                     .toList();
             suspect(worst.stream().filter(span -> span.size() <= SHORT_SPAN).toList());
@@ -65,9 +65,9 @@ final class RankSearch {
         }
     }
 
-    private List<Span> divide(List<Span> spans) {
+    private List<RankRange> divide(List<RankRange> spans) {
         List<Command> reads = new ArrayList<>();
-        for (Span span : spans) {
+        for (RankRange span : spans) {
             for (int i = 0; i < PROBES; i++) {
                 reads.add(Command.of("ZRANGE", copy.key(), span.probe(i), span.probe(i), "WITHSCORES"));
             }
@@ -82,21 +82,21 @@ final class RankSearch {
             lookUps.add(Command.of("ZSCORE", live.key(), probe.items().get(0).bytes()));
         }
         List<Reply> found = live.callAll(lookUps);
-        List<Span> parts = new ArrayList<>();
+        List<RankRange> parts = new ArrayList<>();
         int at = 0;
-        for (Span span : spans) {
+        for (RankRange span : spans) {
             Anchor low = span.low();
             for (int i = 0; i < PROBES; i++, at++) {
                 if (isInPlace(probes.get(at), found.get(2 * at), found.get(2 * at + 1))) {
                     Anchor anchor = new Anchor(span.probe(i), found.get(2 * at).number());
-                    parts.add(new Span(low, anchor));
+                    parts.add(new RankRange(low, anchor));
                     low = anchor;
                 }
             }
             if (low.equals(span.low())) {
                 suspect(List.of(span));
             } else {
-                parts.add(new Span(low, span.high()));
+                parts.add(new RankRange(low, span.high()));
             }
         }
         return parts;
@@ -110,9 +110,9 @@ final class RankSearch {
     }
 
     /** A span that is too long for one search is taken from its middle, which is the likeliest to be gone. */
-    private void suspect(List<Span> spans) {
+    private void suspect(List<RankRange> spans) {
         List<Command> reads = new ArrayList<>();
-        for (Span span : spans) {
+        for (RankRange span : spans) {
             long count = Math.min(room, span.size());
             long first = span.low().copyRank() + 1 + (span.size() - count) / 2;
             for (long from = first; from < first + count; from += PageSize.MOST_ELEMENTS) {

@@ -59,7 +59,7 @@ final class SetMembers implements Elements {
     }
 
     @Override
-    public void mark(Write write, Consumer<Key> touched) {
+    public void mark(MonitoredWrite write, Consumer<Key> touched) {
         switch (write.name()) {
             case "SADD", "SREM" -> write.each(2, 1, touched);
             case "SMOVE" -> write.each(3, 1, touched);

@@ -79,7 +79,7 @@ final class SortedSetMembers implements Elements {
     }
 
     @Override
-    public void mark(Write write, Consumer<Key> touched) {
+    public void mark(MonitoredWrite write, Consumer<Key> touched) {
         switch (write.name()) {
             case "ZADD" -> write.each(afterOptions(write) + 1, 2, touched);
             case "GEOADD" -> write.each(afterOptions(write) + 2, 3, touched);
@@ -91,7 +91,7 @@ final class SortedSetMembers implements Elements {
         }
     }
 
-    private static int afterOptions(Write write) {
+    private static int afterOptions(MonitoredWrite write) {
         int at = 2;
         while (OPTIONS.contains(write.word(at))) {
             at++;

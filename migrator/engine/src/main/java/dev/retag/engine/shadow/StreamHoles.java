@@ -119,7 +119,7 @@ final class StreamHoles {
         return copied.isEmpty();
     }
 
-    private void note(Write write) {
+    private void note(MonitoredWrite write) {
         if (named.size() > MOST_NAMED) {
             throw ShadowLost.because("it changes faster than it can be followed");
         }

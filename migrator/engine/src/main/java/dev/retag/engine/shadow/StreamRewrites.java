@@ -22,7 +22,7 @@ final class StreamRewrites {
     private record Calls(long adds, boolean setId, boolean replacer) {}
 
     private final LiveKey live;
-    private CallCounts.Reading counts;
+    private CallCounts.Snapshot counts;
     private Calls previous = new Calls(0, false, false);
 
     StreamRewrites(LiveKey live) {
@@ -36,7 +36,7 @@ final class StreamRewrites {
      * @param outline read just now
      * @param writes is shown the writes, while MONITOR is on
      */
-    long entriesInDoubt(StreamOutline outline, Consumer<Write> writes) {
+    long entriesInDoubt(StreamOutline outline, Consumer<MonitoredWrite> writes) {
         Calls calls = live.isMonitored() ? monitored(writes) : counted();
         // A rewrite that the last outline was too early for may have begun before the look that followed it.
         long adds = Math.min(calls.adds, outline.length()) + Math.min(previous.adds, outline.length());
@@ -47,7 +47,7 @@ final class StreamRewrites {
     }
 
     private Calls counted() {
-        CallCounts.Reading before = counts;
+        CallCounts.Snapshot before = counts;
         counts = live.calls();
         return new Calls(
                 counts.since(before, "XADD"::equals),
@@ -55,7 +55,7 @@ final class StreamRewrites {
                 counts.since(before, REPLACERS::contains) > 0);
     }
 
-    private Calls monitored(Consumer<Write> writes) {
+    private Calls monitored(Consumer<MonitoredWrite> writes) {
         Map<String, Long> seen = new HashMap<>();
         live.log().barrier(write -> {
             if (!write.name().startsWith("X")) {

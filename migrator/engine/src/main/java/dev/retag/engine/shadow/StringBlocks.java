@@ -142,7 +142,7 @@ final class StringBlocks implements Elements {
     }
 
     @Override
-    public void mark(Write write, Consumer<Key> touched) {
+    public void mark(MonitoredWrite write, Consumer<Key> touched) {
         switch (write.name()) {
             case "APPEND" -> {
                 appended += write.argument(2).length();
@@ -156,7 +156,7 @@ final class StringBlocks implements Elements {
         }
     }
 
-    private void markFields(Write write, Consumer<Key> touched) {
+    private void markFields(MonitoredWrite write, Consumer<Key> touched) {
         for (int i = 2; i < write.size(); i++) {
             if (write.word(i).equals("SET") || write.word(i).equals("INCRBY")) {
                 String type = write.word(i + 1);

@@ -59,7 +59,7 @@ public final class WriteLog implements AutoCloseable {
     }
 
     /** Hands over the writes that have arrived. No marker may be on its way. */
-    void drain(Consumer<Write> each) {
+    void drain(Consumer<MonitoredWrite> each) {
         for (int left = lines.size(); left > 0; left--) {
             deliver(next(), each);
         }
@@ -67,13 +67,13 @@ public final class WriteLog implements AutoCloseable {
     }
 
     /** Hands over every write that the server has run so far. */
-    void barrier(Consumer<Write> each) {
+    void barrier(Consumer<MonitoredWrite> each) {
         monitor.node().call(Command.of("PING", marker.bytes()));
         drainToMarker(each);
     }
 
     /** Hands over the writes before the marker that the caller has just sent. */
-    void drainToMarker(Consumer<Write> each) {
+    void drainToMarker(Consumer<MonitoredWrite> each) {
         for (MonitorLine line = next(); !line.command().equals("PING"); line = next()) {
             deliver(line, each);
         }
@@ -82,14 +82,14 @@ public final class WriteLog implements AutoCloseable {
 
     /** Whether the key or its deadline was written since the last marker. */
     boolean wasWritten() {
-        List<Write> writes = new ArrayList<>();
+        List<MonitoredWrite> writes = new ArrayList<>();
         sawDeadline = false;
         barrier(writes::add);
         return sawDeadline || !writes.isEmpty();
     }
 
-    private void deliver(MonitorLine line, Consumer<Write> each) {
-        Write write = new Write(line, key);
+    private void deliver(MonitorLine line, Consumer<MonitoredWrite> each) {
+        MonitoredWrite write = new MonitoredWrite(line, key);
         if (SET_THE_DEADLINE.contains(write.name())) {
             sawDeadline = true;
         } else if (monitor.commands().changesKey(write)) {

@@ -39,7 +39,7 @@ public final class Handover {
 
     private final GatePort gate;
     private final RollCall rollCall;
-    private final Fence fence;
+    private final ProxyFence fence;
     private final Copies copies;
     private final Writers writers;
     private final HoldOptions holding;
@@ -50,7 +50,7 @@ public final class Handover {
     public Handover(
             GatePort gate,
             RollCall rollCall,
-            Fence fence,
+            ProxyFence fence,
             Copies copies,
             Writers writers,
             HoldOptions holding,

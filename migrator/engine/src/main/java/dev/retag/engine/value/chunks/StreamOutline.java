@@ -42,8 +42,8 @@ public record StreamOutline(
     public static StreamOutline read(Source source) {
         List<Reply> replies = source.callAll(
                 List.of(Command.of("XINFO", "STREAM", source.key()), Command.of("XINFO", "GROUPS", source.key())));
-        Info stream = new Info(replies.get(0));
-        List<Info> groups = infos(replies.get(1));
+        XInfo stream = new XInfo(replies.get(0));
+        List<XInfo> groups = infos(replies.get(1));
         List<Reply> consumers = source.callAll(groups.stream()
                 .map(group -> Command.of(
                         "XINFO", "CONSUMERS", source.key(), group.name().bytes()))
@@ -71,7 +71,7 @@ public record StreamOutline(
                 outlined);
     }
 
-    private static Group group(Info group, List<Info> consumers) {
+    private static Group group(XInfo group, List<XInfo> consumers) {
         return new Group(
                 group.name(),
                 group.id("last-delivered-id"),
@@ -82,8 +82,8 @@ public record StreamOutline(
                         .toList());
     }
 
-    private static List<Info> infos(Reply reply) {
-        return reply.items().stream().map(Info::new).toList();
+    private static List<XInfo> infos(Reply reply) {
+        return reply.items().stream().map(XInfo::new).toList();
     }
 
     /** The counters, or those that a newer server would assume on restoring this stream. */
@@ -139,8 +139,8 @@ public record StreamOutline(
     }
 
     /** One of XINFO's lists of names and values. */
-    private record Info(Map<String, Reply> fields) {
-        Info(Reply reply) {
+    private record XInfo(Map<String, Reply> fields) {
+        XInfo(Reply reply) {
             this(reply.fields());
         }
 

@@ -27,7 +27,7 @@ final class NameBounds {
      * @param replacement equal to the text itself for a name that stays
      * @param likely whether the text alone speaks for this reading
      */
-    private record Reading(int end, Key name, String replacement, boolean likely) {}
+    private record Candidate(int end, Key name, String replacement, boolean likely) {}
 
     private final Renaming renaming;
     private final Anchors anchors;
@@ -35,7 +35,7 @@ final class NameBounds {
     private final String text;
     private final int start;
     private final int nextStart;
-    private final List<Reading> readings = new ArrayList<>(2);
+    private final List<Candidate> readings = new ArrayList<>(2);
 
     /** @param nextStart the next place where a name may start, or the end of the text */
     NameBounds(Renaming renaming, Anchors anchors, Predicate<Key> exists, String text, int start, int nextStart) {
@@ -71,9 +71,9 @@ final class NameBounds {
         if (wordEnd < text.length() && !anchors.isSeparator(text.charAt(wordEnd))) {
             return overlong(wordEnd);
         }
-        Reading word = consider(usual, true);
+        Candidate word = consider(usual, true);
         considerOthers(usual, wordEnd, enclosed, word == null);
-        Reading chosen = word != null ? choose(word) : chooseWithoutWord(usual, enclosed);
+        Candidate chosen = word != null ? choose(word) : chooseWithoutWord(usual, enclosed);
         if (chosen == null) {
             return null;
         }
@@ -90,7 +90,7 @@ final class NameBounds {
         boolean alone = start == 0
                 && nextStart == text.length()
                 && text.chars().skip(limit).noneMatch(each -> anchors.isSeparator((char) each));
-        Reading whole = alone ? consider(text.length(), true) : null;
+        Candidate whole = alone ? consider(text.length(), true) : null;
         return whole == null || whole.replacement().equals(text)
                 ? null
                 : new Span(0, text.length(), whole.name(), whole.replacement());
@@ -134,8 +134,8 @@ final class NameBounds {
         }
     }
 
-    private @Nullable Reading consider(int end, boolean likely) {
-        for (Reading known : readings) {
+    private @Nullable Candidate consider(int end, boolean likely) {
+        for (Candidate known : readings) {
             if (known.end() == end) {
                 return known;
             }
@@ -145,68 +145,68 @@ final class NameBounds {
         if (renamed == null && !renaming.leaves(name)) {
             return null;
         }
-        Reading reading =
-                new Reading(end, name, new String((renamed == null ? name : renamed).bytes(), ISO_8859_1), likely);
+        Candidate reading =
+                new Candidate(end, name, new String((renamed == null ? name : renamed).bytes(), ISO_8859_1), likely);
         readings.add(reading);
         return reading;
     }
 
-    private Reading choose(Reading usual) {
+    private Candidate choose(Candidate usual) {
         if (readings.size() == 1) {
             return usual;
         }
-        List<Reading> rivals =
+        List<Candidate> rivals =
                 readings.stream().filter(other -> differ(usual, other)).toList();
         if (rivals.isEmpty()) {
             return usual;
         }
-        List<Reading> longestFirst = new ArrayList<>(rivals);
+        List<Candidate> longestFirst = new ArrayList<>(rivals);
         longestFirst.add(usual);
-        longestFirst.sort(Comparator.comparingInt(Reading::end).reversed());
+        longestFirst.sort(Comparator.comparingInt(Candidate::end).reversed());
         // Each is asked for, whatever the answers, so that one batch of questions settles the element.
-        List<Reading> real = longestFirst.stream()
+        List<Candidate> real = longestFirst.stream()
                 .filter(reading -> exists.test(reading.name()))
                 .toList();
         if (!real.isEmpty()) {
             return real.get(0);
         }
-        if (!renaming.keeps(usual.name()) && rivals.stream().anyMatch(Reading::likely)) {
+        if (!renaming.keeps(usual.name()) && rivals.stream().anyMatch(Candidate::likely)) {
             throw new Unrewritable(usual.name(), Obstacle.UNCLEAR);
         }
         return usual;
     }
 
     /** Whether two readings lead to different text. */
-    private boolean differ(Reading one, Reading other) {
-        Reading shorter = one.end() <= other.end() ? one : other;
-        Reading longer = one.end() <= other.end() ? other : one;
+    private boolean differ(Candidate one, Candidate other) {
+        Candidate shorter = one.end() <= other.end() ? one : other;
+        Candidate longer = one.end() <= other.end() ? other : one;
         return (nextStart >= shorter.end() && nextStart < longer.end())
                 || !longer.replacement().equals(shorter.replacement() + text.substring(shorter.end(), longer.end()));
     }
 
     /** The word is no name: it is an unmatched key's, a stem, or holds a name that is longer or shorter. */
-    private @Nullable Reading chooseWithoutWord(int usual, int enclosed) {
+    private @Nullable Candidate chooseWithoutWord(int usual, int enclosed) {
         Key word = key(text, start, usual);
         Key stem = renaming.applyToStem(word);
         if (stem == null && readings.isEmpty()) {
             return null;
         }
-        Reading real = readings.stream().filter(reading -> exists.test(reading.name())).toList().stream()
-                .max(Comparator.comparingInt(Reading::end))
+        Candidate real = readings.stream().filter(reading -> exists.test(reading.name())).toList().stream()
+                .max(Comparator.comparingInt(Candidate::end))
                 .orElse(null);
         boolean wordIsKey = exists.test(word);
         if (real != null && (real.end() > usual || !wordIsKey)) {
             return real;
         }
         if (wordIsKey) {
-            return new Reading(usual, word, text.substring(start, usual), true);
+            return new Candidate(usual, word, text.substring(start, usual), true);
         }
-        Reading likely = readings.stream()
+        Candidate likely = readings.stream()
                 .filter(reading -> reading.likely() && (reading.end() != enclosed || nextStart >= enclosed))
-                .min(Comparator.comparingInt(Reading::end))
+                .min(Comparator.comparingInt(Candidate::end))
                 .orElse(null);
         return likely != null || stem == null
                 ? likely
-                : new Reading(usual, word, new String(stem.bytes(), ISO_8859_1), true);
+                : new Candidate(usual, word, new String(stem.bytes(), ISO_8859_1), true);
     }
 }

@@ -16,8 +16,8 @@ import org.slf4j.LoggerFactory;
  * proxy sends moving keys down a connection only after a good check-in that it sent once the connection was named. So
  * a connection that was not listed belongs to a proxy that registered since, and that the drain will wait for.
  */
-public record Fence(Nodes nodes) {
-    private static final Logger LOG = LoggerFactory.getLogger(Fence.class);
+public record ProxyFence(Nodes nodes) {
+    private static final Logger LOG = LoggerFactory.getLogger(ProxyFence.class);
 
     /** A proxy's connection to a node. */
     public record Connection(String proxy, String node, long id) {}

@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** A command that MONITOR has shown and that may have changed the key. It may also have failed. */
-record Write(MonitorLine line, Key key) {
+record MonitoredWrite(MonitorLine line, Key key) {
     private static final Pattern INTEGER = Pattern.compile("0|-?[1-9]\\d{0,17}");
 
     /** In upper case. */
