@@ -32,7 +32,7 @@ public record Pace(
     /** The controller: it cuts the rate by a share at any sign of strain, and raises it slowly while there is none. */
     public Pace next(Load load, Limits limits, Instant now) {
         if (limits.fullSpeed()) {
-            return fitted(0, 4_000, 2 << 20, LARGEST_WINDOW, "the servers (full speed)", 0, calmUntil, load);
+            return fitted(0, 2_000, 2 << 20, LARGEST_WINDOW, "the servers (full speed)", 0, calmUntil, load);
         }
         if (!limits.automatic()) {
             return fixed(load, limits);
@@ -59,11 +59,13 @@ public record Pace(
      * a distant cluster takes more. They all sit in buffers at once, which the nodes' free memory and the heap must hold.
      */
     public int batchesAtOnce(Load load, Limits limits) {
-        long beside = limits.fullSpeed() ? 3 : 2;
+        long fewest = limits.fullSpeed() ? 3 : 2;
+        // A server takes turns among pipelines, so a few of them end together and leave it nothing to do.
+        long beside = limits.fullSpeed() ? 6 : 2;
         long inTransit =
                 Math.max(0, load.roundTripMicros() - LOCAL_ROUND_TRIP_MICROS) / (SERVER_MICROS_A_KEY * batchKeys);
         long fitting = Math.min(MOST_BYTES_AT_ONCE, load.headroom() / 16) / batchBytes;
-        return (int) Math.max(beside, Math.min(beside + inTransit, Math.min(fitting, MOST_BATCHES)));
+        return (int) Math.max(fewest, Math.min(beside + inTransit, Math.min(fitting, MOST_BATCHES)));
     }
 
     private Pace fixed(Load load, Limits limits) {

@@ -118,6 +118,17 @@ class PaceTest {
     }
 
     @Test
+    void fullSpeedHasMoreBatchesAtOnceOnlyWhereMemoryAllows() {
+        Load roomy = new Load(0, "", "", ROOMY, "", 80, Load.Demand.NONE);
+        Load tight = new Load(0, "", "", 16 << 20, "", 80, Load.Demand.NONE);
+
+        assertThat(pace.next(roomy, Limits.FULL_SPEED, Instant.EPOCH).batchesAtOnce(roomy, Limits.FULL_SPEED))
+                .isEqualTo(6);
+        assertThat(pace.next(tight, Limits.FULL_SPEED, Instant.EPOCH).batchesAtOnce(tight, Limits.FULL_SPEED))
+                .isEqualTo(3);
+    }
+
+    @Test
     void aDistantClusterGetsMoreBatchesAtOnceAsFarAsItsMemoryAllows() {
         assertThat(pace.batchesAtOnce(new Load(0, "", "", ROOMY, "", 80, Load.Demand.BELOW_THE_RATE), Limits.AUTOMATIC))
                 .isEqualTo(2);
