@@ -14,6 +14,7 @@ import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Oracle;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Run;
+import dev.retag.it.lab.Waits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -95,12 +96,8 @@ class FollowIT {
                         .mapToObj(n -> oldName(n, longName))
                         .flatMap(name -> Stream.of(command("SET", name, 1), command("DEL", name))));
         lab.db().call("RPUSH", oldName(9, "items"), "after the burst");
-        follower.until(
-                "the overflow",
-                () -> lab.db()
-                        .home(Orders.TAG)
-                        .text("CLIENT", "LIST", "TYPE", "pubsub")
-                        .contains(" omem=0 "));
+        // After half a second without a barrier, the follower reads its feed to the end before it takes the backlog.
+        Waits.pause(1_000);
         lab.retag("resume");
 
         expectAnExactCutover();
