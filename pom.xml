@@ -11,6 +11,7 @@
 
   <modules>
     <module>migrator/client</module>
+    <module>migrator/redis</module>
     <module>migrator/engine</module>
     <module>migrator/proxy</module>
     <module>migrator/cli</module>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.retag</groupId>
-      <artifactId>retag-client</artifactId>
+      <artifactId>retag-redis</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.Test;
 class ArchitectureIT {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages("dev.retag.client", "dev.retag.engine", "dev.retag.proxy", "dev.retag.cli");
+            .importPackages(
+                    "dev.retag.client", "dev.retag.redis", "dev.retag.engine", "dev.retag.proxy", "dev.retag.cli");
 
     @Test
     void dependenciesPointFromTheCommandToTheEngineToTheClient() {
@@ -38,7 +39,18 @@ class ArchitectureIT {
     }
 
     @Test
-    void theProxyKnowsOnlyTheClient() {
+    void whatTheEngineAndTheProxyShareKnowsOnlyTheClient() {
+        classes()
+                .that()
+                .resideInAPackage("dev.retag.redis..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("", "java..", "dev.retag.client..", "dev.retag.redis..", "org.jspecify..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theProxyKnowsNothingOfTheEngine() {
         noClasses()
                 .that()
                 .resideInAPackage("dev.retag.proxy..")

@@ -10,6 +10,7 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.Reply;
+import dev.retag.redis.Glob;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,7 @@ final class ModuleChecks {
         Map<Key, List<Glob>> after = targets.equals(sources) ? before : prefixes(targets);
         List<Case> cases = Stream.concat(before.keySet().stream(), after.keySet().stream())
                 .distinct()
-                .flatMap(index -> Glob.difference(
+                .flatMap(index -> GlobDifference.find(
                         mapping, before.getOrDefault(index, List.of()), after.getOrDefault(index, List.of()))
                         .map(difference -> new Case(index.toString(), "the index " + index + " " + difference, 1))
                         .stream())

@@ -13,6 +13,7 @@ import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.redis.Glob;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -120,15 +121,15 @@ final class Sightings {
         List<Glob> asPattern = renamed == null && key.toString().contains("*") ? List.of(Glob.of(key)) : List.of();
         return renamed != null
                 ? !renamed.equals(key)
-                : Glob.difference(mapping, asPattern, asPattern).isPresent();
+                : GlobDifference.find(mapping, asPattern, asPattern).isPresent();
     }
 
-    private Optional<Glob.Difference> difference(Sighting pattern) {
+    private Optional<GlobDifference> difference(Sighting pattern) {
         List<Glob> globs = pattern.keys().stream()
                 .map(Glob::of)
-                .filter(glob -> !glob.isMeantForNewNames(mapping))
+                .filter(glob -> !GlobDifference.isMeantForNewNames(glob, mapping))
                 .toList();
-        return Glob.difference(mapping, globs, globs);
+        return GlobDifference.find(mapping, globs, globs);
     }
 
     /** Stores what this command saw. False if the user may not. */

@@ -26,7 +26,7 @@ final class NodeMonitor {
 
     private final Cluster cluster;
     private final Commands node;
-    private final CommandTable commands;
+    private final WritingCommands commands;
     private final Link link;
     private final DeadMansSwitch guard;
 
@@ -38,7 +38,7 @@ final class NodeMonitor {
     NodeMonitor(Cluster cluster, Node node) {
         this.cluster = cluster;
         this.node = cluster.on(node);
-        this.commands = new CommandTable(this.node);
+        this.commands = new WritingCommands(this.node);
         this.link = cluster.open(node);
         try {
             this.node.call(Command.of("COMMAND", "INFO", "PING"));
@@ -120,7 +120,7 @@ final class NodeMonitor {
         return node;
     }
 
-    CommandTable commands() {
+    WritingCommands commands() {
         return commands;
     }
 

@@ -8,6 +8,7 @@ import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.names.Slots;
 import dev.retag.client.protocol.Terms;
+import dev.retag.redis.Glob;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

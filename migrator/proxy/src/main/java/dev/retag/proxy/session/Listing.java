@@ -3,11 +3,11 @@ package dev.retag.proxy.session;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.proxy.gate.Membership;
-import dev.retag.proxy.names.Glob;
 import dev.retag.proxy.names.Names;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
 import dev.retag.proxy.upstream.Node;
+import dev.retag.redis.Glob;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.retag.proxy.session;
 
 import dev.retag.client.names.Key;
-import dev.retag.proxy.names.Glob;
 import dev.retag.proxy.names.Names;
 import dev.retag.proxy.resp.Reply;
+import dev.retag.redis.Glob;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -14,6 +14,7 @@ import dev.retag.engine.redis.wire.MonitorLine;
 import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.ServerError;
+import dev.retag.redis.CommandTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +46,7 @@ public final class Bypass {
         SlotSet slots = KeyScan.Scope.of(plan.mapping().sources()).slots();
         List<Case> cases = new ArrayList<>();
         try {
-            CommandKeys keys = new CommandKeys(cluster);
+            CommandTable keys = new CommandTable(cluster.call(Command.of("COMMAND")));
             cluster.topology().primariesOf(slots).stream()
                     .map(node -> Background.start(() -> watch(node, keys)))
                     .toList()
@@ -62,7 +63,7 @@ public final class Bypass {
                         .values());
     }
 
-    private List<Case> watch(Node node, CommandKeys keys) {
+    private List<Case> watch(Node node, CommandTable keys) {
         Optional<List<Connections.Client>> before = Connections.list(cluster.on(node), "normal");
         if (before.stream().flatMap(List::stream).noneMatch(client -> Connections.isRetag(client.name()))) {
             LOG.info(
@@ -100,14 +101,14 @@ public final class Bypass {
 
     private final class Watch {
         private final Connections named = new Connections(Optional.empty());
-        private final CommandKeys keys;
+        private final CommandTable keys;
         private final Map<String, String> commandByAddress = new TreeMap<>();
         private String caller = "";
         private long lines;
         private @Nullable Connections listed;
         private long listedAtMs;
 
-        Watch(CommandKeys keys) {
+        Watch(CommandTable keys) {
             this.keys = keys;
         }
 
@@ -143,7 +144,7 @@ public final class Bypass {
                     || commandByAddress.size() >= MOST_CLIENTS) {
                 return;
             }
-            keys.of(line).stream()
+            keys.keysOf(line).stream()
                     .filter(key -> plan.mapping().forward(key) != null)
                     .findFirst()
                     .ifPresent(key -> commandByAddress.putIfAbsent(

@@ -8,9 +8,11 @@ import dev.retag.engine.Words;
 import dev.retag.engine.check.Background;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Topology;
+import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.MonitorLine;
 import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.ServerError;
+import dev.retag.redis.CommandTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -48,7 +50,7 @@ public final class Traffic {
     private final Ignored ignored;
     private final Progress progress;
     private final Consumer<KeyGroup> out;
-    private @Nullable CommandKeys keys;
+    private @Nullable CommandTable keys;
     private long commands;
 
     /** The consumer gets one call at a time, perhaps on a connection's thread. It must be quick, and call no server. */
@@ -167,9 +169,9 @@ public final class Traffic {
 
     private synchronized Operations operations(Connections connections, Runnable onEach) {
         if (keys == null) {
-            keys = new CommandKeys(cluster);
+            keys = new CommandTable(cluster.call(Command.of("COMMAND")));
         }
-        return new Operations(keys::of, cluster.access().database(), connections, ignored, group -> {
+        return new Operations(keys::keysOf, cluster.access().database(), connections, ignored, group -> {
             onEach.run();
             emit(group);
         });

@@ -8,6 +8,8 @@ import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.TransientFault;
+import dev.retag.redis.SlotMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,33 +35,35 @@ final class AnnouncedAddresses {
     private final Dialer dialer;
     private final Map<Node, Long> firstFailedAt = new ConcurrentHashMap<>();
     private final Set<Node> knownAlive = ConcurrentHashMap.newKeySet();
-    private volatile boolean otherEndpoints;
+    private volatile SlotMap.Hosts hosts = SlotMap.Hosts.PREFERRED;
 
     AnnouncedAddresses(Dialer dialer) {
         this.dialer = dialer;
     }
 
     Topology topology(Reply slots, Node asked) {
-        return new Topology(slots, asked.host(), otherEndpoints);
+        return new Topology(slots, asked.host(), hosts);
     }
 
     /** Settles, from the seed's CLUSTER SLOTS, which of their addresses the nodes are reached by. */
     void choose(Node seed, Reply slots) {
-        List<Node> preferred = new Topology(slots, seed.host(), false).nodes();
-        if (preferred.isEmpty() || preferred.stream().anyMatch(dialer::hasReached)) {
-            return;
+        List<TransientFault> failures = new ArrayList<>();
+        SlotMap.Hosts chosen =
+                SlotMap.chooseHosts(slots.items(), seed.host(), List.of(seed.host() + ":" + seed.port()), members -> {
+                    List<Node> nodes = members.stream().map(Topology::node).toList();
+                    TransientFault failure = nodes.stream().anyMatch(dialer::hasReached) ? null : failureOfAll(nodes);
+                    if (failure != null) {
+                        failures.add(failure);
+                    }
+                    return failure == null;
+                });
+        if (chosen == null) {
+            throw unreachable(seed + " answers, but the addresses that its cluster announces do not", failures.get(0));
         }
-        TransientFault failure = failureOfAll(preferred);
-        if (failure == null) {
-            return;
+        if (!failures.isEmpty()) {
+            LOG.info("The nodes' preferred addresses cannot be reached, so their other announced addresses are used");
         }
-        List<Node> others = new Topology(slots, seed.host(), true)
-                .nodes().stream().filter(node -> !preferred.contains(node)).toList();
-        if (others.isEmpty() || failureOfAll(others) != null) {
-            throw unreachable(seed + " answers, but the addresses that its cluster announces do not", failure);
-        }
-        LOG.info("{} cannot be reached, so the nodes' other announced addresses are used", preferred.get(0));
-        otherEndpoints = true;
+        hosts = chosen;
     }
 
     /** Null as soon as one answers. They are tried side by side, because a filtered address takes a whole timeout. */

@@ -14,6 +14,7 @@ import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.RetryPolicy;
 import dev.retag.engine.redis.wire.ServerClocks;
 import dev.retag.engine.redis.wire.TransientFault;
+import dev.retag.redis.SlotMap;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,7 +44,7 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
     private final Clocks clocks = new Clocks(this);
     private final Map<Right, Boolean> rights = new ConcurrentHashMap<>();
     private final Object refreshing = new Object();
-    private volatile Topology topology = new Topology(Reply.ofItems(new Reply[0]), "", false);
+    private volatile Topology topology = new Topology(Reply.ofItems(new Reply[0]), "", SlotMap.Hosts.PREFERRED);
     private volatile Node topologySource;
     private long refreshedAt = System.nanoTime() - FRESH_TOPOLOGY;
 

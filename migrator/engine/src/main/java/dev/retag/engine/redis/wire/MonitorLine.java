@@ -3,6 +3,7 @@ package dev.retag.engine.redis.wire;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.retag.client.names.Key;
+import dev.retag.redis.CommandWords;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -10,7 +11,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One line of MONITOR: {@code 1700000000.123456 [0 10.0.0.5:4242] "GET" "name"}. Arguments decode on demand. */
-public final class MonitorLine {
+public final class MonitorLine implements CommandWords {
     /** Searched for, not anchored: a saved line may start with a byte order mark, a "+" or a logger's prefix. */
     private static final Pattern HEAD = Pattern.compile("\\d{1,12}\\.\\d{3,9} \\[(\\d{1,9}) ([^\"]+?)] (?=\")");
 
@@ -85,10 +86,22 @@ public final class MonitorLine {
     }
 
     /** The number of arguments, the command's name included. */
+    @Override
     public int size() {
         return quotes.length / 2;
     }
 
+    @Override
+    public boolean is(int index, String word) {
+        return word(index).equalsIgnoreCase(word);
+    }
+
+    @Override
+    public int nameHash() {
+        return command.toLowerCase(Locale.ROOT).hashCode();
+    }
+
+    @Override
     public Key argument(int index) {
         int start = quotes[2 * index] + 1;
         return Key.parse(new String(line, start, quotes[2 * index + 1] - start, ISO_8859_1));

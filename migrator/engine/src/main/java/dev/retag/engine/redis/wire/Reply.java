@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.RetagException;
+import dev.retag.redis.ReplyTree;
 import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -14,7 +15,7 @@ import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /** One reply. Asking an error reply for its value throws {@link ServerError}. */
-public final class Reply {
+public final class Reply implements ReplyTree {
     static final Reply NIL = new Reply(Kind.NIL, null, 0);
 
     /** Stands for a string too long to hold in memory, whose bytes were thrown away as they arrived. */
@@ -69,6 +70,7 @@ public final class Reply {
         return origin == null ? this : from(new Origin(origin.node(), origin.command(), key));
     }
 
+    @Override
     public boolean isNil() {
         return kind == Kind.NIL;
     }
@@ -109,10 +111,12 @@ public final class Reply {
         throw unexpected("a string");
     }
 
+    @Override
     public String text() {
         return new String(bytes(), UTF_8);
     }
 
+    @Override
     public long number() {
         if (kind == Kind.NUMBER) {
             return number;
@@ -127,6 +131,7 @@ public final class Reply {
         }
     }
 
+    @Override
     public List<Reply> items() {
         if (value instanceof Reply[] items) {
             return new Items(items);

@@ -1,8 +1,64 @@
-package dev.retag.proxy.names;
+package dev.retag.redis;
 
-/** The server's glob patterns, on text with one character for each byte. */
-public final class Glob {
-    private Glob() {}
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.retag.client.names.Key;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A pattern as the servers read it: {@code *}, {@code ?}, {@code [a-c]}, {@code [^a]}, and a backslash to escape.
+ *
+ * @param pattern with one character for each byte, as is all text here
+ */
+public record Glob(String pattern) {
+    /** One byte of a set, or any number of them. */
+    public record Token(BitSet bytes, boolean repeats) {}
+
+    public static Glob of(Key pattern) {
+        return new Glob(new String(pattern.bytes(), ISO_8859_1));
+    }
+
+    public static Glob startingWith(byte[] prefix) {
+        return new Glob(escape(new String(prefix, ISO_8859_1)) + "*");
+    }
+
+    public boolean matches(Key key) {
+        return matches(pattern, new String(key.bytes(), ISO_8859_1));
+    }
+
+    /** The first items of the pattern, and a star for any that follow. */
+    public Glob shortenedTo(int items) {
+        int at = 0;
+        for (int item = 0; item < items && at < pattern.length(); item++) {
+            at = itemEnd(at);
+        }
+        return at == pattern.length() ? this : new Glob(pattern.substring(0, at) + "*");
+    }
+
+    public List<Token> tokens() {
+        List<Token> tokens = new ArrayList<>();
+        for (int at = 0; at < pattern.length(); at = itemEnd(at)) {
+            boolean star = pattern.charAt(at) == '*';
+            BitSet bytes = new BitSet();
+            for (char c = 0; c < 256; c++) {
+                bytes.set(c, star || step(pattern, at, c) >= 0);
+            }
+            tokens.add(new Token(bytes, star));
+        }
+        return tokens;
+    }
+
+    /** An item that takes no byte at all is the last that matters. */
+    private int itemEnd(int at) {
+        return IntStream.range(0, 256)
+                .map(c -> step(pattern, at, (char) c))
+                .filter(end -> end >= 0)
+                .findFirst()
+                .orElse(pattern.length());
+    }
 
     /** Backs up only to the latest star, so the work is at most the product of the two lengths. */
     public static boolean matches(String pattern, String text) {

@@ -5,13 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.engine.plan.Plans;
+import dev.retag.redis.Glob;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class GlobTest {
+class GlobDifferenceTest {
     private static final Mapping ORDERS =
             Plans.of("{t}:order:<id>:<rest*> -> {t:order:<id>}:<rest>").mapping();
 
@@ -41,14 +42,15 @@ class GlobTest {
         assertThat(difference("{t}:order:" + "*a".repeat(500))).isPresent();
     }
 
-    private static Optional<Glob.Difference> difference(String pattern) {
+    private static Optional<GlobDifference> difference(String pattern) {
         List<Glob> globs = List.of(Glob.of(Key.of(pattern)));
-        return Glob.difference(ORDERS, globs, globs);
+        return GlobDifference.find(ORDERS, globs, globs);
     }
 
     @ParameterizedTest
     @CsvSource({"{t:*, true", "{t:order:1}:*, true", "{t}:*, false", "{t*, false", "order:*, false"})
     void aPatternIsMeantForNewNamesIfItsTagFitsNoOldOne(String pattern, boolean meant) {
-        assertThat(Glob.of(Key.of(pattern)).isMeantForNewNames(ORDERS)).isEqualTo(meant);
+        assertThat(GlobDifference.isMeantForNewNames(Glob.of(Key.of(pattern)), ORDERS))
+                .isEqualTo(meant);
     }
 }

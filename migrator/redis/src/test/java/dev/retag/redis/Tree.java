@@ -1,0 +1,33 @@
+package dev.retag.redis;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A reply made of strings, numbers and lists. */
+record Tree(Object value) implements ReplyTree {
+    static Tree of(Object... items) {
+        return new Tree(Stream.of(items)
+                .map(item -> item instanceof Tree tree ? tree : new Tree(item))
+                .toList());
+    }
+
+    @Override
+    public boolean isNil() {
+        return false;
+    }
+
+    @Override
+    public String text() {
+        return value.toString();
+    }
+
+    @Override
+    public long number() {
+        return Long.parseLong(text());
+    }
+
+    @Override
+    public List<Tree> items() {
+        return ((List<?>) value).stream().map(Tree.class::cast).toList();
+    }
+}
