@@ -4,6 +4,7 @@ import static dev.retag.it.lab.Db.command;
 import static dev.retag.it.lab.Orders.newName;
 import static dev.retag.it.lab.Orders.oldName;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.keyspace.SilentKeys;
@@ -16,6 +17,7 @@ import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Waits;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -106,6 +108,24 @@ class SmallStreamsIT {
             assertThat(said).contains(name.toString().replaceAll(".*(order:\\d+).*", "$1:events"));
             assertThat(db.list("XPENDING", name, "g", "-", "+", 9)).hasSize(1);
         }
+    }
+
+    @Test
+    @Tag("every-server")
+    void aClaimByABlockedConsumerThatWakesByTimeIsCopied() {
+        assumeTrue(!Lab.isValkey() && Lab.isAtLeast(8, 4));
+        copyStreams(true);
+        Key stream = oldName(7, "events");
+        db.call("XREADGROUP", "GROUP", "g", "first", "STREAMS", stream, ">");
+        LabNode worker = lab.newDb().home(stream);
+        CompletableFuture<Object> claim = CompletableFuture.supplyAsync(
+                () -> worker.call(
+                        "XREADGROUP", "GROUP", "g", "second", "BLOCK", 0, "CLAIM", 5_000, "STREAMS", stream, ">"),
+                task -> new Thread(task).start());
+
+        assertThat(dumpsInTheHold(claim::join)).isLessThan(30);
+
+        assertThat(db.text("XPENDING", newName(7, "events"), "g")).contains("second");
     }
 
     private IntStream ordersWhoseNamesShareANode(boolean shared) {

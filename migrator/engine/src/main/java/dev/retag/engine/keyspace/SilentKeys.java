@@ -11,6 +11,7 @@ import dev.retag.engine.shadow.CallCounts;
 import dev.retag.engine.shadow.Monitors;
 import dev.retag.engine.shadow.SilentWrites;
 import dev.retag.engine.value.format.Fingerprint;
+import dev.retag.engine.value.format.GroupState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,12 +38,14 @@ public final class SilentKeys implements AutoCloseable {
     private static final int BYTES_A_STREAM = 1_000;
 
     /** A key as it was when both names were last the same. */
-    private record Stamp(long hash, int bytes, boolean groupless) {}
+    private record Stamp(long hash, int bytes, @Nullable GroupState groups) {}
 
-    /** The nodes on which no name can have changed unseen, and those on which none without a group can. */
-    private record Spared(Set<Node> all, Set<Node> groupless) {
+    /** The nodes on which a key cannot have changed unseen, by the state of its groups. */
+    private record Spared(Set<Node> groupless, Set<Node> nothingPending, Set<Node> all) {
         Set<Node> of(Stamp stamp) {
-            return stamp.groupless ? groupless : all;
+            return stamp.groups == GroupState.NO_GROUP
+                    ? groupless
+                    : stamp.groups == GroupState.PENDING_ENTRIES ? all : nothingPending;
         }
     }
 
@@ -57,6 +61,9 @@ public final class SilentKeys implements AutoCloseable {
 
     /** Where MONITOR has been on since before every stamp was made or last confirmed. */
     private Set<Node> monitored = Set.of();
+
+    /** The monitored nodes on which no blocked consumer can claim a pending entry unseen. */
+    private Set<Node> withoutTimedClaims = Set.of();
 
     private @Nullable SilentWrites monitor;
     private boolean monitorDenied;
@@ -79,7 +86,7 @@ public final class SilentKeys implements AutoCloseable {
         byte[] payload = key.live().dump().payload();
         Fingerprint value = key.live().contents().value();
         if (same && key.silent() && payload != null && value != null) {
-            stamps.put(key.pair(), new Stamp(hash(payload), payload.length, value.isGroupless()));
+            stamps.put(key.pair(), new Stamp(hash(payload), payload.length, value.groups()));
         } else {
             stamps.remove(key.pair());
         }
@@ -108,6 +115,10 @@ public final class SilentKeys implements AutoCloseable {
             monitorDenied = !nodes.stream().allMatch(node -> writes.watch(live.cluster(), node, words));
             if (!monitorDenied) {
                 read(List.copyOf(stamps.keySet()), pacer).forEach(changed);
+                withoutTimedClaims = nodes.stream()
+                        .filter(node ->
+                                !SilentWrites.mayClaimByTime(live.cluster().info(node, "server")))
+                        .collect(Collectors.toSet());
                 monitored = Set.copyOf(nodes);
             }
         } finally {
@@ -194,7 +205,8 @@ public final class SilentKeys implements AutoCloseable {
 
     /** Consumers may be at work on the live names' nodes at any moment, so a rehearsal must not count on their rest. */
     private Spared spared(Map<Node, CallCounts.Snapshot> now) {
-        Spared spared = new Spared(new HashSet<>(monitored), new HashSet<>(monitored));
+        Spared spared =
+                new Spared(new HashSet<>(monitored), new HashSet<>(monitored), new HashSet<>(withoutTimedClaims));
         List<Node> inUse = nodes(live);
         now.forEach((node, reading) -> {
             CallCounts.Snapshot before = counts.get(node);
@@ -202,6 +214,7 @@ public final class SilentKeys implements AutoCloseable {
                 spared.groupless.add(node);
             }
             if (before != null && !inUse.contains(node) && reading.since(before, SilentWrites::include) == 0) {
+                spared.nothingPending.add(node);
                 spared.all.add(node);
             }
         });
@@ -235,5 +248,6 @@ public final class SilentKeys implements AutoCloseable {
         }
         monitor = null;
         monitored = Set.of();
+        withoutTimedClaims = Set.of();
     }
 }

@@ -2,6 +2,7 @@ package dev.retag.engine.shadow;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.wire.Info;
 import dev.retag.engine.redis.wire.Node;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +35,16 @@ public final class SilentWrites implements AutoCloseable {
     /** The same for a stream that has no consumer group. */
     public static boolean includeWithoutGroups(String command) {
         return command.startsWith("X") && include(command) && !NEED_A_GROUP.contains(command);
+    }
+
+    /**
+     * Whether this server may have {@code XREADGROUP BLOCK ... CLAIM}, which came with Redis 8.4. A consumer that is blocked in
+     * it takes over a pending entry once that has been idle long enough, and MONITOR shows nothing then.
+     */
+    public static boolean mayClaimByTime(Info server) {
+        return server.has("valkey_version")
+                ? !server.text("valkey_version").matches("([78]|9\\.[01])\\..*")
+                : !server.text("redis_version").matches("([67]|8\\.[0-3])\\..*");
     }
 
     /**

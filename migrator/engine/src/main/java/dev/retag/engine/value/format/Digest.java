@@ -24,7 +24,7 @@ public final class Digest {
     private long unreplicated;
     private long tally;
     private int sign = 1;
-    private boolean grouped;
+    private GroupState groups = GroupState.NO_GROUP;
     private @Nullable PiecewiseHash piecewise;
 
     public Digest(long nowMs, @Nullable Consumer<byte[]> elements) {
@@ -47,9 +47,9 @@ public final class Digest {
         return fork;
     }
 
-    /** Notes that a stream has a consumer group. */
-    void grouped() {
-        grouped = true;
+    /** Notes that a stream's groups are in use at least this far. */
+    void saw(GroupState state) {
+        groups = state.compareTo(groups) > 0 ? state : groups;
     }
 
     long high() {
@@ -172,6 +172,6 @@ public final class Digest {
                 low,
                 expiries == null ? null : expiries.build(low),
                 unreplicated == 0 ? null : new Deliveries(low - unreplicated, tally),
-                kind == Kind.STREAM && !grouped);
+                kind == Kind.STREAM ? groups : null);
     }
 }

@@ -26,7 +26,7 @@ public final class Fingerprint {
     private final @Nullable Deliveries deliveries;
     private final @Nullable PiecewiseHash piecewise;
     private final boolean piecewiseOnly;
-    private final boolean groupless;
+    private final @Nullable GroupState groups;
 
     Fingerprint(
             Kind kind,
@@ -34,12 +34,12 @@ public final class Fingerprint {
             long low,
             @Nullable Expiries expiries,
             @Nullable Deliveries deliveries,
-            boolean groupless) {
-        this(kind, high, low, expiries, deliveries, null, false, groupless);
+            @Nullable GroupState groups) {
+        this(kind, high, low, expiries, deliveries, null, false, groups);
     }
 
     Fingerprint(Kind kind, long high, long low, PiecewiseHash piecewise) {
-        this(kind, high, low, null, null, piecewise, false, false);
+        this(kind, high, low, null, null, piecewise, false, null);
     }
 
     private Fingerprint(
@@ -50,8 +50,8 @@ public final class Fingerprint {
             @Nullable Deliveries deliveries,
             @Nullable PiecewiseHash piecewise,
             boolean piecewiseOnly,
-            boolean groupless) {
-        this.groupless = groupless;
+            @Nullable GroupState groups) {
+        this.groups = groups;
         this.piecewise = piecewise;
         this.piecewiseOnly = piecewiseOnly;
         this.kind = kind;
@@ -84,7 +84,7 @@ public final class Fingerprint {
 
     /** That of a list or a string of {@link PiecewiseHash#FROM_BYTES} or more that was never read in one go. */
     public static Fingerprint of(Kind kind, PiecewiseHash hash) {
-        return new Fingerprint(kind, hash.high(), hash.low(), null, null, hash, true, false);
+        return new Fingerprint(kind, hash.high(), hash.low(), null, null, hash, true, null);
     }
 
     /** Reads what {@link #encode} wrote; throws {@link IllegalArgumentException} on anything else. */
@@ -102,7 +102,7 @@ public final class Fingerprint {
         }
         Kind kind = Kind.of(encoded[0]);
         Deliveries deliveries = kind == Kind.STREAM && in.hasRemaining() ? Deliveries.decode(in) : null;
-        return new Fingerprint(kind, high, low, in.hasRemaining() ? Expiries.decode(in) : null, deliveries, false);
+        return new Fingerprint(kind, high, low, in.hasRemaining() ? Expiries.decode(in) : null, deliveries, null);
     }
 
     /** 17 bytes, and 16 more for each distinct field deadline that is followed, or for a stream with consumers. */
@@ -131,9 +131,9 @@ public final class Fingerprint {
         return kind == Kind.STREAM;
     }
 
-    /** Whether this is a stream that was read with no consumer group. A stored fingerprint does not tell. */
-    public boolean isGroupless() {
-        return groupless;
+    /** Null for any type but a stream, and for a stored fingerprint. */
+    public @Nullable GroupState groups() {
+        return groups;
     }
 
     /**

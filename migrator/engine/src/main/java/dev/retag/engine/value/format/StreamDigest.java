@@ -43,7 +43,7 @@ public final class StreamDigest {
     }
 
     public void group(Slice group, StreamId lastDelivered) {
-        digest.grouped();
+        digest.saw(GroupState.NOTHING_PENDING);
         begin(GROUP, lastDelivered).name(group).endItem();
     }
 
@@ -52,6 +52,7 @@ public final class StreamDigest {
     }
 
     public void pending(Slice group, StreamId id, long deliveries) {
+        digest.saw(GroupState.PENDING_ENTRIES);
         begin(PENDING, id).name(group).endItem();
         begin(DELIVERIES, id).name(group).number(deliveries).endUnreplicatedItem(deliveries);
     }
