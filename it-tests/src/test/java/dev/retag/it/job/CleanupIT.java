@@ -20,6 +20,7 @@ import dev.retag.it.lab.Oracle;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Outcome;
 import dev.retag.it.lab.Run;
+import dev.retag.it.lab.Spawned;
 import dev.retag.it.lab.Waits;
 import java.util.Map;
 import java.util.Set;
@@ -90,6 +91,7 @@ class CleanupIT {
                         step -> {
                             if (step == Step.RELEASE) {
                                 lab.db().call("RPUSH", oldName(1, "items"), "late");
+                                lab.db().call("DEL", oldName(2, "items"));
                                 lab.db().call("XACK", stream, "shipping", "1-0");
                             }
                         },
@@ -99,7 +101,7 @@ class CleanupIT {
                 .await()
                 .expectExit(4);
 
-        assertThat(conflicts(report)).containsExactly(oldName(1, "items"), stream);
+        assertThat(conflicts(report)).containsExactly(oldName(1, "items"), oldName(2, "items"), stream);
         assertThat(report.number("deleted")).isZero();
     }
 
@@ -152,5 +154,51 @@ class CleanupIT {
         assertThat(lab.db().text("GET", newName(900, "head"))).isEqualTo("late");
         assertThat(lab.oracle().keys(Orders.OLD_NAMES)).isEmpty();
         assertThat(lab.oracle().ownKeys()).isEmpty();
+    }
+
+    @Test
+    void anOldNameThatIsDeletedAfterTheCutoverIsAConflictUntilItIsResolved() {
+        run(lab);
+        cutOver(lab);
+        lab.db().call("RPOP", oldName(1, "items"), 3);
+        lab.db().call("DEL", oldName(2, "note"));
+        lab.db().call("DEL", oldName(3, "head"));
+        lab.db().call("DEL", newName(3, "head"));
+        lab.db().call("SET", newName(900, "head"), "never had an old name");
+
+        for (int run = 0; run < 2; run++) {
+            assertThat(conflicts(lab.attempt("cleanup", FAST).expectExit(4)))
+                    .containsExactly(oldName(1, "items"), oldName(2, "note"));
+        }
+        lab.retag("resolve", "--prefer", "old", "--save", lab.dir().resolve("losers"));
+        lab.retag("cleanup", FAST);
+
+        assertThat(lab.copies()).isEqualTo(398);
+    }
+
+    @Test
+    void aNewNameThatIsDeletedAfterARollbackStopsTheAbort() {
+        run(lab);
+        cutOver(lab);
+        lab.retag("rollback", STOPPED, FAST);
+        lab.db().call("DEL", newName(1, "items"));
+
+        assertThat(conflicts(lab.attempt("abort", FAST).expectExit(4))).containsExactly(oldName(1, "items"));
+    }
+
+    @Test
+    void aCleanupKnowsItsOwnDeletesEvenIfTheJobsStateHasForgottenThem() {
+        run(lab);
+        cutOver(lab);
+        Key state = Key.of("retag:{tenant-42}:state");
+        Object beforeTheCleanup = lab.db().call("DUMP", state);
+        Spawned killed = lab.spawn("cleanup", "--keys-per-second", 250);
+        killed.until("the deletes", () -> lab.oracle().keys(Orders.OLD_NAMES).size() < 400);
+        killed.kill();
+        lab.db().call("RESTORE", state, 0, beforeTheCleanup, "REPLACE");
+
+        lab.retag("cleanup", FAST);
+
+        assertThat(lab.copies()).isEqualTo(400);
     }
 }

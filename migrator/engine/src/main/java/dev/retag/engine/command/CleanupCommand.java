@@ -30,6 +30,9 @@ record CleanupCommand(JobControl control, Deletion deletion, Namespace oldNames,
         if (!state.has(Field.SWITCHED_AT)) {
             state = control.update(new Change().set(Field.SWITCHED_AT, state.now()));
         }
+        if (state.stage() == Stage.SWITCHED && mayHaveLostOldNames(state)) {
+            state = control.advance(Transitions.Event.BEGIN_CLEANUP);
+        }
         control.mark(SwitchMark.of(state));
         SlotSet cleaned = state.cleaned().union(state.wave());
         boolean last = cleaned.equals(SlotSet.ALL);
@@ -47,6 +50,17 @@ record CleanupCommand(JobControl control, Deletion deletion, Namespace oldNames,
         control.update(change.set(Field.CLEANED, cleaned)
                 .logging(control.entry("cleanup", JobState.describeWave(state.waveNumber(), state.waves()))));
         control.held().awaitReplicas();
+    }
+
+    /**
+     * Whether an old name can be missing although the application did not delete it: the job's state has forgotten a
+     * cleanup that began, or the source has lost its data since the switch.
+     */
+    private boolean mayHaveLostOldNames(JobState state) {
+        SwitchMark mark = deletion.stores().marks().newest();
+        return mark == null
+                || mark.deleted()
+                || !state.wave().minus(mark.most()).isEmpty();
     }
 
     private boolean isDue(JobState state) {

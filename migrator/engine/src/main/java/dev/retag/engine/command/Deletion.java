@@ -4,6 +4,7 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.keyspace.KeyRange;
+import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.FindingCode;
@@ -14,6 +15,7 @@ import dev.retag.engine.reconcile.Delete;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
+import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.switchover.LastCopy;
 import dev.retag.engine.sync.Sweep;
@@ -31,7 +33,7 @@ record Deletion(
      */
     boolean run(Namespace survivors, SlotSet slots, Transitions.Event begin, @Nullable Sync switched) {
         KeyRange keys = stores.range(survivors, slots);
-        Delete policy = new Delete(!survivors.isNew(), plan.accepts(FindingCode.TARGET_EXISTS));
+
         LastCopy lastCopy = new LastCopy(survivors, slots, plan.accepts(FindingCode.WEAK_TARGET));
         Runnable confirmSafe = () -> {
             JobState state = control.state();
@@ -49,9 +51,11 @@ record Deletion(
             control.update(survivors.isNew() ? change : change.withoutCheckpoints(state));
             control.held().awaitReplicas();
         };
+        KeyStore store =
+                stores.writing(keys.standby(), SwitchMark.of(control.known()).withDeletes(), null, false);
         long before = totals.deleted.get();
         BoundedKeySet found = new Sweep(
-                        keys, stores.writing(keys.standby()), policy, pacer, progress, clock, totals.deleted::addAndGet)
+                        keys, store, () -> policy(survivors), pacer, progress, clock, totals.deleted::addAndGet)
                 .run(confirmSafe, beforeDeleting, switched);
         totals.conflicts(Conflicts.describe(survivors, found));
         control.held().update(new Change().set(Field.CONFLICTS, found.count()));
@@ -62,5 +66,16 @@ record Deletion(
                     + (survivors.isNew() ? "old" : "new") + " names.");
         }
         return found.count() == 0;
+    }
+
+    private Delete policy(Namespace survivors) {
+        JobState state = control.state();
+        // Copies that were never live are no application's to delete.
+        SlotSet intact = state.has(Field.CLEANING) || !(survivors.isNew() || state.has(Field.SWITCHED_AT))
+                ? SlotSet.NONE
+                : state.wave();
+        Delete.Names copies =
+                plan.accepts(FindingCode.TARGET_EXISTS) ? Delete.Names.COPIES_WITH_RECEIPTS : Delete.Names.COPIES;
+        return new Delete(survivors.isNew() ? Delete.Names.OLD : copies, intact);
     }
 }

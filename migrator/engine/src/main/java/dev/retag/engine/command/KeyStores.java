@@ -40,6 +40,10 @@ final class KeyStores {
         return oldNames;
     }
 
+    SwitchMarks marks() {
+        return marks;
+    }
+
     Namespace newNames() {
         return oldNames.other();
     }

@@ -25,6 +25,11 @@ public record KeyRange(Namespace live, SlotSet slots, long expectedKeys) {
         return new KeyLister(live, slots, SlotSet.NONE, false);
     }
 
+    /** The keys that have a standby name, and in these slots also those that have only a live one. */
+    public Listing standbyNamesAndOrphans(SlotSet orphanSlots) {
+        return new KeyLister(standby(), slots, orphanSlots.intersect(slots), false);
+    }
+
     public Listing standbyNames() {
         return new KeyLister(standby(), slots, SlotSet.NONE, false);
     }

@@ -1,6 +1,7 @@
 package dev.retag.engine.keyspace;
 
 import dev.retag.client.names.Key;
+import dev.retag.engine.state.Contents;
 import dev.retag.engine.state.Receipt;
 import dev.retag.engine.value.format.Fingerprint;
 import org.jspecify.annotations.Nullable;
@@ -50,5 +51,12 @@ public record StoredKey(
         return live.isAbsent()
                 ? !receipt.expiredBy(live.at()) && !live.is(Reading.State.MAYBE_EVICTED)
                 : !receipt.covers(live.contents(), live.at());
+    }
+
+    /** Whether the receipt allows for an absent standby name, or the name may have expired or been evicted. */
+    public boolean isStandbyAbsenceExplained() {
+        return receipt.covers(Contents.ABSENT, standby.at())
+                || receipt.expiredBy(standby.at())
+                || standby.is(Reading.State.MAYBE_EVICTED);
     }
 }

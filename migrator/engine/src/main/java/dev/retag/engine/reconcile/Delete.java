@@ -1,5 +1,6 @@
 package dev.retag.engine.reconcile;
 
+import dev.retag.client.names.SlotSet;
 import dev.retag.engine.keyspace.Look;
 import dev.retag.engine.keyspace.Reading;
 import dev.retag.engine.keyspace.StoredKey;
@@ -10,10 +11,19 @@ import org.jspecify.annotations.Nullable;
  * Deletes the standby name: the old one in a cleanup, the copy in an abort. It goes only while it holds what its
  * receipt records, or what the live name holds.
  *
- * @param copies whether the standby names are the new ones
- * @param bothWritten whether the application writes both names, so that a new name without a receipt is its own
+ * @param intact the target slots in which retag has deleted no standby name without its receipt. A name that is missing
+ *     there, and has neither expired nor been evicted, was deleted by the application, which is a conflict
  */
-public record Delete(boolean copies, boolean bothWritten) implements Policy {
+public record Delete(Names names, SlotSet intact) implements Policy {
+    /** Which names go. */
+    public enum Names {
+        OLD,
+        COPIES,
+
+        /** The application writes both names, so a new name without a receipt is its own. */
+        COPIES_WITH_RECEIPTS
+    }
+
     @Override
     public Action decide(StoredKey key) {
         Reading standby = key.standby();
@@ -21,12 +31,31 @@ public record Delete(boolean copies, boolean bothWritten) implements Policy {
         if (standby.is(Reading.State.UNSTEADY)) {
             return Action.RETRY;
         }
-        if (standby.isAbsent() || (copies && (receipt.adopted() || (receipt.isNone() && bothWritten)))) {
+        if (copies() && (receipt.adopted() || (receipt.isNone() && names == Names.COPIES_WITH_RECEIPTS))) {
             return Action.KEEP;
+        }
+        if (standby.isAbsent()) {
+            return wasDeletedLate(key) ? Action.CONFLICT : Action.KEEP;
         }
         boolean held = receipt.covers(standby.contents(), standby.at())
                 || standby.contents().couldBecome(key.live().contents(), standby.at());
         return held ? Action.DELETE : Action.CONFLICT;
+    }
+
+    private boolean wasDeletedLate(StoredKey key) {
+        Reading live = key.live();
+        boolean liveIsGoneToo = live.isAbsent() && !live.is(Reading.State.ASSUMED) && !live.is(Reading.State.UNSTEADY);
+        return intact.contains(key.pair().newName().slot()) && !liveIsGoneToo && !key.isStandbyAbsenceExplained();
+    }
+
+    /** Whether the standby names are the new ones. */
+    public boolean copies() {
+        return names != Names.OLD;
+    }
+
+    /** The same for keys that retag may have deleted already. */
+    public Delete underWay() {
+        return new Delete(names, SlotSet.NONE);
     }
 
     @Override
@@ -37,7 +66,7 @@ public record Delete(boolean copies, boolean bothWritten) implements Policy {
     /** A copy's receipt goes with it. An old name's stays until all are gone, so that a rollback is still exact. */
     @Override
     public @Nullable Receipt receipt(StoredKey key) {
-        return copies ? key.receipt() : null;
+        return copies() ? key.receipt() : null;
     }
 
     /** The same, leaving alone what it would delete. */

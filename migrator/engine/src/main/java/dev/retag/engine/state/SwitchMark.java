@@ -8,8 +8,9 @@ import dev.retag.client.names.SlotSet;
  * @param switched the target slots whose new names were live
  * @param next the same, unless a switch to these slots was about to be tried and may have been committed
  * @param target the target cluster's URL, or empty
+ * @param deleted whether a cleanup has deleted old names of this slot at this epoch
  */
-public record SwitchMark(int version, long epoch, String switched, String next, String target) {
+public record SwitchMark(int version, long epoch, String switched, String next, String target, boolean deleted) {
     static final int VERSION = 1;
 
     public static SwitchMark of(JobState state) {
@@ -17,7 +18,13 @@ public record SwitchMark(int version, long epoch, String switched, String next, 
     }
 
     public static SwitchMark before(JobState state, SlotSet next) {
-        return new SwitchMark(VERSION, state.epoch(), state.switched().toString(), next.toString(), state.target());
+        return new SwitchMark(
+                VERSION, state.epoch(), state.switched().toString(), next.toString(), state.target(), false);
+    }
+
+    /** The mark that a cleanup's deletes leave. */
+    public SwitchMark withDeletes() {
+        return new SwitchMark(version, epoch, switched, next, target, true);
     }
 
     /** The slots that may be switched. */

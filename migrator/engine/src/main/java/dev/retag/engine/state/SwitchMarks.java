@@ -14,9 +14,11 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
 import dev.retag.engine.redis.wire.TransientFault;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,14 +75,14 @@ public final class SwitchMarks {
 
     /** The newest mark in any source slot. */
     public @Nullable SwitchMark newest() {
-        SwitchMark newest = null;
-        for (Reply reply : source.callAll(slots.stream()
-                .mapToObj(slot -> Command.of("HMGET", hashIn(slot), job))
-                .toList())) {
-            SwitchMark mark = parse(reply.items().get(0));
-            newest = mark != null && (newest == null || mark.epoch() > newest.epoch()) ? mark : newest;
-        }
-        return newest;
+        return source
+                .callAll(slots.stream()
+                        .mapToObj(slot -> Command.of("HMGET", hashIn(slot), job))
+                        .toList())
+                .stream()
+                .flatMap(reply -> Stream.ofNullable(parse(reply.items().get(0))))
+                .max(Comparator.comparingLong(SwitchMark::epoch).thenComparing(SwitchMark::deleted))
+                .orElse(null);
     }
 
     /** Refuses if old names in these slots may have been deleted by a later epoch of this job, or by another job. */

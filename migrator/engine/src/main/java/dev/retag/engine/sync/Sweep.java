@@ -11,18 +11,20 @@ import dev.retag.engine.reconcile.Delete;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Replicas;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Deletes the standby names: the old ones in a cleanup, the copies in an abort. It looks at all of them first, and
  * deletes none if one was written, because the application may then depend on the rest too.
  *
+ * @param policy is asked anew for each attempt, since an earlier one may have deleted keys
  * @param deleted counts the keys that go
  */
 public record Sweep(
         KeyRange keys,
         KeyStore store,
-        Delete delete,
+        Supplier<Delete> policy,
         Pacer pacer,
         Progress progress,
         Clock clock,
@@ -38,6 +40,7 @@ public record Sweep(
         return keys.live().clusters().retrying(() -> {
             confirmSafe.run();
             try (ChangeFeed feed = TrackingFeed.ofStandbyNames(keys, clock)) {
+                Delete delete = policy.get();
                 SweepSession session = new SweepSession(feed, store, delete, pacer, progress, clock, deleted);
                 KeyRange unseen = keys;
                 if (switched != null && switched.knowsEveryChange()) {
@@ -45,7 +48,7 @@ public record Sweep(
                     unseen = keys.within(SlotSet.ALL.minus(switched.keys().slots()));
                 }
                 progress.begin("checking", 0, keys.expectedKeys());
-                session.look(unseen.slots().isEmpty() ? null : unseen.standbyNames());
+                session.look(unseen.slots().isEmpty() ? null : unseen.standbyNamesAndOrphans(delete.intact()));
                 if (session.conflicts().count() == 0) {
                     confirmSafe.run();
                     beforeDeleting.run();

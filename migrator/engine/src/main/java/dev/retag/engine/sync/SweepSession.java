@@ -41,6 +41,12 @@ final class SweepSession {
     /** The keys that must be read again before they are deleted. */
     private final NameFilter inDoubt = new NameFilter();
 
+    /** The keys that were reported while others were being deleted. The listing misses one that has gone or is behind it. */
+    private final BoundedKeySet reportedLate = new BoundedKeySet(Conflicts.MOST_LISTED * 20);
+
+    /** The keys that were deleted by compare-and-set, which the feed reports as it would anyone's delete. */
+    private final NameFilter deletedInView = new NameFilter();
+
     private final Set<NamePair> big = ConcurrentHashMap.newKeySet();
 
     SweepSession(
@@ -102,7 +108,15 @@ final class SweepSession {
         boolean reads = delete.copies() || !feed.isTracking();
         keys.each("", pacer, visitor(reads, this::delete, this::takeReported));
         // Last, because a node that is out of memory refuses their transactions until the rest has made room.
-        settleBig(delete, this::noteDelete);
+        settleBig(delete.underWay(), this::noteDelete);
+        feed.barrier();
+        takeReported();
+        Workers.inBatches(
+                Objects.requireNonNull(
+                        deletedInView.partition(reportedLate.named()).get(false)),
+                pacer,
+                this::lookAt);
+        settleBig(delete.onlyLooking(), this::noteLook);
     }
 
     private void delete(List<NamePair> batch) {
@@ -110,7 +124,7 @@ final class SweepSession {
         // Their reports may have been dropped, and a listing can repeat a name.
         left.forEach(inDoubt::add);
         pacer.admit(left.size());
-        settler.settle(left, delete, pacer, this::noteDelete);
+        settler.settle(left, delete.underWay(), pacer, this::noteDelete);
     }
 
     private List<NamePair> unchanged(List<NamePair> pairs) {
@@ -123,12 +137,16 @@ final class SweepSession {
 
     /** In one step, or another thread could find a key neither in the backlog nor in doubt. */
     private synchronized void takeReported() {
-        feed.backlog().take().forEach(inDoubt::add);
+        for (NamePair pair : feed.backlog().take()) {
+            inDoubt.add(pair);
+            reportedLate.set(pair, true);
+        }
     }
 
     private void noteDelete(Outcome outcome) {
         if (outcome.wrote()) {
             deleted.accept(1);
+            deletedInView.add(outcome.pair());
         }
         note(outcome);
     }

@@ -44,7 +44,8 @@ class EvidenceTest {
                                 2,
                                 slots(sides[0]).toString(),
                                 slots(sides[1]).toString(),
-                                ""),
+                                "",
+                                false),
                 names(older),
                 names(newer));
         Boolean liveIsNew = word == null ? null : word.equals("new");

@@ -208,18 +208,18 @@ final class LastCopySimulation {
     private void cleanUp() {
         Transitions.require(state(), Event.BEGIN_CLEANUP);
         confirmSafe();
-        settle(back, new Delete(false, false).onlyLooking());
+        settle(back, new Delete(Delete.Names.OLD, SlotSet.NONE).onlyLooking());
         advance(Event.BEGIN_CLEANUP);
-        settle(back, new Delete(false, false));
+        settle(back, new Delete(Delete.Names.OLD, SlotSet.NONE));
         forward.receipts.clear();
         advance(Event.FINISH_JOB);
     }
 
     private void abort() {
         Transitions.require(state(), Event.BEGIN_ABORT);
-        settle(forward, new Delete(true, false).onlyLooking());
+        settle(forward, new Delete(Delete.Names.COPIES, SlotSet.NONE).onlyLooking());
         advance(Event.BEGIN_ABORT);
-        settle(forward, new Delete(true, false));
+        settle(forward, new Delete(Delete.Names.COPIES, SlotSet.NONE));
         advance(Event.FINISH_ABORT);
         rolledBack = false;
     }

@@ -3,6 +3,7 @@ package dev.retag.engine.reconcile;
 import static dev.retag.engine.reconcile.MemoryKeyStore.contents;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.retag.client.names.SlotSet;
 import dev.retag.engine.FakeClock;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Look;
@@ -46,10 +47,10 @@ class SettlerTest {
         return switch (name) {
             case "mirror" -> MIRROR;
             case "first copy" -> MIRROR.assumingAbsence();
-            case "cleanup" -> new Delete(false, false);
-            case "look" -> new Delete(false, false).onlyLooking();
-            case "abort" -> new Delete(true, false);
-            case "dual abort" -> new Delete(true, true);
+            case "cleanup" -> new Delete(Delete.Names.OLD, SlotSet.NONE);
+            case "look" -> new Delete(Delete.Names.OLD, SlotSet.NONE).onlyLooking();
+            case "abort" -> new Delete(Delete.Names.COPIES, SlotSet.NONE);
+            case "dual abort" -> new Delete(Delete.Names.COPIES_WITH_RECEIPTS, SlotSet.NONE);
             case "prefer live" -> new Prefer(MIRROR, false);
             case "compare" -> new Compare(true);
             default -> throw new IllegalArgumentException(name);
@@ -112,7 +113,7 @@ class SettlerTest {
         NamePair pair = store.put("k", "a", null, null);
 
         settle(pair, MIRROR.assumingAbsence());
-        settle(pair, new Delete(false, false));
+        settle(pair, new Delete(Delete.Names.OLD, SlotSet.NONE));
 
         assertThat(store.readings).containsExactly("LIVE old:k", "STANDBY old:k");
     }
@@ -151,7 +152,7 @@ class SettlerTest {
         NamePair pair = store.put("k", "a", "a", null);
 
         settle(pair, DUAL_WRITES);
-        settle(pair, new Delete(true, true));
+        settle(pair, new Delete(Delete.Names.COPIES_WITH_RECEIPTS, SlotSet.NONE));
 
         assertThat(store.standby).containsEntry(pair, "a");
     }

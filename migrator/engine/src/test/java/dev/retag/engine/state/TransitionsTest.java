@@ -128,7 +128,7 @@ class TransitionsTest {
 
     @Test
     void aGateBehindTheMarkIsDamagedAndNotCalledNew() {
-        JobState state = new JobState("j", in(NEW).fields(), GATE, new SwitchMark(1, 3, "0-9", "0-9", ""), 0);
+        JobState state = new JobState("j", in(NEW).fields(), GATE, new SwitchMark(1, 3, "0-9", "0-9", "", false), 0);
 
         assertThat(state.stage()).isEqualTo(DAMAGED);
         assertThat(state.phase()).isEqualTo(Phase.SWITCHED);

@@ -3,6 +3,7 @@ package dev.retag.engine.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.retag.client.names.SlotSet;
 import dev.retag.engine.FakeClock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.keyspace.Listing;
@@ -22,7 +23,13 @@ class SweepSessionTest {
     private final MemoryFeed feed = new MemoryFeed(clock);
     private final AtomicLong deleted = new AtomicLong();
     private final SweepSession session = new SweepSession(
-            feed, store, new Delete(false, false), Pacer.NONE, new Progress(), clock, deleted::addAndGet);
+            feed,
+            store,
+            new Delete(Delete.Names.OLD, SlotSet.ALL),
+            Pacer.NONE,
+            new Progress(),
+            clock,
+            deleted::addAndGet);
     private final NamePair first = store.put("first", "a", "a", "a");
     private final NamePair second = store.put("second", "b", "a", "a");
 
@@ -127,5 +134,31 @@ class SweepSessionTest {
         assertThatThrownBy(() -> session.deleteAll(listing(first, second))).isInstanceOf(TransientFault.class);
 
         assertThat(store.standby).containsOnlyKeys(second);
+    }
+
+    @Test
+    void theLookFindsADeletedOldNameUnlessTheNewOneIsGoneToo() {
+        NamePair deletedLate = store.put("late", "a", null, "a");
+        NamePair deletedTwice = store.put("twice", null, null, "a");
+        NamePair createdLater = store.put("later", "a", null, null);
+
+        session.look(listing(deletedLate, deletedTwice, createdLater));
+
+        assertThat(session.conflicts().named()).containsExactly(deletedLate);
+    }
+
+    @Test
+    void aDeleteByTheApplicationAmongTheCleanupsOwnIsAConflict() {
+        store.silent.add(first);
+        session.look(listing(first, second));
+        store.afterWrite = () -> {
+            store.standby.remove(second);
+            feed.onTheWay.addAll(List.of(first, second));
+        };
+
+        session.deleteAll(listing(first, first));
+
+        assertThat(store.standby).isEmpty();
+        assertThat(session.conflicts().named()).containsExactly(second);
     }
 }
