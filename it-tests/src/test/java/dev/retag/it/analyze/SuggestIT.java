@@ -77,7 +77,7 @@ class SuggestIT {
         lab.db().bulk(IntStream.range(0, 200).mapToObj(n -> command("SET", "{tenant:42}:stock:" + n, n)));
         Path log = Files.writeString(lab.dir().resolve("monitor.txt"), """
                 OK
-                1700000000.000001 [0 127.0.0.1:50001] "MGET" "{tenant:42}:stock:1" "{tenant:42}:stock:2"
+                1700000000.000001 [0 127.0.0.1:50001] "SUNION" "{tenant:42}:stock:1" "{tenant:42}:stock:2"
                 1700000000.000002 [0 127.0.0.1:50001] "MULTI"
                 1700000000.000003 [0 127.0.0.1:50001] "HGET" "{tenant:42}:order:1:head" "id"
                 1700000000.000004 [0 127.0.0.1:50001] "LLEN" "{tenant:42}:order:1:items"

@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Execution(ExecutionMode.CONCURRENT)
 class SmallestAclIT {
     private static final int BIG = 8400;
+    private static final String ACCEPT = "accept:\n  - unchecked: subscribers\n";
 
     @AutoClose
     final Lab lab = Lab.open();
@@ -41,6 +42,7 @@ class SmallestAclIT {
     @ValueSource(booleans = {false, true})
     void aLiveMigrationWithBigKeysAndARollbackRunsUnderExactlyThoseRules(boolean recommended) {
         seed();
+        lab.plan(Orders.PLAN + (recommended ? "" : ACCEPT));
         lab.logInAs("retag", "pw", AccessPage.JOB + " " + (recommended ? AccessPage.RECOMMENDED : ""));
         run(lab);
         Workload application = lab.gatedWorkload();
@@ -68,6 +70,7 @@ class SmallestAclIT {
     @Test
     void theCommandsThatOnlyReadRunUnderTheReadingRules() {
         seed();
+        lab.plan(Orders.PLAN + ACCEPT);
         long moving = lab.oracle().keys(Orders.OLD_NAMES).size();
         lab.logInAs("retag", "pw", AccessPage.READ + " ~* +dbsize");
         assertThat(lab.retag("analyze", FAST)
@@ -96,6 +99,7 @@ class SmallestAclIT {
     @Test
     void withoutAnyOneOfThoseCommandsItIsNamedBeforeAnythingIsWritten() {
         lab.seed(2);
+        lab.plan(Orders.PLAN + ACCEPT);
         long writes = lab.total("persistence", "rdb_changes_since_last_save");
         List<String> required =
                 List.of((AccessPage.READ + " " + AccessPage.WRITE).strip().split("\\s+"));

@@ -11,6 +11,7 @@ import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Outcome;
 import dev.retag.it.lab.Run;
+import dev.retag.it.lab.Waits;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -116,6 +117,24 @@ class TrafficIT {
     }
 
     @Test
+    void aNodeThatDropsMonitorIsJudgedByWhatWasSeenAndNotWatchedAgain() {
+        LabNode node = lab.newDb().home(Orders.TAG);
+        Run plan = lab.start("plan", "--traffic", "10m");
+        Waits.until("MONITOR", () -> node.text("CLIENT", "LIST").contains("cmd=monitor"));
+
+        node.pipeline(Collections.nCopies(5000, command("SUNION", oldName(1, "a"), oldName(2, "a"))));
+        Waits.until(
+                "the lines to be sent",
+                () -> node.text("CLIENT", "LIST")
+                        .lines()
+                        .anyMatch(client -> client.contains("cmd=monitor") && client.contains("obl=0 oll=0")));
+        node.call("CLIENT", "KILL", "TYPE", "pubsub");
+
+        assertThat(plan.await().expectExit(3).out()).contains("cross-slot", "cut short");
+        assertThat(lab.calls("monitor")).isOne();
+    }
+
+    @Test
     void anIdleNodeIsNotWatched() {
         lab.env().remove("RETAG_TRAFFIC");
         lab.retag("plan");
@@ -154,7 +173,7 @@ class TrafficIT {
     @Test
     void casesPastTheLimitStillStopTheJob() throws IOException {
         String many = IntStream.range(0, 1100)
-                .mapToObj(n -> "MGET {tenant:42}:order:1:note {tenant:42}:"
+                .mapToObj(n -> "SUNION {tenant:42}:order:1:note {tenant:42}:"
                         + Integer.toString(n)
                                 .chars()
                                 .mapToObj(c -> Character.toString(c - '0' + 'k'))
@@ -172,17 +191,15 @@ class TrafficIT {
     }
 
     @Test
-    void aUserWhoMayNeitherMonitorNorWriteIsToldWhatWasLeftOut() throws IOException {
+    void aUserWhoMayNeitherMonitorNorWriteMustAcceptWhatWasLeftOut() throws IOException {
         lab.env().remove("RETAG_TRAFFIC");
         lab.logInAs("reader", "secret", "~* &* +@all -monitor -@write");
         lab.plan(Orders.PLAN + "accept: [missing-right]\n");
 
-        assertThat(during(List.<Object[]>of(command("GET", oldName(1, "note"))), "plan")
-                        .expectExit(0)
-                        .json()
-                        .required("unchecked")
-                        .toString())
-                .contains("MONITOR", "not checked");
+        Outcome blind = during(List.<Object[]>of(command("GET", oldName(1, "note"))), "plan")
+                .expectExit(3);
+        assertThat(blind.json().required("unchecked").toString()).contains("MONITOR", "not checked");
+        assertThat(texts(finding(blind, "unchecked").required("accept"))).containsExactly("- unchecked: \"traffic\"");
         assertThat(lab.attempt("plan", "--monitor-log", log(REVENUE))
                         .expectExit(3)
                         .said())

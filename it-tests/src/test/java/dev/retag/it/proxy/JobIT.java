@@ -9,6 +9,7 @@ import dev.retag.engine.state.JobLock;
 import dev.retag.engine.state.JobStore;
 import dev.retag.engine.state.Runner;
 import dev.retag.it.lab.Lab;
+import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Run;
 import dev.retag.it.lab.Spawned;
@@ -19,6 +20,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -112,6 +114,33 @@ class JobIT {
                 .contains("only behind retag proxy");
         ((Run) proxy.command()).stop().expectExit(0);
         assertThat(lab.retag("forget").said()).contains("only behind retag proxy --switched");
+    }
+
+    @Test
+    void aBypassCheckThatIsDeniedStopsTheCutoverAndOneThatIsResetIsMadeAgain() {
+        lab.seed(5);
+        lab.retag("init");
+        Served.start(lab);
+        lab.retag("run", "--full-speed");
+
+        for (String denied : List.of("-monitor", "-client")) {
+            lab.logInAs("retag", "pw", "~* &* +@all " + denied);
+            assertThat(lab.attempt("cutover", "--full-speed").expectExit(3).findings())
+                    .contains("unchecked");
+        }
+
+        lab.logInAs("retag", "pw", "~* &* +@all");
+        LabNode node = lab.db().home(A);
+        Run cutover = lab.start("cutover", "--full-speed", "--max-hold", "20s");
+        Waits.until(
+                "the bypass check",
+                () -> !cutover.isRunning()
+                        || node.text("CLIENT", "LIST")
+                                .lines()
+                                .filter(client -> client.contains("cmd=monitor"))
+                                .anyMatch(client ->
+                                        node.number("CLIENT", "KILL", "ID", client.split("[= ]", -1)[1]) == 1));
+        cutover.await().expectExit(0);
     }
 
     @Test

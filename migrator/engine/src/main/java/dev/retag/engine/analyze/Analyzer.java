@@ -9,6 +9,7 @@ import dev.retag.engine.analyze.AnalysisReport.Suggestion;
 import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
 import dev.retag.engine.check.HeavyHitters;
 import dev.retag.engine.check.SlotCounts;
+import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.check.traffic.Traffic;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.check.traffic.TrafficSummary;
@@ -186,7 +187,7 @@ public final class Analyzer {
                         List<Key> together = group.keys().stream()
                                 .filter(key -> key.slot() == tag.slot())
                                 .toList();
-                        if (profile != null && together.size() > 1) {
+                        if (profile != null && together.size() > 1 && !KeyGroup.isSplitByProxy(group.command())) {
                             profile.observe(group.command(), together);
                         }
                     }

@@ -23,11 +23,14 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.wire.Commands;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,14 +45,18 @@ public final class ApplicationChecks {
     private final Sightings sightings;
     final WholeWrites wholeWrites = new WholeWrites();
     private final LibraryFinder libraries = new LibraryFinder();
-    private final Set<String> unchecked = new LinkedHashSet<>();
+    private final Unchecked unchecked = new Unchecked();
+    private final Set<String> notes = new LinkedHashSet<>();
+    private final ModuleChecks modules;
 
     public ApplicationChecks(ClusterPair clusters, Plan plan) {
         this.clusters = clusters;
         this.plan = plan;
         this.mapping = plan.mapping();
         this.sourceSlots = KeyScan.Scope.of(mapping.sources()).slots();
-        this.sightings = new Sightings(plan, clusters.separate());
+        boolean behindProxies = ProxiedNames.isBehindProxies(clusters.source(), plan);
+        this.sightings = new Sightings(plan, clusters.separate(), behindProxies);
+        this.modules = new ModuleChecks(plan, !clusters.separate(), unchecked);
     }
 
     /** What earlier commands and the job's proxies have seen, judged by this plan. It costs two commands. */
@@ -59,14 +66,14 @@ public final class ApplicationChecks {
 
     /** @param separate whether the new names are on another cluster */
     public static List<Finding> remembered(Cluster source, boolean separate, Plan plan) {
-        Sightings sightings = new Sightings(plan, separate);
+        Sightings sightings = new Sightings(plan, separate, ProxiedNames.isBehindProxies(source, plan));
         sightings.recall(source);
         return sightings.findings();
     }
 
-    /** What these operations show against a plan for one cluster. Nothing is read or stored. */
+    /** What these operations show against a plan for one cluster, behind proxies. Nothing is read or stored. */
     public static List<Finding> judge(Plan plan, List<KeyGroup> operations) {
-        Sightings sightings = new Sightings(plan, false);
+        Sightings sightings = new Sightings(plan, false, true);
         Breakage breakage = new Breakage(plan.mapping(), sightings);
         operations.forEach(breakage);
         breakage.end();
@@ -99,7 +106,7 @@ public final class ApplicationChecks {
                     .observe(source, sourceSlots);
         }
         if (!summary.gap().isEmpty()) {
-            unchecked.add(summary.gap());
+            unchecked.add(Unchecked.Subject.TRAFFIC, summary.gap());
         }
         breakage.end();
         return breakage.verdict(summary);
@@ -130,9 +137,14 @@ public final class ApplicationChecks {
 
     /** Stores with the job what was seen, and adds what was stored before. */
     public List<Finding> findings(Pacer pacer) {
-        List<Finding> findings = quickFindings();
-        clusters.source().retrying(() -> linkedKeys(pacer)).ifPresent(findings::add);
-        return findings;
+        Key glob = KeyScan.Scope.of(mapping.sources()).glob();
+        clusters.source().retrying(() -> {
+            nodes(clusters.source(), sourceSlots)
+                    .values()
+                    .forEach(node -> modules.readLinks(node, glob, () -> pacer.admit(0)));
+            return true;
+        });
+        return quickFindings();
     }
 
     /**
@@ -165,23 +177,27 @@ public final class ApplicationChecks {
         Libraries recognised = recognised();
         recognised.needingNewNames(mapping, clusters.separate()).forEach(sightings::add);
         if (!sightings.store(source)) {
-            unchecked.add("This user may not write " + Sighting.hashOf(plan.job()) + ", so what the traffic showed is"
+            notes.add("This user may not write " + Sighting.hashOf(plan.job()) + ", so what the traffic showed is"
                     + " not remembered: a later command is stopped only if it sees the same.");
         }
         if (sightings.recall(source)) {
-            unchecked.add(
+            notes.add(
                     "Scripts, key patterns and subscribers that were seen before the proxy started are left out, because it maps those. Everything that uses these keys must go through it.");
         }
         List<Finding> findings = new ArrayList<>();
         recognised.finding(plan, clusters.separate()).ifPresent(findings::add);
         findings.addAll(sightings.findings());
         source.retrying(this::searchIndexes).ifPresent(findings::add);
+        modules.linkedKeys().ifPresent(findings::add);
+        modules.countedTwice().ifPresent(findings::add);
+        clusters.retrying(this::missingFunctions).ifPresent(findings::add);
+        unchecked.finding(plan).ifPresent(findings::add);
         return findings;
     }
 
     /** What could not be checked or remembered, as sentences. */
     public List<String> unchecked() {
-        return List.copyOf(unchecked);
+        return Stream.concat(unchecked.reasons().stream(), notes.stream()).toList();
     }
 
     private Libraries recognised() {
@@ -195,24 +211,27 @@ public final class ApplicationChecks {
         List<Sighting> found = new ArrayList<>();
         int database = clusters.source().access().database();
         nodes(clusters.source(), sourceSlots)
-                .forEach(node -> new Subscribers(plan, node, database, found::add, unchecked::add).check());
+                .values()
+                .forEach(node -> new Subscribers(plan, node, database, found::add, unchecked).check());
         return found;
     }
 
-    private Optional<Finding> linkedKeys(Pacer pacer) {
-        ModuleChecks modules = new ModuleChecks(plan, unchecked::add);
-        Key glob = KeyScan.Scope.of(mapping.sources()).glob();
-        nodes(clusters.source(), sourceSlots).forEach(node -> modules.readLinks(node, glob, () -> pacer.admit(0)));
-        return modules.linkedKeys();
-    }
-
     private Optional<Finding> searchIndexes() {
-        List<Commands> sources = nodes(clusters.source(), sourceSlots);
-        return new ModuleChecks(plan, unchecked::add)
-                .searchIndexes(sources, clusters.separate() ? nodes(clusters.target(), SlotSet.ALL) : sources);
+        return modules.searchIndexes(
+                nodes(clusters.source(), sourceSlots).values(),
+                nodes(clusters.target(), SlotSet.ALL).values());
     }
 
-    private static List<Commands> nodes(Cluster cluster, SlotSet slots) {
-        return cluster.topology().primariesOf(slots).stream().map(cluster::on).toList();
+    private Optional<Finding> missingFunctions() {
+        SlotSet targetSlots = KeyScan.Scope.of(mapping.targets()).slots();
+        return new FunctionLibraries(plan, unchecked)
+                .finding(nodes(clusters.source(), sourceSlots), nodes(clusters.target(), targetSlots));
+    }
+
+    /** The primaries of these slots, by address. */
+    private static Map<String, Commands> nodes(Cluster cluster, SlotSet slots) {
+        Map<String, Commands> nodes = new LinkedHashMap<>();
+        cluster.topology().primariesOf(slots).forEach(node -> nodes.put(node.address(), cluster.on(node)));
+        return nodes;
     }
 }

@@ -1,5 +1,7 @@
 package dev.retag.engine.check;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyShape;
 import dev.retag.client.names.Mapping;
@@ -8,6 +10,7 @@ import dev.retag.engine.check.PlanReport.TrafficGroup;
 import dev.retag.engine.check.PlanReport.TrafficVerdict;
 import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.check.traffic.TrafficSummary;
+import dev.retag.redis.Glob;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -49,6 +52,7 @@ final class Breakage implements Consumer<KeyGroup> {
     /** Judging a pattern is slow, so each shape is judged once, and after the watch. */
     private final Map<String, Sighting> patterns = new LinkedHashMap<>();
 
+    private final Map<Key, Key> sortPatterns = new HashMap<>();
     private long unlisted;
 
     Breakage(Mapping mapping, Sightings sightings) {
@@ -61,6 +65,8 @@ final class Breakage implements Consumer<KeyGroup> {
     public void accept(KeyGroup group) {
         if (group.kind() == KeyGroup.Kind.BUILT) {
             sightings.add(sighting(Sighting.BUILT_NAME, group, group.keys()));
+        } else if (group.kind() == KeyGroup.Kind.UNMAPPED) {
+            sightings.add(sighting(Sightings.UNMAPPED_NAME, group, group.keys()));
         } else if (group.kind() == KeyGroup.Kind.PATTERN) {
             Sighting pattern = sighting(Sighting.KEY_PATTERN, group, group.keys());
             if (patterns.size() < MAX_PATTERNS) {
@@ -68,10 +74,33 @@ final class Breakage implements Consumer<KeyGroup> {
             }
         } else if (group.keys().size() > 1) {
             group.keys().stream()
+                    .map(key -> isSort(group) ? keyReadBy(key) : key)
                     .collect(Collectors.groupingBy(Key::slot))
                     .values()
                     .forEach(together -> judge(group, together));
         }
+    }
+
+    private static boolean isSort(KeyGroup group) {
+        return group.command().contains("SORT") || group.calls().contains("SORT");
+    }
+
+    /** A BY or GET pattern that no rule matches as it stands may still read keys that move. This makes one up. */
+    private Key keyReadBy(Key pattern) {
+        String text = new String(pattern.bytes(), ISO_8859_1);
+        int star = text.indexOf('*');
+        if (star < 0 || mapping.ruleOf(pattern) != Mapping.UNMATCHED) {
+            return pattern;
+        }
+        if (sortPatterns.size() >= MAX_PATTERNS) {
+            sortPatterns.clear();
+        }
+        return sortPatterns.computeIfAbsent(pattern, unused -> {
+            Glob glob = new Glob(Glob.escape(text.substring(0, star)) + "*" + Glob.escape(text.substring(star + 1)));
+            return GlobDifference.find(mapping, List.of(glob), List.of())
+                    .map(GlobDifference::oldName)
+                    .orElse(pattern);
+        });
     }
 
     private static Sighting sighting(String code, KeyGroup group, List<Key> keys) {

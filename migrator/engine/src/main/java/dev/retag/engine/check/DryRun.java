@@ -165,7 +165,7 @@ public final class DryRun {
         if (findings.stream().anyMatch(finding -> finding.is(FindingCode.MISSING_RIGHT))) {
             return state + ", and nothing found stops it, but another user must run the job.";
         }
-        if (ProxiedNames.areAllProxies(ProxiedNames.clients(clusters.source(), plan))) {
+        if (ProxiedNames.isBehindProxies(clusters.source(), plan)) {
             return state + ", and nothing stops it that retag or the proxies have seen.";
         }
         boolean unobserved = traffic == null || traffic.commands() == 0;

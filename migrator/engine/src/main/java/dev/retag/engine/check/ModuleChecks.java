@@ -11,16 +11,16 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.redis.Glob;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What modules keep about a key outside its value, and a copy therefore loses: search-index and linked-key. */
+/** What modules keep about a key outside its value, which a copy loses or doubles: search-index, linked-key and counted-twice. */
 final class ModuleChecks {
     private static final String TIME_SERIES = "TSDB-TYPE";
     private static final int PAGE = 2000;
@@ -28,19 +28,25 @@ final class ModuleChecks {
 
     private final Plan plan;
     private final Mapping mapping;
-    private final Consumer<String> unchecked;
+    private final Unchecked unchecked;
+    private final boolean sameCluster;
     private final Map<String, Case> links = new LinkedHashMap<>();
+    private final Map<String, Case> countedTwice = new LinkedHashMap<>();
 
-    ModuleChecks(Plan plan, Consumer<String> unchecked) {
+    ModuleChecks(Plan plan, boolean sameCluster, Unchecked unchecked) {
+        this.sameCluster = sameCluster;
         this.plan = plan;
         this.mapping = plan.mapping();
         this.unchecked = unchecked;
     }
 
     /** Compares the indexes of the nodes that hold the old names with those of the nodes that get the new ones. */
-    Optional<Finding> searchIndexes(List<Commands> sources, List<Commands> targets) {
+    Optional<Finding> searchIndexes(Collection<Commands> sources, Collection<Commands> targets) {
         Map<Key, List<Glob>> before = prefixes(sources);
-        Map<Key, List<Glob>> after = targets.equals(sources) ? before : prefixes(targets);
+        Map<Key, List<Glob>> after = sameCluster ? before : prefixes(targets);
+        if (sameCluster) {
+            before.forEach(this::noteIfBothNamesAreIndexed);
+        }
         List<Case> cases = Stream.concat(before.keySet().stream(), after.keySet().stream())
                 .distinct()
                 .flatMap(index -> GlobDifference.find(
@@ -57,7 +63,17 @@ final class ModuleChecks {
                 cases);
     }
 
-    private Map<Key, List<Glob>> prefixes(List<Commands> nodes) {
+    private void noteIfBothNamesAreIndexed(Key index, List<Glob> prefixes) {
+        if (GlobDifference.find(mapping, prefixes, prefixes).isEmpty()) {
+            GlobDifference.find(mapping, prefixes, List.of())
+                    .ifPresent(key -> count(
+                            countedTwice,
+                            "index " + index,
+                            "the index " + index + " covers both " + key.oldName() + " and " + key.newName()));
+        }
+    }
+
+    private Map<Key, List<Glob>> prefixes(Collection<Commands> nodes) {
         Map<Key, List<Glob>> prefixes = new TreeMap<>();
         for (Commands node : nodes) {
             Reply listed = ask(node, Command.of("FT._LIST"), "search indexes");
@@ -106,20 +122,35 @@ final class ModuleChecks {
     }
 
     private void noteLinks(Key series, Reply info) {
+        if (sameCluster && !items(field(info, "labels")).isEmpty()) {
+            count(countedTwice, "labels " + KeyShape.of(series, mapping), series + " has labels, and so will its copy");
+        }
         Reply source = field(info, "sourceKey");
         List<Reply> rules = items(field(info, "rules"));
         String link = !rules.isEmpty()
                 ? " is compacted into " + Key.of(rules.get(0).items().get(0).bytes())
                 : source == null || source.isNil() ? "" : " is compacted from " + Key.of(source.bytes());
-        if (link.isEmpty()) {
-            return;
+        if (!link.isEmpty()) {
+            count(links, KeyShape.of(series, mapping), series + link);
         }
-        String shape = KeyShape.of(series, mapping);
-        String name = links.size() < MOST_CASES || links.containsKey(shape) ? shape : "";
-        links.merge(
-                name,
-                new Case(name, series + link, 1),
-                (first, next) -> new Case(name, first.example(), first.count() + 1));
+    }
+
+    private static void count(Map<String, Case> cases, String wanted, String example) {
+        String name = cases.size() < MOST_CASES || cases.containsKey(wanted) ? wanted : "";
+        cases.merge(
+                name, new Case(name, example, 1), (first, next) -> new Case(name, first.example(), first.count() + 1));
+    }
+
+    /** Comes after {@link #searchIndexes} and {@link #readLinks}. */
+    Optional<Finding> countedTwice() {
+        return FindingCode.COUNTED_TWICE.found(
+                plan,
+                "From the copy until the cleanup a key exists under both its names, and a search or a query by label"
+                        + " (TS.MRANGE, TS.MGET) finds both. Its results and totals are doubled meanwhile.",
+                "Give the index a PREFIX that covers only the old names, and a second index the new. Or copy to another"
+                        + " cluster with --target-url, or keep these keys. If doubled results do no harm for that long,"
+                        + " accept this.",
+                countedTwice.values());
     }
 
     Optional<Finding> linkedKeys() {
@@ -139,7 +170,7 @@ final class ModuleChecks {
     /** A server without the module calls the command unknown before it looks at the user's rights. */
     private Reply noted(Reply reply, String command, String subject) {
         if (reply.isError("NOPERM")) {
-            unchecked.accept(command + " is not allowed, so " + subject + " were not checked.");
+            unchecked.add(Unchecked.Subject.MODULES, command + " is not allowed, so " + subject + " were not checked.");
         }
         return reply;
     }

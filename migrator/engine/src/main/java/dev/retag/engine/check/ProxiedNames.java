@@ -22,7 +22,7 @@ public final class ProxiedNames implements BiPredicate<Key, Key> {
 
     public ProxiedNames(Cluster source, Plan plan) {
         this.mapping = plan.mapping();
-        this.behindProxies = areAllProxies(clients(source, plan));
+        this.behindProxies = isBehindProxies(source, plan);
     }
 
     /** The ids that are registered at the gate. */
@@ -37,9 +37,13 @@ public final class ProxiedNames implements BiPredicate<Key, Key> {
      * until it leaves them, and until then each stored name must be one that they can map.
      */
     public static Plan throughGate(Cluster source, Plan plan) {
-        return plan.rewrites() && areAllProxies(clients(source, plan))
+        return plan.rewrites() && isBehindProxies(source, plan)
                 ? new Plan(plan.job(), plan.mapping(), plan.accept(), false)
                 : plan;
+    }
+
+    static boolean isBehindProxies(Cluster source, Plan plan) {
+        return areAllProxies(clients(source, plan));
     }
 
     /** Whether the gate has clients, and every one is a proxy. */

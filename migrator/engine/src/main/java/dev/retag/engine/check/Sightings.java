@@ -5,6 +5,7 @@ import dev.retag.client.names.Mapping;
 import dev.retag.client.protocol.Sighting;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.check.layout.Libraries;
+import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.plan.Case;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
@@ -43,6 +44,12 @@ final class Sightings {
     /** The code of a library that loses its tag. It is stored because only a command that lists the names sees it. */
     private static final String FRAMEWORK = "framework";
 
+    /** The code of a key that a function or script uses outside its KEYS, where no proxy can map it. */
+    static final String UNMAPPED_NAME = "unmapped-name";
+
+    /** The code under which too many cases of a command that the proxy splits are counted. */
+    private static final String SPLITTABLE = "splittable";
+
     private static final Set<String> MAPPED_BY_PROXY =
             Set.of(Sighting.BUILT_NAME, Sighting.KEY_PATTERN, Sighting.NOTIFICATIONS);
     private static final Script REMEMBER = Script.load(Sighting.class, "remember.lua");
@@ -66,9 +73,10 @@ final class Sightings {
     /** The codes of which there were more cases than are kept. */
     private final Set<String> overflowed = new TreeSet<>();
 
-    private boolean behindProxies;
+    private final boolean behindProxies;
 
-    Sightings(Plan plan, boolean separate) {
+    Sightings(Plan plan, boolean separate, boolean behindProxies) {
+        this.behindProxies = behindProxies;
         this.plan = plan;
         this.mapping = plan.mapping();
         this.separate = separate;
@@ -84,14 +92,40 @@ final class Sightings {
         if (sighting == null) {
             return false;
         }
-        String field = sighting.field(mapping);
+        String field = field(sighting);
         if (byField.size() < MOST_CASES || byField.containsKey(field)) {
             Seen seen = byField.computeIfAbsent(field, unused -> new Seen(sighting, when));
             seen.count += when.isEmpty() || seen.count == 0 ? 1 : 0;
         } else {
-            overflowed.add(sighting.code());
+            overflowed.add(isSplittable(sighting) ? SPLITTABLE : sighting.code());
         }
-        return true;
+        return !reportedAs(sighting).equals(Sighting.SPLIT_COMMAND);
+    }
+
+    /** A script is one case, whatever keys it uses. */
+    private String field(Sighting sighting) {
+        return sighting.code() + " " + caseOf(sighting);
+    }
+
+    private String caseOf(Sighting sighting) {
+        return sighting.code().equals(UNMAPPED_NAME) ? sighting.command() : sighting.caseIn(mapping);
+    }
+
+    private static boolean isSplittable(Sighting sighting) {
+        return sighting.code().equals(Sighting.CROSS_SLOT) && KeyGroup.isSplitByProxy(sighting.command());
+    }
+
+    private String reportedAs(Sighting sighting) {
+        return reportedAs(isSplittable(sighting) ? SPLITTABLE : sighting.code());
+    }
+
+    /** The finding that a code counts for, which can depend on whether the application is behind proxies. */
+    private String reportedAs(String code) {
+        return switch (code) {
+            case SPLITTABLE -> behindProxies ? Sighting.SPLIT_COMMAND : Sighting.CROSS_SLOT;
+            case UNMAPPED_NAME -> behindProxies ? Sighting.BUILT_NAME : code;
+            default -> code;
+        };
     }
 
     /** Null if the plan's rules leave it working. */
@@ -99,7 +133,7 @@ final class Sightings {
         return switch (seen.code()) {
             case Sighting.CROSS_SLOT ->
                 Sighting.crossSlot(mapping, separate, seen.command(), seen.keys(), seen.detail());
-            case Sighting.BUILT_NAME -> {
+            case Sighting.BUILT_NAME, UNMAPPED_NAME -> {
                 List<Key> renamed = seen.keys().stream()
                         .filter(this::isRenamed)
                         .limit(FindingCode.EXAMPLES)
@@ -142,15 +176,11 @@ final class Sightings {
         }
         Command command = REMEMBER.on(List.of(hash));
         long now = source.timeAt(hash.slot());
-        String by = isBehindProxies(source) ? BESIDE_PROXY : DIRECT;
-        fresh.forEach(seen -> command.add(seen.sighting.field(mapping)).add(seen.sighting.value(by, now)));
+        String by = behindProxies ? BESIDE_PROXY : DIRECT;
+        fresh.forEach(seen -> command.add(field(seen.sighting)).add(seen.sighting.value(by, now)));
         overflowed.forEach(code -> command.add(code).add(""));
         Reply reply = source.callAll(List.of(command)).get(0);
         return !reply.isError() && reply.number() == 1;
-    }
-
-    private boolean isBehindProxies(Cluster source) {
-        return ProxiedNames.areAllProxies(ProxiedNames.clients(source, plan));
     }
 
     /** Whether it was seen before there were proxies, and is of a kind that they map. They cannot map a function. */
@@ -169,7 +199,7 @@ final class Sightings {
             throw RetagException.refused(
                     hash + " was written by a newer retag, and this one cannot read it. Upgrade retag.");
         }
-        behindProxies = !(stored.isEmpty() && byField.isEmpty()) && isBehindProxies(source);
+
         List<Sighting> cured = new ArrayList<>();
         stored.forEach((field, value) -> {
             if (field.startsWith(OVERFLOW)) {
@@ -214,13 +244,18 @@ final class Sightings {
                                 "Keys that will stop sharing a slot are used together. After the cutover, such an"
                                         + " operation fails with CROSSSLOT.",
                                 "Give those keys one new tag, list them all under \"keep\", or change the application"
-                                        + " to use them separately." + afresh),
+                                        + " to use them separately."
+                                        + (behindProxies
+                                                ? ""
+                                                : " Behind retag proxy, an MGET, DEL, UNLINK, EXISTS or TOUCH needs no change.")
+                                        + afresh),
                         found(
                                 FindingCode.BUILT_NAME,
                                 "A script makes the name of a key that moves, instead of being given it. After the"
                                         + " cutover it would still use the old name.",
-                                "Send the application through retag proxy, which maps names inside EVAL scripts, or"
-                                        + " pass the name in KEYS, or switch the script or its prefix at the cutover."
+                                (behindProxies
+                                                ? "The proxy maps names only in the scripts that go through it, and not in a function or a script that uses _G. Pass the name in KEYS, or keep that key."
+                                                : "Send the application through retag proxy, which maps names inside EVAL scripts, or pass the name in KEYS, or switch the script or its prefix at the cutover.")
                                         + afresh),
                         found(
                                 FindingCode.KEY_PATTERN,
@@ -248,11 +283,11 @@ final class Sightings {
 
     private Optional<Finding> found(FindingCode code, String message, String fix) {
         List<Case> cases = new ArrayList<>(byField.values().stream()
-                .filter(seen -> seen.sighting.code().equals(code.toString()))
+                .filter(seen -> reportedAs(seen.sighting).equals(code.toString()))
                 .sorted(Comparator.comparingLong(seen -> -seen.count))
-                .map(seen -> new Case(seen.sighting.caseIn(mapping), example(seen.sighting) + seen.when, seen.count))
+                .map(seen -> new Case(caseOf(seen.sighting), example(seen.sighting) + seen.when, seen.count))
                 .toList());
-        if (overflowed.contains(code.toString())) {
+        if (overflowed.stream().map(this::reportedAs).anyMatch(code.toString()::equals)) {
             cases.add(new Case("", "more cases than the " + MOST_CASES + " that are kept", 1));
         }
         return code.found(plan, message, fix, cases);
@@ -266,6 +301,7 @@ final class Sightings {
                 .collect(Collectors.joining(" "));
         return switch (seen.code()) {
             case Sighting.BUILT_NAME -> command + " builds " + keys;
+            case UNMAPPED_NAME -> command + " uses " + keys + " outside its KEYS, where the proxy cannot map it";
             case Sighting.KEY_PATTERN ->
                 command + " " + keys + " " + difference(seen).orElseThrow();
             case FRAMEWORK -> seen.detail() + ": " + keys;

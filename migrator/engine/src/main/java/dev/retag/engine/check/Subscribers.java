@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds the clients that listen to a node's key events, other than through the job's proxy. */
-record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> found, Consumer<String> unchecked) {
+record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> found, Unchecked unchecked) {
     private static final int MOST_CHANNELS = 1000;
     private static final Pattern KEYSPACE = Pattern.compile("^__keyspace@\\d+__:");
 
@@ -22,7 +22,11 @@ record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> fo
         List<Reply> asked = node.callAll(List.of(
                 Command.of("PUBSUB", "CHANNELS", "__key*@" + database + "__:*"), Command.of("PUBSUB", "NUMPAT")));
         if (asked.stream().anyMatch(Reply::isError)) {
-            unchecked.accept("PUBSUB is not allowed, so subscribers to key events were not looked for.");
+            if (eventsAreRaised().orElse(true)) {
+                unchecked.add(
+                        Unchecked.Subject.SUBSCRIBERS,
+                        "PUBSUB is not allowed, so subscribers to key events were not looked for.");
+            }
             return;
         }
         List<Key> channels = asked.get(0).items().stream()
@@ -53,8 +57,10 @@ record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> fo
         if (eventsAreOn) {
             found.accept(sighting("PSUBSCRIBE", Key.of("(any pattern)")));
         } else {
-            unchecked.accept("A client subscribes by pattern, and CONFIG GET is not allowed, so retag cannot tell"
-                    + " whether it listens to key events. It does not if notify-keyspace-events is empty.");
+            unchecked.add(
+                    Unchecked.Subject.SUBSCRIBERS,
+                    "A client subscribes by pattern, and CONFIG GET is not allowed, so retag cannot tell"
+                            + " whether it listens to key events. It does not if notify-keyspace-events is empty.");
         }
     }
 

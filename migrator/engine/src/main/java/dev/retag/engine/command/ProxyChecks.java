@@ -12,7 +12,7 @@ import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.value.references.References;
-import java.util.Optional;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a job checks, and may overlook, because its application is behind proxies. */
@@ -51,12 +51,12 @@ final class ProxyChecks {
         }
         // Hooks and stopped writers are the operator's way of holding those who do not use the gate.
         if (!order.holding().vouched() && !plan.accepts(FindingCode.BYPASS)) {
-            Optional<Finding> bypass = wave.keepingUp(new Bypass(clusters.source(), plan)::finding);
-            bypass.ifPresent(totals::found);
-            if (bypass.filter(Finding::stops).isPresent()) {
-                throw RetagException.refused("Nothing was switched, because of bypass: "
-                        + String.join("; ", bypass.get().examples()) + ".");
-            }
+            List<Finding> found = wave.keepingUp(new Bypass(clusters.source(), plan)::findings);
+            found.forEach(totals::found);
+            found.stream().filter(Finding::stops).findFirst().ifPresent(finding -> {
+                throw RetagException.refused("Nothing was switched, because of " + finding.code() + ": "
+                        + String.join("; ", finding.examples()).replaceFirst("\\.?$", "."));
+            });
         }
         if (overlooked
                 || plan.accepts(FindingCode.STORED_REFERENCE)

@@ -1,6 +1,7 @@
 package dev.retag.engine.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.check.PlanReport.TrafficGroup;
@@ -11,6 +12,7 @@ import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.Plans;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -18,6 +20,7 @@ import org.junit.jupiter.api.Test;
 class BreakageTest {
     private Sightings sightings;
     private Breakage breakage;
+    private boolean behindProxies;
 
     @BeforeEach
     void splitByFirstWord() {
@@ -25,7 +28,7 @@ class BreakageTest {
     }
 
     private void judgeBy(Plan plan, boolean separate) {
-        sightings = new Sightings(plan, separate);
+        sightings = new Sightings(plan, separate, behindProxies);
         breakage = new Breakage(plan.mapping(), sightings);
     }
 
@@ -86,6 +89,50 @@ class BreakageTest {
 
         assertThat(verdict().unlisted()).isEqualTo(100);
         assertThat(verdict().unsafe()).hasSize(1);
+    }
+
+    @Test
+    void aCommandThatTheProxySplitsStopsNothingBehindProxiesHoweverManyItsShapes() {
+        behindProxies = true;
+        splitByFirstWord();
+        for (int i = 0; i < 1100; i++) {
+            use(
+                    "{t}:1:head",
+                    "{t}:"
+                            + Integer.toString(i, 9)
+                                    .chars()
+                                    .mapToObj(c -> Character.toString(c - '0' + 'k'))
+                                    .collect(Collectors.joining()));
+        }
+
+        assertThat(sightings.findings())
+                .extracting(Finding::code, Finding::stops)
+                .containsExactly(tuple("split-command", false));
+        assertThat(verdict().unsafe()).isEmpty();
+    }
+
+    @Test
+    void aNameOutsideAFunctionsKeysStopsTheJobOnlyBehindProxies() {
+        KeyGroup call = new KeyGroup(KeyGroup.Kind.UNMAPPED, "FCALL pay", List.of(Key.of("{t}:1:head")), 0, "SET");
+        breakage.accept(call);
+        assertThat(sightings.findings()).isEmpty();
+
+        behindProxies = true;
+        splitByFirstWord();
+        breakage.accept(call);
+
+        assertThat(sightings.findings()).flatExtracting(Finding::accept).containsExactly("- built-name: \"FCALL pay\"");
+    }
+
+    @Test
+    void aSortOfAKeyThatStaysBreaksIfItsPatternCanReadAKeyThatMoves() {
+        for (String pattern : List.of("{t}:weight_*", "{t}:*")) {
+            judgeBy(Plans.of("{t}:order:<id> -> {t:<id>}:order"), false);
+            breakage.accept(
+                    new KeyGroup(KeyGroup.Kind.COMMAND, "SORT", List.of(Key.of("{t}:all"), Key.of(pattern)), 1, ""));
+
+            assertThat(sightings.findings()).hasSize(pattern.equals("{t}:*") ? 1 : 0);
+        }
     }
 
     private void use(String... keys) {

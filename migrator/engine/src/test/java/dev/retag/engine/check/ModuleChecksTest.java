@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.plan.Finding;
+import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.Plans;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.Replies;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +15,9 @@ import org.junit.jupiter.api.Test;
 
 /** No test server has these modules, so their replies are written out here, in the form that their sources give. */
 class ModuleChecksTest {
-    private final List<String> unchecked = new ArrayList<>();
-    private final ModuleChecks checks = new ModuleChecks(Plans.of("{t}:doc:<id> -> {t:<id>}:doc"), unchecked::add);
+    private final Unchecked unchecked = new Unchecked();
+    private final Plan plan = Plans.of("{t}:doc:<id> -> {t:<id>}:doc");
+    private final ModuleChecks checks = new ModuleChecks(plan, true, unchecked);
 
     @Test
     void anIndexIsAFindingIfItsPrefixesCoverOnlyOneOfAKeysNames() {
@@ -30,14 +31,19 @@ class ModuleChecksTest {
 
         assertThat(checks.searchIndexes(nodes, nodes).orElseThrow().accept())
                 .containsExactly("- search-index: \"gains\"", "- search-index: \"loses\"");
+        assertThat(checks.countedTwice().orElseThrow().accept())
+                .containsExactly("- counted-twice: \"index all\"", "- counted-twice: \"index both\"");
     }
 
     @Test
     void anIndexThatTheTargetClusterLacksLosesItsDocuments() {
         Commands source = node(Map.of("FT._LIST", List.of("all"), "FT.INFO all", index("")));
 
-        assertThat(checks.searchIndexes(List.of(source), List.of(node(Map.of()))))
+        ModuleChecks apart = new ModuleChecks(plan, false, unchecked);
+
+        assertThat(apart.searchIndexes(List.of(source), List.of(node(Map.of()))))
                 .isPresent();
+        assertThat(apart.countedTwice()).isEmpty();
     }
 
     @Test
@@ -56,13 +62,15 @@ class ModuleChecksTest {
                         "TS.INFO {t}:doc:2",
                         List.of("sourceKey", "{t}:raw", "rules", List.of()),
                         "TS.INFO {t}:doc:3",
-                        Arrays.asList("sourceKey", null, "rules", List.of()))),
+                        Arrays.asList("sourceKey", null, "rules", List.of(), "labels", List.of(List.of("room", "7"))))),
                 Key.of("*"),
                 () -> {});
 
         Finding found = checks.linkedKeys().orElseThrow();
         assertThat(found.count()).isEqualTo(2);
         assertThat(found.examples()).containsExactly("{t}:doc:1 is compacted into {t}:stays");
+        assertThat(checks.countedTwice().orElseThrow().examples())
+                .containsExactly("{t}:doc:3 has labels, and so will its copy");
     }
 
     @Test
@@ -70,11 +78,11 @@ class ModuleChecksTest {
         List<Commands> plain = List.of(node(Map.of()));
         checks.readLinks(plain.get(0), Key.of("*"), () -> {});
         assertThat(checks.searchIndexes(plain, plain)).isEmpty();
-        assertThat(unchecked).isEmpty();
+        assertThat(unchecked.finding(plan)).isEmpty();
 
         List<Commands> denied = List.of(node(Map.of("FT._LIST", "-NOPERM this user may not")));
         assertThat(checks.searchIndexes(denied, denied)).isEmpty();
-        assertThat(unchecked).singleElement().asString().contains("FT._LIST");
+        assertThat(unchecked.finding(plan).orElseThrow().accept()).containsExactly("- unchecked: \"modules\"");
     }
 
     private static List<?> index(String... prefixes) {
@@ -82,7 +90,7 @@ class ModuleChecksTest {
                 "index_name", "x", "index_definition", List.of("key_type", "HASH", "prefixes", List.of(prefixes)));
     }
 
-    private static Commands node(Map<String, Object> answers) {
+    static Commands node(Map<String, Object> answers) {
         return commands -> commands.stream()
                 .map(command -> Key.of(command.encode())
                         .toString()

@@ -2,7 +2,7 @@ package dev.retag.engine.check.traffic;
 
 import dev.retag.client.names.KeyShape;
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.check.Background;
+import dev.retag.engine.check.Unchecked;
 import dev.retag.engine.plan.Case;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
@@ -16,25 +16,25 @@ import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.ServerError;
 import dev.retag.redis.CommandTable;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds the clients that use moving keys without going through the job's proxies. No hold would stop them. */
 public final class Bypass {
-    private static final Logger LOG = LoggerFactory.getLogger(Bypass.class);
     private static final Duration WATCH = Duration.ofSeconds(1);
-    private static final long MOST_LINES = 100_000;
-    private static final int MOST_CLIENTS = 10_000;
+    private static final long MAX_LINES = 100_000;
+    private static final int MAX_CLIENTS = 10_000;
+    private static final Pattern PORT = Pattern.compile(":\\d+$");
 
     private final Cluster cluster;
     private final Plan plan;
+    private final Map<String, Case> byHost = new ConcurrentHashMap<>();
+    private final Unchecked unchecked = new Unchecked();
 
     public Bypass(Cluster cluster, Plan plan) {
         this.cluster = cluster;
@@ -42,120 +42,94 @@ public final class Bypass {
     }
 
     /** Watches the nodes of the old names for a second. Each host is one case. */
-    public Optional<Finding> finding() {
+    public List<Finding> findings() {
         SlotSet slots = KeyScan.Scope.of(plan.mapping().sources()).slots();
-        List<Case> cases = new ArrayList<>();
         try {
             CommandTable keys = new CommandTable(cluster.call(Command.of("COMMAND")));
-            cluster.topology().primariesOf(slots).stream()
-                    .map(node -> Background.start(() -> watch(node, keys)))
-                    .toList()
-                    .forEach(watched -> cases.addAll(watched.await()));
+            var unused =
+                    MonitorWindow.onEach(MonitorWindow.oneSlotOfEachNode(cluster, slots), slot -> watch(slot, keys));
         } catch (ServerError e) {
-            LOG.info("MONITOR or COMMAND is not allowed, so clients that bypass the proxy were not looked for");
+            cannotLook("MONITOR or COMMAND is not allowed");
         }
-        return FindingCode.BYPASS.found(
+        Optional<Finding> bypass = FindingCode.BYPASS.found(
                 plan,
                 "Clients use keys that move without going through the proxy. They would stay on the old names.",
                 "Point them at the proxy, or stop them.",
-                cases.stream()
-                        .collect(Collectors.toMap(Case::name, one -> one, (one, other) -> one, TreeMap::new))
-                        .values());
+                new TreeMap<>(byHost).values());
+        return Stream.concat(bypass.stream(), unchecked.finding(plan).stream()).toList();
     }
 
-    private List<Case> watch(Node node, CommandTable keys) {
-        Optional<List<Connections.Client>> before = Connections.list(cluster.on(node), "normal");
-        if (before.stream().flatMap(List::stream).noneMatch(client -> Connections.isRetag(client.name()))) {
-            LOG.info(
-                    "Connections to {} cannot be listed or named, so clients that bypass the proxy were not looked for",
-                    node);
-            return List.of();
+    private boolean watch(int slot, CommandTable keys) {
+        if (!cluster.retrying(() -> canTellConnectionsApart(cluster.topology().owner(slot)))) {
+            return false;
         }
-        Watch watch = new Watch(keys);
-        cluster.monitor(
-                node,
-                WATCH,
-                () -> {
-                    if (!watch.hasBegun()) {
-                        begin(watch, node);
-                    }
-                    return watch.isFull();
-                },
-                watch::accept);
-        return watch.cases();
+        MonitorWindow.Result window =
+                MonitorWindow.watch(cluster, slot, WATCH, MAX_LINES, node -> new Watch(node, keys));
+        if (window.cutShort() && window.lines() == 0) {
+            cannotLook("A node keeps closing the MONITOR connection");
+        }
+        return true;
     }
 
-    /**
-     * With MONITOR already on, a connection that sends anything after this list is either on it or is seen to take its
-     * name. A proxy's connection that closed just before would be on no list, so earlier commands do not count.
-     */
-    private void begin(Watch watch, Node node) {
-        Connections listed = new Connections(Connections.list(cluster.on(node), "normal"));
-        List<Reply> time = cluster.on(node).call(Command.of("TIME")).items();
-        watch.begin(listed, time.get(0).number() * 1000 + time.get(1).number() / 1000);
+    private boolean canTellConnectionsApart(Node node) {
+        boolean named = Connections.list(cluster.on(node), "normal").stream()
+                .flatMap(List::stream)
+                .anyMatch(client -> Connections.isRetag(client.name()));
+        if (!named) {
+            cannotLook("CLIENT LIST or CLIENT SETNAME is not allowed");
+        }
+        return named;
+    }
+
+    private void cannotLook(String why) {
+        unchecked.add(Unchecked.Subject.BYPASS, why + ", so clients that bypass the proxy were not looked for.");
     }
 
     private boolean isOurs(String name) {
         return Connections.isRetag(name) || Connections.isProxyOf(plan.job(), name);
     }
 
-    private final class Watch {
+    private final class Watch implements MonitorWindow.Reader {
         private final Connections named = new Connections(Optional.empty());
         private final CommandTable keys;
-        private final Map<String, String> commandByAddress = new TreeMap<>();
+        private final Connections listed;
+        private final long listedAtMs;
         private String caller = "";
-        private long lines;
-        private @Nullable Connections listed;
-        private long listedAtMs;
 
-        Watch(CommandTable keys) {
+        /**
+         * With MONITOR already on, a connection that sends anything after this list is either on it or is seen to take
+         * its name. A proxy's connection that closed just before would be on no list, so earlier commands do not count.
+         */
+        Watch(Node node, CommandTable keys) {
             this.keys = keys;
+            this.listed = new Connections(Connections.list(cluster.on(node), "normal"));
+            List<Reply> time = cluster.on(node).call(Command.of("TIME")).items();
+            this.listedAtMs = time.get(0).number() * 1000 + time.get(1).number() / 1000;
         }
 
-        synchronized boolean hasBegun() {
-            return listed != null;
-        }
-
-        synchronized void begin(Connections connections, long atMs) {
-            listed = connections;
-            listedAtMs = atMs;
-            lines = 0;
-        }
-
-        synchronized boolean isFull() {
-            return lines >= MOST_LINES;
-        }
-
-        synchronized void accept(byte[] bytes) {
-            lines++;
-            MonitorLine line = MonitorLine.parse(bytes);
-            if (line == null) {
-                return;
-            }
+        @Override
+        public void accept(MonitorLine line) {
             // A script's calls follow it.
             caller = line.isFromScript() ? caller : line.client();
             named.learn(line);
-            if (listed == null
-                    || caller.isEmpty()
+            if (caller.isEmpty()
                     || isOurs(listed.nameOf(caller))
                     || isOurs(named.nameOf(caller))
                     || line.millis() <= listedAtMs
                     || line.database() != cluster.access().database()
-                    || commandByAddress.size() >= MOST_CLIENTS) {
+                    || byHost.size() >= MAX_CLIENTS) {
                 return;
             }
+            String host = PORT.matcher(caller).replaceFirst("");
             keys.keysOf(line).stream()
                     .filter(key -> plan.mapping().forward(key) != null)
                     .findFirst()
-                    .ifPresent(key -> commandByAddress.putIfAbsent(
-                            caller, line.command() + " " + KeyShape.of(key, plan.mapping())));
-        }
-
-        synchronized List<Case> cases() {
-            return commandByAddress.entrySet().stream()
-                    .map(seen -> new Case(
-                            seen.getKey().replaceFirst(":\\d+$", ""), seen.getKey() + " sent " + seen.getValue(), 1))
-                    .toList();
+                    .ifPresent(key -> byHost.computeIfAbsent(
+                            host,
+                            unused -> new Case(
+                                    host,
+                                    caller + " sent " + line.command() + " " + KeyShape.of(key, plan.mapping()),
+                                    1)));
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.retag.engine.check.traffic;
 
 import dev.retag.client.names.Key;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What one observed operation named.
@@ -12,18 +13,30 @@ import java.util.List;
  * @param calls the commands that its scripts called, such as "HSET INCR"
  */
 public record KeyGroup(Kind kind, String command, List<Key> keys, int commands, String calls) {
+    private static final Set<String> SPLIT_BY_PROXY = Set.of("MGET", "DEL", "UNLINK", "EXISTS", "TOUCH");
+
     public enum Kind {
         COMMAND,
         TRANSACTION,
         SCRIPT,
         /** Beside a script's own group: the keys that it used and was given neither in KEYS nor in ARGV. */
         BUILT,
+        /**
+         * Beside the group of a function, or of a script that reaches the global {@code redis} table: the keys that it
+         * used outside its KEYS. A proxy cannot map those, even if they stand whole in ARGV.
+         */
+        UNMAPPED,
         /** The one "key" is the pattern of a KEYS or SCAN. */
         PATTERN
     }
 
     /** Whether the keys were used together, and must therefore share a slot. */
     public boolean isUse() {
-        return kind != Kind.BUILT && kind != Kind.PATTERN;
+        return kind == Kind.COMMAND || kind == Kind.TRANSACTION || kind == Kind.SCRIPT;
+    }
+
+    /** Whether a proxy sends a plain command of this name slot by slot, so that its keys need not stay together. */
+    public static boolean isSplitByProxy(String command) {
+        return SPLIT_BY_PROXY.contains(command);
     }
 }

@@ -4,11 +4,8 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.check.traffic.KeyGroup.Kind;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.wire.MonitorLine;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,7 +22,7 @@ final class Operations {
     private static final int MAX_OPEN_CLIENTS = 50_000;
     private static final int MAX_QUEUED = 100_000;
     private static final int MAX_NAMED_COMMANDS = 8;
-    private static final int SHORT_SHA = 8;
+    private static final int LONGEST_FUNCTION_NAME = 64;
 
     private final Function<MonitorLine, List<Key>> keysOf;
     private final int database;
@@ -34,6 +31,7 @@ final class Operations {
     private final Consumer<KeyGroup> out;
     private final Map<String, Client> clients = new LinkedHashMap<>();
     private final Set<String> runners = new HashSet<>();
+    private final ScriptTexts texts = new ScriptTexts();
     private @Nullable Operation script;
 
     /** The line that started the script, unless the watch began after it. */
@@ -54,6 +52,12 @@ final class Operations {
         final Set<String> calls = new LinkedHashSet<>();
         int commands;
         boolean movesPayloads;
+
+        /** Whether it is a script in which a proxy can map names. */
+        boolean mappable = true;
+
+        /** Whether it came through one of the job's proxies. */
+        boolean proxied;
 
         Operation(Kind kind, String name) {
             this.kind = kind;
@@ -96,8 +100,20 @@ final class Operations {
         }
         endScript();
         connections.learn(line);
-        if (line.database() != database || isIgnored(line.client())) {
+        if (line.command().equals("SCRIPT") && line.word(1).equals("LOAD") && line.size() > 2) {
+            var unused = texts.learn(line.argument(2).bytes());
+        }
+        String connection = connections.nameOf(line.client());
+        if (line.database() != database || Connections.isRetag(connection)) {
             scriptCall = line;
+            return;
+        }
+        if (ignored.connection().test(connection)) {
+            // A proxy judges its own traffic, but cannot see which keys a function goes on to use.
+            scriptCall = line;
+            if (line.command().startsWith("FCALL")) {
+                beginFunction(line).proxied = true;
+            }
             return;
         }
         switch (line.command()) {
@@ -106,16 +122,13 @@ final class Operations {
             case "EXEC" -> commit(clients.remove(line.client()));
             case "UNWATCH" -> clients.computeIfPresent(line.client(), (id, open) -> open.inMulti ? open : null);
             case "DISCARD", "RESET" -> abandon(clients.remove(line.client()));
-            case "EVAL", "EVAL_RO" -> beginScript(line, "EVALSHA " + sha(line));
-            case "EVALSHA", "EVALSHA_RO" -> beginScript(line, "EVALSHA " + name(line, SHORT_SHA));
-            case "FCALL", "FCALL_RO" -> beginScript(line, "FCALL " + name(line, 64));
+            case "EVAL", "EVAL_RO" ->
+                beginScript(line, texts.learn(firstArgument(line).bytes()));
+            case "EVALSHA", "EVALSHA_RO" ->
+                beginScript(line, ScriptTexts.shortened(firstArgument(line).toString()));
+            case "FCALL", "FCALL_RO" -> beginFunction(line);
             default -> plain(line);
         }
-    }
-
-    private boolean isIgnored(String address) {
-        String name = connections.nameOf(address);
-        return Connections.isRetag(name) || ignored.connection().test(name);
     }
 
     private void called(MonitorLine line) {
@@ -130,7 +143,9 @@ final class Operations {
         used.stream().filter(key -> !running.keys.contains(key)).forEach(running.undeclared::add);
         running.add(line.command(), used);
         running.calls.add(line.command());
-        pattern(line);
+        if (!running.proxied) {
+            pattern(line);
+        }
     }
 
     private void pattern(MonitorLine line) {
@@ -217,14 +232,30 @@ final class Operations {
         emit(whole);
     }
 
-    private void beginScript(MonitorLine line, String name) {
-        script = new Operation(Kind.SCRIPT, name);
-        script.add(line.command(), keysOf.apply(line));
+    private void beginScript(MonitorLine line, String shortSha) {
+        beginCall(line, "EVALSHA " + shortSha).mappable = texts.isMappable(shortSha);
+    }
+
+    private Operation beginFunction(MonitorLine line) {
+        String name = firstArgument(line).toString();
+        Operation call = beginCall(line, "FCALL " + name.substring(0, Math.min(LONGEST_FUNCTION_NAME, name.length())));
+        call.mappable = false;
+        return call;
+    }
+
+    private Operation beginCall(MonitorLine line, String name) {
+        Operation call = new Operation(Kind.SCRIPT, name);
+        call.add(line.command(), keysOf.apply(line));
+        script = call;
         scriptCall = line;
+        return call;
     }
 
     private void endScript() {
-        if (script != null) {
+        if (script != null && !script.mappable && !script.undeclared.isEmpty()) {
+            out.accept(new KeyGroup(Kind.UNMAPPED, script.name, List.copyOf(script.undeclared), 0, script.callsText()));
+        }
+        if (script != null && !script.proxied) {
             if (scriptCall != null && !script.undeclared.isEmpty() && !script.isRetags()) {
                 built(script, scriptCall);
             }
@@ -265,18 +296,7 @@ final class Operations {
         }
     }
 
-    private static String name(MonitorLine line, int longest) {
-        String name = line.size() > 1 ? line.argument(1).toString() : "";
-        return name.substring(0, Math.min(longest, name.length()));
-    }
-
-    /** A script is named as EVALSHA names it, since its text may hold values. */
-    private static String sha(MonitorLine line) {
-        try {
-            byte[] text = line.size() > 1 ? line.argument(1).bytes() : new byte[0];
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-1").digest(text), 0, SHORT_SHA / 2);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java platform has SHA-1", e);
-        }
+    private static Key firstArgument(MonitorLine line) {
+        return line.size() > 1 ? line.argument(1) : Key.of("");
     }
 }

@@ -5,9 +5,7 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Words;
-import dev.retag.engine.check.Background;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.Topology;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.MonitorLine;
 import dev.retag.engine.redis.wire.Node;
@@ -19,10 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +48,7 @@ public final class Traffic {
     private @Nullable CommandTable keys;
     private long commands;
 
-    /** The consumer gets one call at a time, perhaps on a connection's thread. It must be quick, and call no server. */
+    /** The consumer gets one call at a time, on any thread. */
     public Traffic(Cluster cluster, Ignored ignored, Progress progress, Consumer<KeyGroup> out) {
         this.cluster = cluster;
         this.ignored = ignored;
@@ -68,9 +63,10 @@ public final class Traffic {
             if (source instanceof TrafficSource.Log log) {
                 return replay(log.file());
             }
+            List<Integer> oneOfEachNode = MonitorWindow.oneSlotOfEachNode(cluster, slots);
             return source instanceof TrafficSource.Brief brief
-                    ? monitor(busy(oneSlotOfEachNode(slots)), brief.duration(), brief.commands())
-                    : monitor(oneSlotOfEachNode(slots), ((TrafficSource.Live) source).duration(), Long.MAX_VALUE);
+                    ? monitor(busy(oneOfEachNode), brief.duration(), brief.commands())
+                    : monitor(oneOfEachNode, ((TrafficSource.Live) source).duration(), Long.MAX_VALUE);
         } catch (ServerError e) {
             String denied = "The servers do not allow MONITOR or COMMAND (" + e.reply() + ")";
             String cure = " Grant +monitor +command to this user, or have someone who may save MONITOR's output, and"
@@ -96,47 +92,40 @@ public final class Traffic {
         return new TrafficSummary("the log " + file.getFileName(), commands, "");
     }
 
-    /** A node is followed by one of its slots, so that a failover starts the watch again on its successor. */
-    private List<Integer> oneSlotOfEachNode(SlotSet slots) {
-        Topology topology = cluster.topology();
-        return topology.primariesOf(slots).stream()
-                .map(node -> topology.slotsOf(node).intersect(slots).stream()
-                        .findFirst()
-                        .orElseThrow())
-                .toList();
-    }
-
     private List<Integer> busy(List<Integer> slots) {
-        List<Boolean> idle = onEach(slots, node -> Activity.isIdle(cluster, node));
+        List<Boolean> idle = MonitorWindow.onEach(
+                slots,
+                slot -> cluster.retrying(
+                        () -> Activity.isIdle(cluster, cluster.topology().owner(slot))));
         return IntStream.range(0, slots.size())
                 .filter(i -> !idle.get(i))
                 .mapToObj(slots::get)
                 .toList();
     }
 
-    private <T> List<T> onEach(List<Integer> slots, Function<Node, T> work) {
-        return slots.stream()
-                .map(slot -> Background.start(() ->
-                        cluster.retrying(() -> work.apply(cluster.topology().owner(slot)))))
-                .toList()
-                .stream()
-                .map(Background::await)
-                .toList();
-    }
-
-    private TrafficSummary monitor(List<Integer> slots, Duration duration, long mostLines) {
+    private TrafficSummary monitor(List<Integer> slots, Duration duration, long maxLines) {
         if (slots.isEmpty()) {
             return new TrafficSummary("idle nodes, which were not watched", 0, "");
         }
+        // Read first, so that no node runs under MONITOR meanwhile.
+        var unused = keys();
         String nodes = "MONITOR on " + Words.count(slots.size(), "node") + " for ";
         LOG.info(
                 "Running {}{}{}. It can halve a node's throughput meanwhile.",
                 nodes,
-                mostLines < Long.MAX_VALUE ? "up to " : "",
+                maxLines < Long.MAX_VALUE ? "up to " : "",
                 spelled(duration));
-        Duration longest = Collections.max(onEach(slots, node -> monitor(node, duration, mostLines)));
+        List<MonitorWindow.Result> windows = MonitorWindow.onEach(
+                slots, slot -> MonitorWindow.watch(cluster, slot, duration, maxLines, node -> reader(node, maxLines)));
+        Duration longest = Collections.max(
+                windows.stream().map(MonitorWindow.Result::watched).toList());
+        boolean cutShort = windows.stream().anyMatch(MonitorWindow.Result::cutShort);
+        boolean blind = windows.stream().anyMatch(window -> window.cutShort() && window.lines() == 0);
         synchronized (this) {
-            return new TrafficSummary(nodes + spelled(longest), commands, "");
+            return new TrafficSummary(
+                    nodes + spelled(longest) + (cutShort ? ", cut short on a node too busy to follow" : ""),
+                    commands,
+                    blind ? "A node closed the MONITOR connection each time before it showed a command." : "");
         }
     }
 
@@ -144,34 +133,37 @@ public final class Traffic {
         return duration.toMillisPart() == 0 ? duration.toSeconds() + " s" : duration.toMillis() + " ms";
     }
 
-    /** Returns how long it watched. */
-    private Duration monitor(Node node, Duration duration, long mostLines) {
-        AtomicBoolean sawApplication = new AtomicBoolean(mostLines == Long.MAX_VALUE);
+    private MonitorWindow.Reader reader(Node node, long maxLines) {
+        AtomicBoolean sawApplication = new AtomicBoolean(maxLines == Long.MAX_VALUE);
         Operations operations = operations(
                 new Connections(Connections.list(cluster.on(node), "normal")), () -> sawApplication.set(true));
-        AtomicLong lines = new AtomicLong();
-        long began = System.nanoTime();
-        BooleanSupplier enough = () ->
-                lines.get() >= mostLines || (!sawApplication.get() && System.nanoTime() - began > ONLY_OURS.toNanos());
-        cluster.monitor(node, duration, enough, bytes -> {
-            MonitorLine line = lines.getAndIncrement() < mostLines ? MonitorLine.parse(bytes) : null;
-            if (line != null) {
-                synchronized (operations) {
-                    operations.accept(line);
-                }
+        return new MonitorWindow.Reader() {
+            @Override
+            public void accept(MonitorLine line) {
+                operations.accept(line);
             }
-        });
-        synchronized (operations) {
-            operations.end();
-        }
-        return Collections.min(List.of(duration, Duration.ofNanos(System.nanoTime() - began)));
+
+            @Override
+            public boolean hasSeenEnough(Duration elapsed) {
+                return !sawApplication.get() && elapsed.compareTo(ONLY_OURS) > 0;
+            }
+
+            @Override
+            public void end() {
+                operations.end();
+            }
+        };
     }
 
-    private synchronized Operations operations(Connections connections, Runnable onEach) {
+    private synchronized CommandTable keys() {
         if (keys == null) {
             keys = new CommandTable(cluster.call(Command.of("COMMAND")));
         }
-        return new Operations(keys::keysOf, cluster.access().database(), connections, ignored, group -> {
+        return keys;
+    }
+
+    private Operations operations(Connections connections, Runnable onEach) {
+        return new Operations(keys()::keysOf, cluster.access().database(), connections, ignored, group -> {
             onEach.run();
             emit(group);
         });

@@ -15,7 +15,6 @@ import dev.retag.engine.redis.wire.RetryPolicy;
 import dev.retag.engine.redis.wire.ServerClocks;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.redis.SlotMap;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -27,8 +26,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -159,24 +156,6 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
         } catch (RuntimeException e) {
             links.forEach(Link::close);
             throw e;
-        }
-    }
-
-    /** Hands over each line of MONITOR for this long or until {@code enough}, on the connection's thread. */
-    public void monitor(Node node, Duration duration, BooleanSupplier enough, Consumer<byte[]> line) {
-        try (Link link = open(node);
-                DeadMansSwitch guard = DeadMansSwitch.guarding(this, link)) {
-            // Only a subscriber has an output limit. A server that refuses this is watched all the same.
-            link.callAll(Tracker.SUBSCRIBE);
-            link.onUnasked(reply -> line.accept(reply.bytes()));
-            link.call(Command.of("MONITOR"));
-            long end = System.nanoTime() + duration.toNanos();
-            while (link.isOpen() && !enough.getAsBoolean() && end - System.nanoTime() > 0) {
-                stop.sleep(Duration.ofMillis(20));
-            }
-            if (!link.isOpen()) {
-                throw TransientFault.outage(node + ": the MONITOR connection was closed", null);
-            }
         }
     }
 

@@ -62,6 +62,7 @@ class OperationsTest {
                 .containsExactly(
                         "BUILT EVALSHA 01234567 [k1, k2]",
                         "EVALSHA 01234567 [k1, k2]",
+                        "UNMAPPED FCALL pay [k3]",
                         "BUILT FCALL pay [k3]",
                         "MULTI FCALL pay GET [k3, k4]");
     }
@@ -94,6 +95,24 @@ class OperationsTest {
                         "a KEYS a*",
                         "b GET k2")))
                 .containsExactly("GET [k2]");
+    }
+
+    @Test
+    void aFunctionIsFollowedEvenThroughTheProxyAndEvenToANameInItsArguments() throws IOException {
+        assertThat(groups(log("a CLIENT SETNAME retag-proxy:job:1", "a FCALL pay 0 k1", "lua GET k1", "lua GET k2")))
+                .containsExactly("UNMAPPED FCALL pay [k1, k2]");
+    }
+
+    @Test
+    void aScriptThatReachesTheGlobalTableIsKnownByItsShaOnceItsTextWasSeen() throws IOException {
+        assertThat(groups(log(
+                        "a SCRIPT LOAD _G",
+                        "a EVALSHA F53454C1D52C8E8625F900A3B2F28A52F9AB6262 0 k1",
+                        "lua GET k1",
+                        "a EVAL x 0 k2",
+                        "lua GET k2")))
+                .filteredOn(group -> group.startsWith("UNMAPPED"))
+                .containsExactly("UNMAPPED EVALSHA f53454c1 [k1]");
     }
 
     @Test
