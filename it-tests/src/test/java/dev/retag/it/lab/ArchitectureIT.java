@@ -79,7 +79,8 @@ class ArchitectureIT {
                 "reconcile",
                 "sync",
                 "switchover",
-                "rewrite",
+                "storednames",
+                "survey",
                 "check",
                 "analyze",
                 "command");

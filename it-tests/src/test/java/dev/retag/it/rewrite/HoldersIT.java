@@ -20,7 +20,7 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.ServerClocks;
-import dev.retag.engine.rewrite.Rewrite;
+import dev.retag.engine.storednames.Rewrite;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import java.util.ArrayList;

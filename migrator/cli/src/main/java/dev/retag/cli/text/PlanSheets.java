@@ -5,7 +5,7 @@ import dev.retag.engine.check.PlanReport;
 import dev.retag.engine.check.PlanReport.NodeForecast;
 import dev.retag.engine.check.PlanReport.TrafficGroup;
 import dev.retag.engine.check.PlanReport.TrafficVerdict;
-import dev.retag.engine.rewrite.RewriteForecast;
+import dev.retag.engine.storednames.RewriteForecast;
 import java.util.ArrayList;
 import java.util.List;
 

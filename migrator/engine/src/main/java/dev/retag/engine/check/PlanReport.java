@@ -3,7 +3,7 @@ package dev.retag.engine.check;
 import dev.retag.engine.Exit;
 import dev.retag.engine.Report;
 import dev.retag.engine.plan.Finding;
-import dev.retag.engine.rewrite.RewriteForecast;
+import dev.retag.engine.storednames.RewriteForecast;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -16,7 +16,7 @@ import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.rewrite.LiveKeys;
+import dev.retag.engine.storednames.LiveKeys;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.references.ElementScan;
 import dev.retag.engine.value.references.Obstacle;

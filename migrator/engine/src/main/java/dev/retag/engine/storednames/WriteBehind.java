@@ -1,4 +1,4 @@
-package dev.retag.engine.rewrite;
+package dev.retag.engine.storednames;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;

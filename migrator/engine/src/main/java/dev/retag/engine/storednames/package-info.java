@@ -1,5 +1,5 @@
 /** Finds the keys whose values hold names that change, and rewrites those names in place. */
 @NullMarked
-package dev.retag.engine.rewrite;
+package dev.retag.engine.storednames;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package dev.retag.engine.rewrite;
+package dev.retag.engine.storednames;
 
 import java.util.Comparator;
 import java.util.HashMap;

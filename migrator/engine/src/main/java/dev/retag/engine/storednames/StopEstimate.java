@@ -1,4 +1,4 @@
-package dev.retag.engine.rewrite;
+package dev.retag.engine.storednames;
 
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;

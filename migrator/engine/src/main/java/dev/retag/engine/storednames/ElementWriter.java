@@ -1,4 +1,4 @@
-package dev.retag.engine.rewrite;
+package dev.retag.engine.storednames;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.Progress;

@@ -1,4 +1,4 @@
-package dev.retag.engine.rewrite;
+package dev.retag.engine.storednames;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.retag.client.names.Key;
