@@ -181,6 +181,13 @@ class AccessIT {
             assertThatThrownBy(() -> lab.own(secure(strict, pem)).call("GET", A))
                     .isInstanceOf(UncheckedIOException.class);
             assertThat(lab.attempt("proxy", "--listen", 0).expectExit(1).said()).contains("Cannot read the slots");
+            assertThat(lab.attempt("proxy", "--listen", "0.0.0.0:0")
+                            .expectExit(3)
+                            .said())
+                    .contains("plain text");
+            Object[] open = Stream.concat(flags.stream(), Stream.of("--listen", "0.0.0.0:0"))
+                    .toArray();
+            assertThat(lab.attempt("proxy", open).expectExit(3).said()).contains("--tls-client-ca");
         }
     }
 

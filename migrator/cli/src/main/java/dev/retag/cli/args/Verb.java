@@ -54,6 +54,7 @@ public enum Verb {
                     Flag.TLS_CERT,
                     Flag.TLS_KEY,
                     Flag.TLS_CLIENT_CA,
+                    Flag.TRUSTED_NETWORK,
                     Flag.SWITCHED,
                     Flag.UNORDERED,
                     Flag.THREADS,

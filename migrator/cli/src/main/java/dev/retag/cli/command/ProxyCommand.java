@@ -97,13 +97,20 @@ final class ProxyCommand {
         if (!args.has(Flag.LISTEN)) {
             throw RetagException.usage("Give --listen [HOST:]PORT, the address that the application will connect to.");
         }
+        InetSocketAddress listen = Addresses.local(args, Flag.LISTEN, 6380);
+        if (!listen.getAddress().isLoopbackAddress() && !args.has(Flag.TRUSTED_NETWORK)) {
+            refuseWeakerListener(Logins.SOURCE.access(args, Logins.DEFAULT_URL));
+            if (args.has(Flag.TARGET_URL)) {
+                refuseWeakerListener(Logins.TARGET.access(args, ""));
+            }
+        }
         int cores = Runtime.getRuntime().availableProcessors();
         return new ProxyOptions(
                 run.plan().job(),
                 args.has(Flag.SWITCHED) ? run.plan().mapping() : null,
                 endpoint(Logins.SOURCE.access(args, Logins.DEFAULT_URL)),
                 args.has(Flag.TARGET_URL) ? endpoint(Logins.TARGET.access(args, "")) : null,
-                Addresses.local(args, Flag.LISTEN, 6380),
+                listen,
                 args.has(Flag.ANNOUNCE) ? Addresses.remote(args, Flag.ANNOUNCE) : null,
                 tls(),
                 args.has(Flag.THREADS)
@@ -111,6 +118,20 @@ final class ProxyCommand {
                         : Math.max(1, Math.min(MOST_DEFAULT_THREADS, cores / 2)),
                 !args.has(Flag.UNORDERED),
                 Limits.forHeap(Runtime.getRuntime().maxMemory()));
+    }
+
+    private void refuseWeakerListener(Access cluster) {
+        String otherwise =
+                ", or listen on loopback. If only the application can reach this port, give --trusted-network.";
+        if (cluster.tls() && !args.has(Flag.TLS_CERT)) {
+            throw RetagException.refused(
+                    cluster + " uses TLS, and this proxy would take passwords and values in plain text"
+                            + " from the network. Give --tls-cert and --tls-key" + otherwise);
+        }
+        if (cluster.tls() && cluster.cert() != null && !args.has(Flag.TLS_CLIENT_CA)) {
+            throw RetagException.refused("This proxy would lend its client certificate for " + cluster
+                    + " to anyone who connects. Give --tls-client-ca" + otherwise);
+        }
     }
 
     private static Endpoint endpoint(Access access) {
