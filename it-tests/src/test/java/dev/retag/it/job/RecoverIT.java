@@ -149,6 +149,19 @@ class RecoverIT {
     }
 
     @Test
+    void afterForgetNoNewGateHidesTheKeysThatMoved() {
+        migrate(lab);
+        lab.retag("forget");
+        lab.plan(Orders.PLAN.replace("job: " + Orders.JOB, "job: again"));
+
+        Outcome refused = lab.attempt("init").expectExit(3);
+
+        assertThat(refused.findings()).containsExactly("target-exists");
+        assertThat(refused.said()).contains("only copy");
+        assertThat(lab.oracle().ownKeys()).isEmpty();
+    }
+
+    @Test
     void aWholeJobIsLeftAloneAndAWordAgainstItsGateIsRefused() {
         lab.attempt("recover", "--live", "new").expectExit(3);
 

@@ -65,6 +65,11 @@ public final class NameScans {
         });
     }
 
+    /** Scans the whole target for keys that have one of the plan's new names. */
+    public static Optional<Finding> targetExists(Cluster target, Plan plan, Pacer pacer) {
+        return targetExists(plan, taken(target, plan, SlotSet.ALL, pacer));
+    }
+
     static Optional<Finding> targetExists(Plan plan, Examples taken) {
         if (taken.isEmpty()) {
             return Optional.empty();
@@ -72,9 +77,8 @@ public final class NameScans {
         return Optional.of(FindingCode.TARGET_EXISTS.found(
                 plan,
                 "A new name is already in use by " + Words.count(taken.count(), "key") + ".",
-                "Choose another \"to\", or delete those keys if they are left over. If the application already writes"
-                        + " both names, add target-exists to \"accept\": equal keys are then adopted, and the others"
-                        + " are reported as conflicts.",
+                "They may be the only copy: if an earlier job moved them there, take its rule out of this plan. Otherwise choose another \"to\". If the application already writes"
+                        + " both names, add target-exists to \"accept\": equal keys are then adopted, and the others are reported as conflicts.",
                 taken.count(),
                 taken.examples()));
     }

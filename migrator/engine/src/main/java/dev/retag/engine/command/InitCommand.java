@@ -19,6 +19,7 @@ record InitCommand(JobControl control, ClusterPair clusters, Mapping mapping, Du
     void run(Totals totals, StartChecks checks) {
         if (control.state().isFresh()) {
             checks.refuseOverlap();
+            checks.refuseIfNewNamesExist();
             JobState state = control.lock();
             if (state.isFresh()) {
                 openGate(state, new Change().expecting(state).remove(Field.PHASE), ReceiptLayout.SMALLEST);

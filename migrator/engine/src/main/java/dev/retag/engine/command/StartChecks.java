@@ -6,6 +6,7 @@ import dev.retag.engine.Exit;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.check.ApplicationChecks;
+import dev.retag.engine.check.NameScans;
 import dev.retag.engine.check.OtherJobs;
 import dev.retag.engine.check.Preflight;
 import dev.retag.engine.check.traffic.TrafficSource;
@@ -72,6 +73,13 @@ record StartChecks(
     /** Asked again at each later step, since two jobs can start at the same moment. */
     void refuseOverlap() {
         new OtherJobs(clusters, plan).finding().ifPresent(finding -> refuseIfStopped(List.of(finding)));
+    }
+
+    /** A new gate says that the old names are live, so its proxies and clients would hide keys that have moved already. */
+    void refuseIfNewNamesExist() {
+        progress.begin("checking names", 0, 0);
+        refuseIfStopped(
+                NameScans.targetExists(clusters.target(), plan, pacer).stream().toList());
     }
 
     void refuseIfStopped(List<Finding> found) {
