@@ -74,6 +74,7 @@ final class Totals {
         rewritten.set(report.rewritten());
         conflicts(new Conflicts(report.conflicts(), report.conflictKeys()));
         report.findings().forEach(this::found);
+        notes.addAll(report.notes());
     }
 
     /** Drops what described a moment that has passed. */
