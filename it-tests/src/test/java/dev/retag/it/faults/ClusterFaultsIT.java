@@ -16,7 +16,13 @@ class ClusterFaultsIT {
     /** Each fault on each victim, striking switches just before and just after their commit. */
     static Stream<Blow> blows() {
         Stream<Blow> all = Stream.of(
-                        Fault.FAILOVER, Fault.CRASH, Fault.SILENCE, Fault.RESHARD, Fault.PARTITION, Fault.PILE_UP)
+                        Fault.FAILOVER,
+                        Fault.CRASH,
+                        Fault.QUICK_RESTART,
+                        Fault.SILENCE,
+                        Fault.RESHARD,
+                        Fault.PARTITION,
+                        Fault.PILE_UP)
                 .flatMap(fault -> Stream.of(Victim.values())
                         .flatMap(victim -> Stream.of(Step.REPLICATE, Step.MAKE_DURABLE)
                                 .map(step -> new Blow(fault, victim, step))));
@@ -32,7 +38,7 @@ class ClusterFaultsIT {
     @ParameterizedTest
     @MethodSource("blows")
     void theJobCarriesOnThroughAFaultInEveryStage(Blow blow) {
-        try (Lab lab = Lab.withReplicas()) {
+        try (Lab lab = blow.fault().lab()) {
             Drill.play(lab, stage -> blow);
         }
     }

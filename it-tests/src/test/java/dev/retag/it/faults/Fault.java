@@ -2,6 +2,7 @@ package dev.retag.it.faults;
 
 import dev.retag.client.names.Key;
 import dev.retag.it.lab.Faults;
+import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Waits;
 
@@ -10,6 +11,8 @@ enum Fault {
     FAILOVER,
     /** kill -9 of a primary, which comes back as a replica. */
     CRASH,
+    /** kill -9 of a primary, which is back from its own files before any failover. */
+    QUICK_RESTART,
     /** A primary stops answering for long enough to be replaced, then wakes up unaware. */
     SILENCE,
     RESHARD,
@@ -21,6 +24,11 @@ enum Fault {
     KILL_RETAG,
     /** retag stands still until a successor has done its work, then wakes up. */
     FREEZE_RETAG;
+
+    /** A cluster on which Redis itself loses no acknowledged write to this fault. */
+    Lab lab() {
+        return this == QUICK_RESTART ? Lab.withReplicas("--appendonly", "yes") : Lab.withReplicas();
+    }
 
     boolean hitsRetag() {
         return this == KILL_RETAG || this == FREEZE_RETAG;
@@ -34,6 +42,7 @@ enum Fault {
                 atWorst.run();
             }
             case CRASH -> faults.revive(faults.crash(key, atWorst));
+            case QUICK_RESTART -> faults.restartQuickly(key, atWorst);
             case SILENCE -> faults.freeze(key, lasting(atWorst, 3500));
             case RESHARD -> faults.moveSlot(key, lasting(atWorst, 700));
             case PARTITION -> faults.partition(key, atWorst);

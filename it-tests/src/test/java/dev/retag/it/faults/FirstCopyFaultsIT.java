@@ -34,7 +34,7 @@ class FirstCopyFaultsIT {
     @ParameterizedTest
     @MethodSource("blows")
     void theCopyIsFinishedAndEveryKeyVerifiedAfterIt(Blow blow) {
-        try (Lab lab = Lab.withReplicas()) {
+        try (Lab lab = blow.fault().lab()) {
             LiveSplit split = new LiveSplit(lab, ORDERS);
             Object[] follow = flags(LiveSplit.LEASE, "--follow");
             Running follower = blow.fault().hitsRetag() ? lab.spawn("run", follow) : lab.start("run", follow);

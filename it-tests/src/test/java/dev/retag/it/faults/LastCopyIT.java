@@ -78,6 +78,8 @@ class LastCopyIT {
                         new Socket(LocalCluster.HOST, lab.db().home(Orders.TAG).port())) {
             lab.seed(50);
             Map<Key, Oracle.Held> before = lab.oracle().contents();
+            // Its sync leaves a snapshot, which the other nodes do not have.
+            lab.plan(Orders.PLAN + "accept: [weak-target]\n");
             tool.getOutputStream().write("SYNC\r\n".getBytes(US_ASCII));
             Waits.until(
                     "the tool's sync",
@@ -135,8 +137,7 @@ class LastCopyIT {
             dead.server().kill();
             Waits.until("the verdict", () -> heir.text("CLUSTER", "NODES").contains("slave,fail "));
 
-            assertThat(lab.attempt("migrate", MIGRATE).expectExit(75).text("error"))
-                    .contains(heir.address(), "BGSAVE", "weak-target");
+            assertThat(lab.attempt("migrate", MIGRATE).expectExit(3).findings()).contains("weak-target");
 
             lab.plan(Orders.PLAN + "accept: [weak-target]\n");
             lab.retag("migrate", "--writers-stopped", "--full-speed", "--retry-for", "20s");
@@ -163,6 +164,26 @@ class LastCopyIT {
             lab.retag("migrate", MIGRATE);
 
             lab.faults().restartFromDisk(lab.db().home(Victim.TARGET.key(lab.db())));
+            lab.oracle().expectSomewhere(before.keySet());
+        }
+    }
+
+    @Test
+    void aReplicaDoesNotReplaceTheSnapshotThatAQuickRestartLoads() {
+        try (Lab lab = Lab.withReplicas("--save", "3600 1", "--cluster-node-timeout", "15000")) {
+            lab.seed(50);
+            Map<Key, Oracle.Held> before = lab.oracle().contents();
+            for (String phase : List.of("synced", "switched")) {
+                lab.faults().snapshot(lab.db().primaries());
+                Outcome waited = lab.attempt("migrate", MIGRATE).expectExit(75);
+                assertThat(waited.text("error")).contains("BGSAVE");
+                assertThat(waited.text("phase")).isEqualTo(phase);
+            }
+            lab.faults().snapshot(lab.db().primaries());
+            lab.retag("migrate", MIGRATE);
+
+            lab.faults().restartQuickly(Victim.TARGET.key(lab.db()), () -> {});
+
             lab.oracle().expectSomewhere(before.keySet());
         }
     }

@@ -54,7 +54,7 @@ class SoakIT {
         System.out.println("Soak: starting the job of -Dsoak.seed=" + seed);
 
         boolean proxied = seed % 2 == 0;
-        try (Lab lab = Lab.withReplicas()) {
+        try (Lab lab = Fault.QUICK_RESTART.lab()) {
             WRITES.add(Drill.play(lab, proxied, blows::get));
         } catch (AssertionError e) {
             throw new AssertionError("-Dsoak.seed=" + seed + ": " + e.getMessage(), e);

@@ -118,6 +118,14 @@ public final class Faults {
         revive(node);
     }
 
+    /** kill -9 of a primary, which is started again at once. {@code meanwhile} runs while it is dead. */
+    public void restartQuickly(Object key, Runnable meanwhile) {
+        LabNode primary = db.home(key);
+        primary.server().kill();
+        meanwhile.run();
+        revive(primary);
+    }
+
     /** Deletes those of retag's own keys that match, as an eviction would. */
     public void evict(String glob) {
         db.primaries().forEach(node -> node.list("KEYS", glob).forEach(name -> node.call("DEL", name)));

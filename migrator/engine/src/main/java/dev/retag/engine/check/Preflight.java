@@ -67,6 +67,7 @@ public final class Preflight {
         ServerChecks.versionSkew(plan, clusters, servers, moves).ifPresent(findings::add);
 
         ServerChecks.weakTarget(plan, clusters, request.remaining()).ifPresent(findings::add);
+        ServerChecks.clockSkew(plan, clusters).ifPresent(findings::add);
         listing.sample().weigh(clusters.source(), pacer, moves);
         Footprint.addSlotIndexes(servers, moves);
         WavePlanner planner = WavePlanner.of(servers, request.remaining(), moves);

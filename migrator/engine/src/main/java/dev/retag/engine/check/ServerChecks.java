@@ -108,8 +108,8 @@ final class ServerChecks {
         return Optional.of(FindingCode.WEAK_TARGET.found(
                 plan,
                 "The keys would be less safe on " + Words.count(lacks.size(), "node")
-                        + " than where they are: a crash there could lose what it would not lose now.",
-                "Give those nodes the replicas, AOF or snapshots that the source has. If the keys may be lost, add weak-target to \"accept\".",
+                        + " than where they are: a crash or an eviction there could lose what it would not lose now.",
+                "Give those nodes the replicas, AOF, snapshots and maxmemory-policy that the source has. If the keys may be lost, add weak-target to \"accept\".",
                 lacks.size(),
                 lacks));
     }
@@ -135,8 +135,8 @@ final class ServerChecks {
         return Optional.of(FindingCode.CLOCK_SKEW.found(
                 plan,
                 "The nodes' clocks differ. Expiry times are copied as absolute times, so a key that changes node will"
-                        + " expire that much earlier or later.",
-                "Synchronize the clocks before the job, if that matters to these keys.",
+                        + " expire that much earlier or later. A lock could end while its holder still counts on it.",
+                "Synchronize the clocks before the job. If no key's expiry needs to be that exact, add clock-skew to \"accept\".",
                 2,
                 List.of(ahead.node() + " is at least " + skew + " ms ahead of " + behind.node())));
     }

@@ -17,6 +17,7 @@ public enum FindingCode {
     NO_ROOM(Stops.ALWAYS),
     MISSING_RIGHT(Stops.UNLESS_ACCEPTED),
     WEAK_TARGET(Stops.UNLESS_ACCEPTED),
+    CLOCK_SKEW(Stops.UNLESS_ACCEPTED),
     MISSING_INFO(Stops.UNLESS_ACCEPTED),
     NO_MATCH(Stops.UNLESS_ACCEPTED),
     OTHER_DATABASE(Stops.UNLESS_ACCEPTED),
@@ -39,8 +40,7 @@ public enum FindingCode {
     UNMATCHED(Stops.NEVER),
     SPLIT_COMMAND(Stops.NEVER),
     BIG_KEY(Stops.NEVER),
-    STILL_SKEWED(Stops.NEVER),
-    CLOCK_SKEW(Stops.NEVER);
+    STILL_SKEWED(Stops.NEVER);
 
     /** The most examples that a finding carries. */
     public static final int EXAMPLES = 5;

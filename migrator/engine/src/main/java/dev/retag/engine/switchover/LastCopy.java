@@ -23,7 +23,7 @@ public record LastCopy(Namespace survivors, SlotSet slots, boolean accepted) {
         }
     }
 
-    /** The same, and that nodes without replicas have on disk what they held {@code ageMs} ago, if the others did. */
+    /** The same, and that their nodes have on disk what they held {@code ageMs} ago, if the others did. */
     public void confirmSafe(long ageMs) {
         confirmSafe(ageMs, Excused.NOTHING);
     }
@@ -39,7 +39,9 @@ public record LastCopy(Namespace survivors, SlotSet slots, boolean accepted) {
     private void confirmSafe(long ageMs, Excused unlessAccepted) {
         confirmReplicated();
         Namespace others = survivors.other();
-        Protection.of(others.cluster(), others.scope(slots).slots())
+        Protection before = Protection.of(others.cluster(), others.scope(slots).slots());
+        // The old names' nodes evict what they did before the job, so their policy never blocks the way back.
+        (survivors.isNew() ? before : before.allowingEviction())
                 .confirmKeptBy(
                         survivors.cluster(),
                         survivors.scope(slots).slots(),

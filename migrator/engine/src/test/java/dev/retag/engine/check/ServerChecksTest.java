@@ -20,7 +20,7 @@ class ServerChecksTest {
         Finding finding = ServerChecks.clockSkew(PLAN, List.of(new Lead(A, 0, 2), new Lead(B, 902, 905)))
                 .orElseThrow();
 
-        assertThat(finding.stops()).isFalse();
+        assertThat(finding.stops()).isTrue();
         assertThat(finding.examples()).containsExactly("b:2 is at least 900 ms ahead of a:1");
     }
 

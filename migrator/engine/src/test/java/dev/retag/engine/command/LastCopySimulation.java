@@ -46,6 +46,7 @@ final class LastCopySimulation {
         EVERY_LISTED_REPLICA_HAS_THE_COPIES,
         THE_MAJORITY_SEES_THE_TARGET_SERVE,
         A_SNAPSHOT_HOLDS_THE_COPIES,
+        A_REPLICA_IS_NO_DISK,
         A_ROLLBACK_IS_REMEMBERED
     }
 
@@ -59,7 +60,9 @@ final class LastCopySimulation {
         REPLICATED,
         REPLICA_CUT_OFF,
         DEPOSED,
-        SNAPSHOTS_ONLY
+        SNAPSHOTS_ONLY,
+        /** It restarts from its snapshot before any failover, and its replica copies that. */
+        QUICK_TO_RESTART
     }
 
     private record Job(Map<String, String> fields, long epoch, SlotSet switched) {}
@@ -86,7 +89,8 @@ final class LastCopySimulation {
     LastCopySimulation(long seed, Set<Rule> rules) {
         this.random = new SplittableRandom(seed);
         this.rules = rules;
-        this.target = random.nextInt(4) == 0 ? Target.SNAPSHOTS_ONLY : Target.REPLICATED;
+        this.target = List.of(Target.SNAPSHOTS_ONLY, Target.QUICK_TO_RESTART, Target.REPLICATED, Target.REPLICATED)
+                .get(random.nextInt(4));
         KEYS.forEach(key -> forward.live.put(key, "a"));
     }
 
@@ -105,7 +109,7 @@ final class LastCopySimulation {
                         () -> job = pastJobs.isEmpty() ? job : pastJobs.get(random.nextInt(pastJobs.size()))),
                 Map.entry("replica is cut off", () -> weaken(Target.REPLICA_CUT_OFF)),
                 Map.entry("target is deposed", () -> weaken(Target.DEPOSED)),
-                Map.entry("snapshot", () -> makeSafeIf(target == Target.SNAPSHOTS_ONLY)),
+                Map.entry("snapshot", () -> makeSafeIf(restartsFromSnapshot())),
                 Map.entry("target crashes", this::crash));
         for (int turn = 0; turn < MOVES; turn++) {
             Map.Entry<String, Runnable> move = moves.get(random.nextInt(moves.size()));
@@ -266,6 +270,7 @@ final class LastCopySimulation {
             case REPLICATED -> false;
             case REPLICA_CUT_OFF -> rules.contains(Rule.EVERY_LISTED_REPLICA_HAS_THE_COPIES);
             case DEPOSED -> rules.contains(Rule.THE_MAJORITY_SEES_THE_TARGET_SERVE);
+            case QUICK_TO_RESTART -> rules.contains(Rule.A_REPLICA_IS_NO_DISK) && !safeCopies.equals(forward.standby);
             case SNAPSHOTS_ONLY ->
                 rules.contains(Rule.A_SNAPSHOT_HOLDS_THE_COPIES) && !safeCopies.equals(forward.standby);
         };
@@ -295,6 +300,10 @@ final class LastCopySimulation {
         forward.standby.putAll(safeCopies);
         forward.receipts.clear();
         forward.receipts.putAll(safeReceipts);
-        target = target == Target.SNAPSHOTS_ONLY ? target : Target.REPLICATED;
+        target = restartsFromSnapshot() ? target : Target.REPLICATED;
+    }
+
+    private boolean restartsFromSnapshot() {
+        return target == Target.SNAPSHOTS_ONLY || target == Target.QUICK_TO_RESTART;
     }
 }
