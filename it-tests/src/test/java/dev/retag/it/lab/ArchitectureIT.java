@@ -83,6 +83,7 @@ class ArchitectureIT {
                 "survey",
                 "check",
                 "analyze",
+                "job",
                 "command");
         for (int layer = 0; layer < upwards.size(); layer++) {
             String[] known = upwards.subList(0, layer + 1).stream()

@@ -18,7 +18,7 @@ import dev.retag.engine.check.DryRun;
 import dev.retag.engine.check.PlanReport;
 import dev.retag.engine.check.ReferenceSearch;
 import dev.retag.engine.command.Job;
-import dev.retag.engine.command.JobReport;
+import dev.retag.engine.job.JobReport;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.PlanFile;

@@ -1,6 +1,6 @@
 package dev.retag.cli.text;
 
-import dev.retag.engine.command.JobReport;
+import dev.retag.engine.job.JobReport;
 import dev.retag.engine.reconcile.Conflict;
 import dev.retag.engine.state.Phase;
 import java.util.List;

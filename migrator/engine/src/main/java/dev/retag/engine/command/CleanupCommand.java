@@ -2,6 +2,10 @@ package dev.retag.engine.command;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.job.Deletion;
+import dev.retag.engine.job.JobControl;
+import dev.retag.engine.job.LateNames;
+import dev.retag.engine.job.Totals;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;

@@ -9,7 +9,26 @@ import dev.retag.engine.Stop;
 import dev.retag.engine.check.OtherJobs;
 import dev.retag.engine.check.ReferenceSearch;
 import dev.retag.engine.check.traffic.TrafficSource;
-import dev.retag.engine.command.Heartbeat.Role;
+import dev.retag.engine.job.Deletion;
+import dev.retag.engine.job.GateOpener;
+import dev.retag.engine.job.Heartbeat;
+import dev.retag.engine.job.Heartbeat.Role;
+import dev.retag.engine.job.JobControl;
+import dev.retag.engine.job.JobReport;
+import dev.retag.engine.job.KeyStores;
+import dev.retag.engine.job.KeyWarmer;
+import dev.retag.engine.job.ProxyChecks;
+import dev.retag.engine.job.ReferenceCheck;
+import dev.retag.engine.job.Requests;
+import dev.retag.engine.job.Rewriting;
+import dev.retag.engine.job.Shard;
+import dev.retag.engine.job.StartChecks;
+import dev.retag.engine.job.Switchover;
+import dev.retag.engine.job.TargetCluster;
+import dev.retag.engine.job.TimeBudget;
+import dev.retag.engine.job.Totals;
+import dev.retag.engine.job.WaveSync;
+import dev.retag.engine.job.Waves;
 import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.pace.Limits;
@@ -68,13 +87,6 @@ public final class Job implements AutoCloseable {
             int waves,
             @Nullable Shard shard) {}
 
-    /** Connects to the target cluster, which the job then closes. */
-    public interface TargetConnector {
-        /** The cluster that the operator named, else the one at the job's stored URL unless that is empty, else null. */
-        @Nullable
-        Cluster connect(String storedUrl);
-    }
-
     private final Plan plan;
     private final Settings settings;
     private final Progress progress;
@@ -90,7 +102,7 @@ public final class Job implements AutoCloseable {
     private final Totals totals;
     private final Rewriting rewriting;
 
-    private Job(Plan plan, Cluster source, TargetConnector target, Settings settings) {
+    private Job(Plan plan, Cluster source, TargetCluster.Connector target, Settings settings) {
         JobStore store = new JobStore(source, plan.job());
         JobState first = store.read();
         this.plan = plan;
@@ -111,12 +123,12 @@ public final class Job implements AutoCloseable {
         this.warmer = new KeyWarmer(control, stores, marks, throttle.guard());
     }
 
-    public static Job open(Plan plan, Cluster source, TargetConnector target, Settings settings) {
+    public static Job open(Plan plan, Cluster source, TargetCluster.Connector target, Settings settings) {
         return new Job(plan, source, target, settings);
     }
 
     public JobReport init() {
-        return perform("init", Role.WORKER, () -> initCommand().run(totals, checks()));
+        return perform("init", Role.WORKER, new InitCommand(control, gateOpener(), checks(), totals)::run);
     }
 
     public JobReport run(RunOptions options) {
@@ -243,12 +255,12 @@ public final class Job implements AutoCloseable {
         return new StartChecks(clusters, plan, settings.traffic(), throttle, progress, totals);
     }
 
-    private InitCommand initCommand() {
-        return new InitCommand(control, clusters, plan.mapping(), settings.clientLease(), clock);
+    private GateOpener gateOpener() {
+        return new GateOpener(control, clusters, plan.mapping(), settings.clientLease(), clock);
     }
 
     private Waves waves() {
-        return new Waves(control, checks(), initCommand());
+        return new Waves(control, checks(), gateOpener());
     }
 
     private RunCommand runCommand() {

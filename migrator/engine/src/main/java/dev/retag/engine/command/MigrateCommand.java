@@ -1,5 +1,10 @@
 package dev.retag.engine.command;
 
+import dev.retag.engine.job.JobControl;
+import dev.retag.engine.job.Switchover;
+import dev.retag.engine.job.TimeBudget;
+import dev.retag.engine.job.Totals;
+import dev.retag.engine.job.WaveSync;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.Stage;

@@ -2,6 +2,11 @@ package dev.retag.engine.command;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
+import dev.retag.engine.job.Evidence;
+import dev.retag.engine.job.JobControl;
+import dev.retag.engine.job.KeyStores;
+import dev.retag.engine.job.TargetCluster;
+import dev.retag.engine.job.Totals;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.Orphans;

@@ -2,6 +2,11 @@ package dev.retag.engine.command;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.job.JobControl;
+import dev.retag.engine.job.Requests;
+import dev.retag.engine.job.Rewriting;
+import dev.retag.engine.job.Switchover;
+import dev.retag.engine.job.WaveSync;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;

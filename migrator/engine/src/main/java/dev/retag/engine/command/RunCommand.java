@@ -2,6 +2,12 @@ package dev.retag.engine.command;
 
 import dev.retag.engine.Clock;
 import dev.retag.engine.Stop;
+import dev.retag.engine.job.Heartbeat;
+import dev.retag.engine.job.JobControl;
+import dev.retag.engine.job.Shard;
+import dev.retag.engine.job.Totals;
+import dev.retag.engine.job.WaveSync;
+import dev.retag.engine.job.Waves;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;

@@ -4,6 +4,7 @@ import dev.retag.client.names.Mapping;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.check.ApplicationChecks;
+import dev.retag.engine.job.LateNames;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.plan.Finding;

@@ -3,6 +3,8 @@ package dev.retag.engine.command;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
+import dev.retag.engine.job.JobControl;
+import dev.retag.engine.job.KeyStores;
 import dev.retag.engine.keyspace.KeyLister;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.pace.Pacer;

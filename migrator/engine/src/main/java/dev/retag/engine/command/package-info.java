@@ -1,4 +1,4 @@
-/** The commands that act on a job, each a short sequence over the other packages. */
+/** One class for each command, and {@link Job}, which builds them. */
 @NullMarked
 package dev.retag.engine.command;
 

@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Clock;
@@ -23,7 +23,7 @@ import dev.retag.engine.sync.Sync;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code cleanup} and {@code abort} share: deleting one side's names, and then the receipts. */
-record Deletion(
+public record Deletion(
         JobControl control, KeyStores stores, Plan plan, Pacer pacer, Totals totals, Progress progress, Clock clock) {
     /**
      * False if there are conflicts; the receipts then stay too.
@@ -31,7 +31,7 @@ record Deletion(
      * @param begin the event that comes before the first delete
      * @param switched the sync that has just switched some of these keys, if any
      */
-    boolean run(Namespace survivors, SlotSet slots, Transitions.Event begin, @Nullable Sync switched) {
+    public boolean run(Namespace survivors, SlotSet slots, Transitions.Event begin, @Nullable Sync switched) {
         KeyRange keys = stores.range(survivors, slots);
 
         LastCopy lastCopy = new LastCopy(survivors, slots, plan.accepts(FindingCode.WEAK_TARGET));

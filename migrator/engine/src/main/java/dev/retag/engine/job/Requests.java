@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.engine.Clock;
 import dev.retag.engine.Exit;
@@ -17,19 +17,19 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a running {@code run --follow} to switch, or to lend its lock. A request lapses if its sender dies. */
-final class Requests {
+public final class Requests {
     private static final Duration STANDS_FOR = Duration.ofSeconds(3);
     private static final Duration POLL = Duration.ofMillis(50);
 
     /** A request for the lock has no {@code holding}. */
-    record Request(
+    public record Request(
             String who,
             @Nullable HoldOptions holding,
             Set<String> accept,
             ReferenceSearch.Where references,
             boolean rewrites) {}
 
-    record Answer(Exit exit, String message, JobReport report) {}
+    public record Answer(Exit exit, String message, JobReport report) {}
 
     private final JobControl control;
     private final Request forTheLock;
@@ -39,7 +39,7 @@ final class Requests {
     private final JobStore store;
     private final String id = UUID.randomUUID().toString();
 
-    Requests(JobControl control, Request forTheLock, Totals totals, Progress progress, Clock clock) {
+    public Requests(JobControl control, Request forTheLock, Totals totals, Progress progress, Clock clock) {
         this.control = control;
         this.forTheLock = forTheLock;
         this.totals = totals;
@@ -49,14 +49,14 @@ final class Requests {
     }
 
     /** The request that waits for the following runner, if any. */
-    static @Nullable Request standing(JobState state) {
+    public static @Nullable Request standing(JobState state) {
         return state.has(Field.REQUEST) && state.number(Field.REQUEST_UNTIL, 0) >= state.now()
                 ? Json.read(state.text(Field.REQUEST), Request.class)
                 : null;
     }
 
     /** False if there is no following runner, or it ended without an answer. */
-    boolean cutover(HoldOptions holding) {
+    public boolean cutover(HoldOptions holding) {
         Answer answer = ask(holding, () -> {});
         if (answer == null) {
             return false;
@@ -69,7 +69,7 @@ final class Requests {
     }
 
     /** Takes the lock from a following runner, if there is one. It takes it back when this command has ended. */
-    void borrowLock() {
+    public void borrowLock() {
         var unused = ask(null, control::lock);
     }
 

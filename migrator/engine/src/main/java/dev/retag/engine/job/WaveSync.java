@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
@@ -32,13 +32,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A locked job's sync in one direction, and what it finds in the way of a switch. */
-final class WaveSync implements AutoCloseable {
-    static final Duration BETWEEN_DRAINS = Duration.ofMillis(10);
+public final class WaveSync implements AutoCloseable {
+    public static final Duration BETWEEN_DRAINS = Duration.ofMillis(10);
 
     private static final long LISTING_STALE_MS = 60_000;
 
     /** Opens a sync of these slots. */
-    interface Factory {
+    public interface Factory {
         WaveSync open(SlotSet slots, Direction direction);
     }
 
@@ -56,7 +56,7 @@ final class WaveSync implements AutoCloseable {
     private volatile @Nullable List<Key> staying;
     private long listedAt;
 
-    WaveSync(
+    public WaveSync(
             Sync sync,
             ReferenceCheck referenceCheck,
             Rewriting rewriting,
@@ -76,28 +76,28 @@ final class WaveSync implements AutoCloseable {
         this.rollCall = new RollCall(gate, clock);
     }
 
-    Sync sync() {
+    public Sync sync() {
         return sync;
     }
 
-    ClusterGate gate() {
+    public ClusterGate gate() {
         return gate;
     }
 
-    RollCall rollCall() {
+    public RollCall rollCall() {
         return rollCall;
     }
 
-    Direction direction() {
+    public Direction direction() {
         return sync.keys().live().isNew() ? Direction.ROLLBACK : Direction.CUTOVER;
     }
 
-    void announce(String activity) {
+    public void announce(String activity) {
         progress.begin(activity, 0, 0);
     }
 
     /** Starts or continues the clocks that a switch would otherwise have to wait for. */
-    void watchGate() {
+    public void watchGate() {
         rollCall.observe(gate.home().leaseMs());
     }
 
@@ -105,7 +105,7 @@ final class WaveSync implements AutoCloseable {
      * Looks for stored references in the keys that the sync does not read, if that takes a scan of its own anyway. It is
      * best done before the feed is on.
      */
-    void searchReferencesFirst() {
+    public void searchReferencesFirst() {
         if (!sync.isVerified() && !referenceCheck.needsOnlyStayingKeys()) {
             elsewhere = referenceCheck.run(null, progress);
             searched = true;
@@ -113,7 +113,7 @@ final class WaveSync implements AutoCloseable {
     }
 
     /** The same at any time after the pass, by another's plan and options, listing the keys that stay afresh. */
-    void searchReferences(Plan plan, ReferenceSearch.Where where) {
+    public void searchReferences(Plan plan, ReferenceSearch.Where where) {
         rewriting.as(plan, where);
         searchKeepingUp(() -> {
             staying = new StayingKeys(referenceCheck.clusters(), plan, referenceCheck.pacer()).list();
@@ -125,7 +125,7 @@ final class WaveSync implements AutoCloseable {
     /** The latest listing of the source tags' keys that do not move, and perhaps others. Null if they are too many, or
      * if a long pass listed them, behind whose cursor more may have appeared. */
     @Nullable
-    List<Key> stayingKeys() {
+    public List<Key> stayingKeys() {
         return clock.millis() - listedAt < LISTING_STALE_MS ? staying : null;
     }
 
@@ -135,7 +135,7 @@ final class WaveSync implements AutoCloseable {
     }
 
     /** Searches the keys that have changed for names to rewrite, so that few are left for the switch. */
-    void followHolders() {
+    public void followHolders() {
         if (rewriting.isFollowing()) {
             keepingUp(() -> rewriting.prepare(true));
         }
@@ -155,7 +155,7 @@ final class WaveSync implements AutoCloseable {
     }
 
     /** Compares every key, and reports what stands in the way of a switch. */
-    void verify() {
+    public void verify() {
         watchGate();
         sync.finish();
         totals.verified.addAndGet(sync.verifiedKeys());
@@ -186,7 +186,7 @@ final class WaveSync implements AutoCloseable {
         markSyncedIfClean();
     }
 
-    void markSyncedIfClean() {
+    public void markSyncedIfClean() {
         if (direction() == Direction.CUTOVER
                 && sync.findings().conflicts().count() == 0
                 && control.state().phase() == Phase.COPIED) {
@@ -216,7 +216,7 @@ final class WaveSync implements AutoCloseable {
     }
 
     /** @param plan whose {@code accept} applies */
-    void refuseIfUnfit(Plan plan) {
+    public void refuseIfUnfit(Plan plan) {
         if (sync.findings().conflicts().count() == 0 && references(plan) == 0) {
             return;
         }

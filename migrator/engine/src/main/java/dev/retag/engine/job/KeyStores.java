@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
@@ -21,14 +21,14 @@ import dev.retag.engine.value.references.References;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the key store for a direction, with the job's receipts. */
-final class KeyStores {
+public final class KeyStores {
     private final Namespace oldNames;
     private final JobControl control;
     private final SwitchMarks marks;
     private final MemoryGuard guard;
     private final Progress progress;
 
-    KeyStores(Namespace oldNames, JobControl control, SwitchMarks marks, MemoryGuard guard, Progress progress) {
+    public KeyStores(Namespace oldNames, JobControl control, SwitchMarks marks, MemoryGuard guard, Progress progress) {
         this.oldNames = oldNames;
         this.control = control;
         this.marks = marks;
@@ -36,20 +36,20 @@ final class KeyStores {
         this.progress = progress;
     }
 
-    Namespace oldNames() {
+    public Namespace oldNames() {
         return oldNames;
     }
 
-    SwitchMarks marks() {
+    public SwitchMarks marks() {
         return marks;
     }
 
-    Namespace newNames() {
+    public Namespace newNames() {
         return oldNames.other();
     }
 
     /** The keys that move to these slots, with the side that is live. */
-    KeyRange range(Namespace live, SlotSet slots) {
+    public KeyRange range(Namespace live, SlotSet slots) {
         JobState state = control.known();
         // A shard has its part of the wave.
         long keys = state.number(Field.KEYS, 0)
@@ -58,17 +58,17 @@ final class KeyStores {
         return new KeyRange(live, slots, keys);
     }
 
-    KeyStore writing(Namespace standby, SwitchMark mark, @Nullable References references, boolean inUse) {
+    public KeyStore writing(Namespace standby, SwitchMark mark, @Nullable References references, boolean inUse) {
         StandbyWrites writes = new StandbyWrites(standby, receipts(), control::held, marks, mark);
         return new ClusterKeyStore(writes, guard, progress, references, inUse);
     }
 
-    KeyStore writing(Namespace standby) {
+    public KeyStore writing(Namespace standby) {
         return writing(standby, SwitchMark.of(control.known()), null, false);
     }
 
     /** A layout that was evicted is worked out from the receipts, and stored again. */
-    Receipts receipts() {
+    public Receipts receipts() {
         JobStore store = control.store();
         Cluster target = newNames().cluster();
         ReceiptLayout layout = ReceiptLayout.read(store);

@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.engine.Clock;
 import dev.retag.engine.plan.Finding;
@@ -13,12 +13,12 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What a command has done so far, for its report. */
-final class Totals {
-    final AtomicLong copied = new AtomicLong();
-    final AtomicLong verified = new AtomicLong();
-    final AtomicLong deleted = new AtomicLong();
-    final AtomicLong resolved = new AtomicLong();
-    final AtomicLong rewritten = new AtomicLong();
+public final class Totals {
+    public final AtomicLong copied = new AtomicLong();
+    public final AtomicLong verified = new AtomicLong();
+    public final AtomicLong deleted = new AtomicLong();
+    public final AtomicLong resolved = new AtomicLong();
+    public final AtomicLong rewritten = new AtomicLong();
 
     private final Map<String, Finding> findings = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
@@ -30,18 +30,18 @@ final class Totals {
     private final long began;
     private boolean stopped;
 
-    Totals(Clock clock) {
+    public Totals(Clock clock) {
         this.clock = clock;
         this.began = clock.millis();
     }
 
     /** Writers that were stopped for this command wait from its start, not only while it holds. */
-    void writersAreStopped() {
+    public void writersAreStopped() {
         stopped = true;
     }
 
     /** A finding that stopped the job earlier in this command has passed, since the switch was made. */
-    void switched(long hold, int heldClients) {
+    public void switched(long hold, int heldClients) {
         findings.values().removeIf(Finding::stops);
         holdMs = Math.max(holdMs, stopped ? clock.millis() - began : hold);
         clients = Math.max(clients, heldClients);
@@ -51,24 +51,24 @@ final class Totals {
         findings.put(finding.code() + finding.message(), finding);
     }
 
-    List<Finding> findings() {
+    public List<Finding> findings() {
         return List.copyOf(findings.values());
     }
 
-    void note(String sentence) {
+    public void note(String sentence) {
         notes.add(sentence);
     }
 
-    void conflicts(Conflicts current) {
+    public void conflicts(Conflicts current) {
         conflicts = current;
     }
 
-    boolean hasConflicts() {
+    public boolean hasConflicts() {
         return conflicts.count() > 0;
     }
 
     /** Takes over what the following runner did on this command's behalf. */
-    void add(JobReport report) {
+    public void add(JobReport report) {
         switched(report.holdMs(), report.clients());
         verified.set(report.verified());
         rewritten.set(report.rewritten());
@@ -78,19 +78,19 @@ final class Totals {
     }
 
     /** Drops what described a moment that has passed. */
-    void forgetFindings() {
+    public void forgetFindings() {
         findings.clear();
         conflicts = Conflicts.NONE;
     }
 
     /** Counts the keys that are copied or deleted. */
-    void count(Outcome outcome) {
+    public void count(Outcome outcome) {
         if (outcome.result() == Outcome.Result.WRITTEN) {
             copied.incrementAndGet();
         }
     }
 
-    JobReport report(JobState state) {
+    public JobReport report(JobState state) {
         return new JobReport(
                 state.job(),
                 state.phase(),

@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.engine.Progress;
 import dev.retag.engine.pace.Limits;
@@ -12,9 +12,9 @@ import dev.retag.engine.state.Runner;
 import java.util.function.BooleanSupplier;
 
 /** What a runner says of itself with each renewal of its lock, and how it obeys what it hears back. */
-final class Heartbeat {
+public final class Heartbeat {
     /** How a command takes part in a job. */
-    enum Role {
+    public enum Role {
         WORKER,
         /** It carries out requests. */
         FOLLOWER,
@@ -34,7 +34,7 @@ final class Heartbeat {
     private volatile JobState heard;
     private volatile boolean storedLimitsAreStale;
 
-    Heartbeat(String who, Limits given, Throttle throttle, Progress progress, JobState first) {
+    public Heartbeat(String who, Limits given, Throttle throttle, Progress progress, JobState first) {
         this.who = who;
         this.given = given;
         this.throttle = throttle;
@@ -42,16 +42,16 @@ final class Heartbeat {
         this.heard = first;
     }
 
-    void introduce(String newCommand, Role newRole) {
+    public void introduce(String newCommand, Role newRole) {
         command = newCommand;
         role = newRole;
     }
 
-    void followingWhile(BooleanSupplier condition) {
+    public void followingWhile(BooleanSupplier condition) {
         following = condition;
     }
 
-    JobLock acquire(JobStore store, String runner) {
+    public JobLock acquire(JobStore store, String runner) {
         // A pace on the command line is the operator's latest word.
         storedLimitsAreStale = role != Role.SHARD && !given.automatic();
         return JobLock.acquire(store, runner, this::describe, this::hear);
@@ -77,13 +77,13 @@ final class Heartbeat {
     }
 
     /** The pace of the command line, with what {@code throttle} has changed. */
-    Limits limits(JobState state) {
+    public Limits limits(JobState state) {
         Limits stored = storedLimitsAreStale ? null : state.limits();
         return stored == null ? given : given.changedBy(stored);
     }
 
     /** The state at the lock's last renewal, without the gate. */
-    JobState heard() {
+    public JobState heard() {
         return heard;
     }
 }

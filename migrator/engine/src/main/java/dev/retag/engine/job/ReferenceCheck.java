@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
@@ -15,8 +15,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for stored references in keys that the current wave does not read. */
-record ReferenceCheck(JobControl control, ClusterPair clusters, Pacer pacer, Plan plan, ReferenceSearch.Where where) {
-    ReferenceCheck as(Plan otherPlan, ReferenceSearch.Where otherWhere) {
+public record ReferenceCheck(
+        JobControl control, ClusterPair clusters, Pacer pacer, Plan plan, ReferenceSearch.Where where) {
+    public ReferenceCheck as(Plan otherPlan, ReferenceSearch.Where otherWhere) {
         return new ReferenceCheck(control, clusters, pacer, otherPlan, otherWhere);
     }
 
@@ -27,7 +28,7 @@ record ReferenceCheck(JobControl control, ClusterPair clusters, Pacer pacer, Pla
     }
 
     /** @param listed the keys of the source tags that do not move, and perhaps others, if they have just been listed */
-    ReferenceSearch.Result run(@Nullable List<Key> listed, Progress progress) {
+    public ReferenceSearch.Result run(@Nullable List<Key> listed, Progress progress) {
         if (!plan.refusesStoredNames()) {
             return new ReferenceSearch.Result(0, List.of());
         }

@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
@@ -13,18 +13,18 @@ import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 
 /** Keys that exist under their old names although the job is done. Something still uses those names. */
-final class LateNames {
+public final class LateNames {
     private static final int MOST = 1_000;
 
     private LateNames() {}
 
     /** The first thousand. */
-    static List<NamePair> find(Namespace oldNames) {
+    public static List<NamePair> find(Namespace oldNames) {
         return find(oldNames, () -> false);
     }
 
     /** Those that a scan shows before {@code enough} says that it has taken too long. */
-    static List<NamePair> find(Namespace oldNames, BooleanSupplier enough) {
+    public static List<NamePair> find(Namespace oldNames, BooleanSupplier enough) {
         return oldNames.cluster().retrying(() -> {
             Set<NamePair> found = new TreeSet<>(Comparator.comparing(NamePair::oldName));
             try (KeyScan scan = new KeyScan(oldNames.cluster(), oldNames.scope(SlotSet.ALL), "")) {

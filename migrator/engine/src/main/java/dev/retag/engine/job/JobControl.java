@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.engine.RetagException;
 import dev.retag.engine.check.RequiredCommands;
@@ -20,7 +20,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One command's way to a job's state: it reads it, takes the lock, and changes it. */
-final class JobControl {
+public final class JobControl {
     private final Plan plan;
     private final ClusterPair clusters;
     private final JobStore store;
@@ -31,7 +31,7 @@ final class JobControl {
     private volatile @Nullable JobLock lock;
     private boolean rightsChecked;
 
-    JobControl(Plan plan, ClusterPair clusters, SwitchMarks marks, Heartbeat heartbeat, String who) {
+    public JobControl(Plan plan, ClusterPair clusters, SwitchMarks marks, Heartbeat heartbeat, String who) {
         this.plan = plan;
         this.clusters = clusters;
         this.store = new JobStore(clusters.source(), plan.job());
@@ -42,13 +42,13 @@ final class JobControl {
     }
 
     /** The job as it stands. Refuses if it is damaged, or is not the job of this plan. */
-    JobState state() {
+    public JobState state() {
         JobState state = stateEvenIfDamaged();
         Transitions.refuseIfDamaged(state);
         return state;
     }
 
-    JobState stateEvenIfDamaged() {
+    public JobState stateEvenIfDamaged() {
         JobState state = store.read(marks);
         known = state;
         if (state.stage() == Stage.NEW || !state.hasGate()) {
@@ -66,21 +66,21 @@ final class JobControl {
     }
 
     /** The state when it was last read. */
-    JobState known() {
+    public JobState known() {
         return known;
     }
 
     /** Takes the main lock, unless it is held already, and returns the state, which only this command now changes. */
-    JobState lock() {
+    public JobState lock() {
         return lock(Runner.MAIN);
     }
 
-    JobState lock(String runner) {
+    public JobState lock(String runner) {
         acquire(runner);
         return state();
     }
 
-    void acquire(String runner) {
+    public void acquire(String runner) {
         if (lock != null) {
             return;
         }
@@ -103,7 +103,7 @@ final class JobControl {
         ChunkedWriter.discardLeftovers(clusters, taken, state);
     }
 
-    void unlock() {
+    public void unlock() {
         JobLock held = lock;
         lock = null;
         if (held != null) {
@@ -115,35 +115,35 @@ final class JobControl {
         return lock != null;
     }
 
-    JobLock held() {
+    public JobLock held() {
         return Objects.requireNonNull(lock, "the job is not locked");
     }
 
     /** Changes the state, and returns it as it then is. */
-    JobState update(Change change) {
+    public JobState update(Change change) {
         held().update(change);
         return state();
     }
 
-    JobState advance(Transitions.Event event) {
+    public JobState advance(Transitions.Event event) {
         return update(Transitions.next(state(), event));
     }
 
     /** A line for the history, in this command's name. */
-    HistoryEntry entry(String what, String detail) {
+    public HistoryEntry entry(String what, String detail) {
         return HistoryEntry.now(who, what, detail);
     }
 
     /** Notes beside the old names where the job stands, or is about to. */
-    void mark(SwitchMark mark) {
+    public void mark(SwitchMark mark) {
         marks.record(held(), mark);
     }
 
-    void removeMarks() {
+    public void removeMarks() {
         marks.removeAll(held());
     }
 
-    JobStore store() {
+    public JobStore store() {
         return store;
     }
 }

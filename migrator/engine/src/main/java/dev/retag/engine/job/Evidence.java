@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param gate the gate's switched slots, unless it is gone or has gone back in time
  * @param mark the newest switch mark, unless the gate is newer
  */
-record Evidence(@Nullable SlotSet gate, @Nullable SwitchMark mark, Names older, Names newer) {
+public record Evidence(@Nullable SlotSet gate, @Nullable SwitchMark mark, Names older, Names newer) {
     /** @param alone those that do not exist under their other name */
-    record Names(long all, long alone) {
+    public record Names(long all, long alone) {
         /** Whether making the other names live would leave the application without most of these keys. */
         boolean outweighTheOthers() {
             return 2 * alone > all;
@@ -25,7 +25,7 @@ record Evidence(@Nullable SlotSet gate, @Nullable SwitchMark mark, Names older, 
      *
      * @param liveIsNew the operator's word, if given
      */
-    SlotSet switched(@Nullable Boolean liveIsNew) {
+    public SlotSet switched(@Nullable Boolean liveIsNew) {
         SlotSet least;
         SlotSet most;
         String basis;

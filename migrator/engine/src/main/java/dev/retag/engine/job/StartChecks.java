@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The findings that stop a job from going towards a switch. Each is put in the report as it refuses. */
-record StartChecks(
+public record StartChecks(
         ClusterPair clusters,
         Plan plan,
         @Nullable TrafficSource traffic,
@@ -45,12 +45,12 @@ record StartChecks(
     }
 
     /** What traffic has shown to an earlier command or to a proxy, judged by this command's plan. */
-    void refuseIfRemembered() {
+    public void refuseIfRemembered() {
         refuse(ApplicationChecks.remembered(clusters, plan), "The job is stopped by what traffic has shown: ");
     }
 
     /** A copy that cannot be switched to is no success, unless conflicts say so already. */
-    void refuseIfSwitchWouldBe() {
+    public void refuseIfSwitchWouldBe() {
         ApplicationChecks.remembered(clusters, plan).forEach(totals::found);
         if (!totals.hasConflicts()) {
             refuse(totals.findings(), "The keys are copied, but a cutover is stopped by ");
@@ -61,7 +61,7 @@ record StartChecks(
      * @param asked the plan whose {@code accept} applies
      * @param staying a recent listing of the keys that no rule moves, or null
      */
-    void beforeSwitch(Plan asked, @Nullable List<Key> staying) {
+    public void beforeSwitch(Plan asked, @Nullable List<Key> staying) {
         List<Finding> found = new ApplicationChecks(clusters, asked).beforeSwitch(staying, pacer);
         refuse(found, "Nothing was switched, because of ");
         found.stream()
@@ -71,12 +71,12 @@ record StartChecks(
     }
 
     /** Asked again at each later step, since two jobs can start at the same moment. */
-    void refuseOverlap() {
+    public void refuseOverlap() {
         new OtherJobs(clusters, plan).finding().ifPresent(finding -> refuseIfStopped(List.of(finding)));
     }
 
     /** A new gate says that the old names are live, so its proxies and clients would hide keys that have moved already. */
-    void refuseIfNewNamesExist() {
+    public void refuseIfNewNamesExist() {
         progress.begin("checking names", 0, 0);
         refuseIfStopped(
                 NameScans.targetExists(clusters.target(), plan, pacer).stream().toList());

@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Clock;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * The rewrite of stored names as a part of a job: when one is due, who may be writing meanwhile, and its mark in the
  * job's state. The mark is stored before the first value changes, and cleared once the replicas have the last.
  */
-final class Rewriting implements AutoCloseable {
+public final class Rewriting implements AutoCloseable {
     private static final String UNFINISHED =
             " The stored names are not all rewritten: keep the writers stopped, and run the same command again.";
 
@@ -48,7 +48,7 @@ final class Rewriting implements AutoCloseable {
     private ReferenceSearch.Where where;
     private @Nullable Rewrite rewrite;
 
-    Rewriting(
+    public Rewriting(
             JobControl control,
             ClusterPair clusters,
             Plan plan,
@@ -68,7 +68,7 @@ final class Rewriting implements AutoCloseable {
     }
 
     /** Goes on by another's plan and options, with a new search if they differ. */
-    void as(Plan otherPlan, ReferenceSearch.Where otherWhere) {
+    public void as(Plan otherPlan, ReferenceSearch.Where otherWhere) {
         if (!otherPlan.equals(plan) || otherWhere != where) {
             close();
         }
@@ -77,7 +77,7 @@ final class Rewriting implements AutoCloseable {
     }
 
     /** Refuses, before any work, a cutover that is to rewrite and could not. */
-    void requireWay(HoldOptions holding, int waves) {
+    public void requireWay(HoldOptions holding, int waves) {
         Rewrite.requireOneWave(plan, waves);
         if (plan.rewrites() && !holding.vouched()) {
             throw RetagException.refused(
@@ -88,7 +88,7 @@ final class Rewriting implements AutoCloseable {
     }
 
     /** Whether a switch that leaves these slots switched rewrites the stored names. */
-    boolean isDue(Direction direction, SlotSet switched, HoldOptions holding) {
+    public boolean isDue(Direction direction, SlotSet switched, HoldOptions holding) {
         return direction == Direction.CUTOVER
                 ? plan.rewrites()
                 : switched.isEmpty()
@@ -97,7 +97,7 @@ final class Rewriting implements AutoCloseable {
     }
 
     /** Before a rollback of these slots restores anything: refuses if new names would be left in values. */
-    void beforeRollback(SlotSet slots, HoldOptions holding) {
+    public void beforeRollback(SlotSet slots, HoldOptions holding) {
         if (isDue(Direction.ROLLBACK, control.known().switched().minus(slots), holding)) {
             refuseIfUnfit(prepare(false), holding);
         } else {
@@ -106,12 +106,12 @@ final class Rewriting implements AutoCloseable {
     }
 
     /** Refuses while the live values hold new names of these slots. */
-    void refuseDangling(SlotSet slots, String nothingWasDone) {
+    public void refuseDangling(SlotSet slots, String nothingWasDone) {
         refuse(DanglingNames.find(plan, liveKeys(), slots, throttle, progress), nothingWasDone);
     }
 
     /** Finds the holders, or brings them up to date. It may run on another thread while the caller waits. */
-    Rewrite prepare(boolean toNew) {
+    public Rewrite prepare(boolean toNew) {
         Rewrite open = open(toNew);
         open.prepare(throttle);
         return open;
@@ -123,7 +123,7 @@ final class Rewriting implements AutoCloseable {
     }
 
     /** Refuses a rewrite that could not succeed. */
-    Rewrite refuseIfUnfit(Rewrite prepared, HoldOptions holding) {
+    public Rewrite refuseIfUnfit(Rewrite prepared, HoldOptions holding) {
         refuse(prepared.finding(), "Nothing was changed");
         // As for any hold, a fifth is left for what the estimate leaves out.
         prepared.requireFeasible((holding.maxHoldMs() * 4 + 4) / 5);
@@ -131,7 +131,7 @@ final class Rewriting implements AutoCloseable {
     }
 
     /** Adds the mark to the change after which the values are rewritten. */
-    Change mark(Change change, boolean toNew) {
+    public Change mark(Change change, boolean toNew) {
         if (where == ReferenceSearch.Where.ALL) {
             change.set(Field.REWRITTEN_EVERYWHERE, 1);
         }
@@ -139,7 +139,7 @@ final class Rewriting implements AutoCloseable {
     }
 
     /** For a switch that finds its names live already: completes the rewrite that a killed command left. */
-    void finish(JobState state, HoldOptions holding, Direction direction) {
+    public void finish(JobState state, HoldOptions holding, Direction direction) {
         if (!state.has(Field.REWRITING)) {
             if (direction == Direction.CUTOVER && plan.rewrites() && !state.has(Field.REWRITTEN)) {
                 totals.note("The stored names were not rewritten at the cutover. retag rewrite does that.");
@@ -155,7 +155,7 @@ final class Rewriting implements AutoCloseable {
     }
 
     /** Refuses if a client answers at the gate. Returns those that are silent, for whom the operator vouches. */
-    Set<String> requireNoClients() {
+    public Set<String> requireNoClients() {
         RollCall.Roll roll =
                 new RollCall(new ClusterGate(control.store(), control.held()), clock).take(true, 0, () -> {});
         refuseClientsBut(roll.excused().keySet());
@@ -173,18 +173,18 @@ final class Rewriting implements AutoCloseable {
     }
 
     /** The last look, with the writers held and nothing changed yet. */
-    void confirm(Set<String> silent, Runnable inTime) {
+    public void confirm(Set<String> silent, Runnable inTime) {
         prepared().confirm(unpaced(inTime));
         refuse(prepared().finding(), "Nothing was changed");
         refuseClientsBut(silent);
     }
 
-    void requireQuiet() {
+    public void requireQuiet() {
         prepared().requireQuiet(unpaced(() -> {}));
     }
 
     /** Makes the values hold the live names, and clears the mark. */
-    void complete() {
+    public void complete() {
         try {
             boolean toNew = !control.state().switched().isEmpty();
             List<Finding> stopped = new ArrayList<>();

@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.engine.state.Direction;
 import dev.retag.engine.switchover.Copies;

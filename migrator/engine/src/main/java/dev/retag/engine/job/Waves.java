@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.names.Slots;
@@ -11,9 +11,9 @@ import dev.retag.engine.state.ReceiptLayout;
 import dev.retag.engine.state.Transitions;
 
 /** Chooses and starts a job's waves. A job without waves is one wave of every slot. */
-record Waves(JobControl control, StartChecks checks, InitCommand init) {
+public record Waves(JobControl control, StartChecks checks, GateOpener gate) {
     /** @param untouched whether the wave was started just now, in slots that have no receipts yet */
-    record Begun(JobState state, boolean untouched) {}
+    public record Begun(JobState state, boolean untouched) {}
 
     /**
      * Starts the next wave if none is under way, and cuts the current one down if the operator now asks for more waves.
@@ -21,7 +21,7 @@ record Waves(JobControl control, StartChecks checks, InitCommand init) {
      *
      * @param asked the number of waves in all, or 0 for as many as before
      */
-    Begun begin(int asked) {
+    public Begun begin(int asked) {
         while (true) {
             JobState state = control.state();
             if (state.phase() == Phase.NEW || state.phase().isOpen()) {
@@ -87,7 +87,7 @@ record Waves(JobControl control, StartChecks checks, InitCommand init) {
         if (!state.isFresh()) {
             return control.update(change);
         }
-        init.openGate(state, change, ReceiptLayout.forKeys(checked.keysBySlot()));
+        gate.open(state, change, ReceiptLayout.forKeys(checked.keysBySlot()));
         checks.refuseOverlap();
         return control.state();
     }

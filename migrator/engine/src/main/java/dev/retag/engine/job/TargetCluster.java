@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.engine.RetagException;
 import dev.retag.engine.redis.cluster.Cluster;
@@ -10,12 +10,20 @@ import dev.retag.engine.state.JobStore;
 import dev.retag.engine.state.Stage;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Makes sure that a job's target cluster is the one it was started with, and is not its source. */
-final class TargetCluster {
+public final class TargetCluster {
+    /** Connects to the target cluster, which the job then closes. */
+    public interface Connector {
+        /** The cluster that the operator named, else the one at the job's stored URL unless that is empty, else null. */
+        @Nullable
+        Cluster connect(String storedUrl);
+    }
+
     private TargetCluster() {}
 
-    static ClusterPair connect(JobStore store, JobState state, Job.TargetConnector connector) {
+    public static ClusterPair connect(JobStore store, JobState state, Connector connector) {
         Cluster source = store.cluster();
         // An abort frees the target, as it does the rules. A gate that init has opened has no phase yet.
         boolean aborted = state.stage() == Stage.NEW && state.has(Field.PHASE);
@@ -41,7 +49,7 @@ final class TargetCluster {
         }
     }
 
-    static RetagException mismatch(String job, String target) {
+    public static RetagException mismatch(String job, String target) {
         return RetagException.refused(
                 target.isEmpty()
                         ? "Job " + job + " was started within one cluster. Leave out --target-url, or abort it first."

@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Clock;
@@ -29,14 +29,14 @@ import java.io.PrintStream;
 import java.util.function.Consumer;
 
 /** What {@code cutover} and {@code rollback} share: the way of holding writers, the handover, and its loose ends. */
-final class Switchover {
+public final class Switchover {
     /**
      * One switch that is asked for.
      *
      * @param plan whose {@code accept} applies
      * @param request the id of the request that this serves, or empty
      */
-    record Order(HoldOptions holding, Plan plan, String who, String request) {}
+    public record Order(HoldOptions holding, Plan plan, String who, String request) {}
 
     private final JobControl control;
     private final Requests requests;
@@ -47,7 +47,7 @@ final class Switchover {
     private final Consumer<Step> steps;
     private final PrintStream hookOutput;
 
-    Switchover(
+    public Switchover(
             JobControl control,
             Requests requests,
             Rewriting rewriting,
@@ -67,13 +67,13 @@ final class Switchover {
     }
 
     /** Refuses, before any work, a cutover that could not hold the writers, or could not rewrite as its plan says. */
-    void requireWay(JobState state, HoldOptions holding, int waves) {
+    public void requireWay(JobState state, HoldOptions holding, int waves) {
         rewriting.requireWay(holding, Math.max(waves, state.waves()));
         requireWayToHold(state, holding, waves);
     }
 
     /** The part of that which applies to a rollback too. */
-    void requireWayToHold(JobState state, HoldOptions holding, int waves) {
+    public void requireWayToHold(JobState state, HoldOptions holding, int waves) {
         Direction unfinished = state.unfinishedHooks();
         if (holding.hooks() == null && unfinished != null) {
             throw Transitions.unfinishedHooks(unfinished);
@@ -94,7 +94,7 @@ final class Switchover {
      *
      * @param change the transition, which the commit stores
      */
-    void handOver(WaveSync wave, Order order, Change change) {
+    public void handOver(WaveSync wave, Order order, Change change) {
         JobState state = control.state();
         KeyRange keys = wave.sync().keys();
         Direction direction = wave.direction();
@@ -143,7 +143,7 @@ final class Switchover {
     }
 
     /** The names are switched already: completes what a killed command may have left undone. */
-    void finish(JobState seen, HoldOptions holding, Direction direction) {
+    public void finish(JobState seen, HoldOptions holding, Direction direction) {
         new GateStore(control.store()).makeDurable();
         JobState state = seen;
         if (seen.unfinishedHooks() != null || seen.has(Field.REWRITING)) {
@@ -164,7 +164,7 @@ final class Switchover {
                 .switchAndRelease();
     }
 
-    HookWriters hooks(HoldOptions.Hooks hooks, HookWriters.Aim aim) {
+    public HookWriters hooks(HoldOptions.Hooks hooks, HookWriters.Aim aim) {
         return new HookWriters(hooks, aim, control.store(), control.held(), steps, hookOutput);
     }
 }

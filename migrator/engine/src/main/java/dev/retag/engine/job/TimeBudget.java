@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.Slots;
 import dev.retag.engine.Clock;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The pass before a switch cannot be resumed, since its feed must be unbroken. If it had most of {@code --max-duration}
  * and still did not finish, it never will, so the wave is cut down for the next run.
  */
-final class TimeBudget {
+public final class TimeBudget {
     private final @Nullable Duration budget;
     private final Waves waves;
     private final Totals totals;
@@ -25,7 +25,8 @@ final class TimeBudget {
     private final Clock clock;
     private final long began;
 
-    TimeBudget(@Nullable Duration budget, Waves waves, Totals totals, Progress progress, Stop stop, Clock clock) {
+    public TimeBudget(
+            @Nullable Duration budget, Waves waves, Totals totals, Progress progress, Stop stop, Clock clock) {
         this.budget = budget;
         this.waves = waves;
         this.totals = totals;
@@ -35,7 +36,7 @@ final class TimeBudget {
         this.began = clock.millis();
     }
 
-    void runPass(Runnable pass, HoldOptions holding) {
+    public void runPass(Runnable pass, HoldOptions holding) {
         long passBegan = clock.millis();
         try {
             pass.run();

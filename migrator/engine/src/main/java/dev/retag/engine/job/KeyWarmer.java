@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.pace.MemoryGuard;
@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
  * Keeps a job's own keys from being evicted while a command has its lock. retag's connections leave the LRU and LFU ranks
  * alone, so without TOUCH its state and receipts would look like the idlest keys of a full node.
  */
-final class KeyWarmer implements AutoCloseable {
+public final class KeyWarmer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KeyWarmer.class);
     private static final int RECEIPTS_EVERY_SECONDS = 5;
 
@@ -29,7 +29,7 @@ final class KeyWarmer implements AutoCloseable {
     private final MemoryGuard guard;
     private int turn;
 
-    KeyWarmer(JobControl control, KeyStores stores, SwitchMarks marks, MemoryGuard guard) {
+    public KeyWarmer(JobControl control, KeyStores stores, SwitchMarks marks, MemoryGuard guard) {
         this.control = control;
         this.stores = stores;
         this.marks = marks;

@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.engine.RetagException;
 import dev.retag.engine.check.ProxiedNames;
@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a job checks, and may overlook, because its application is behind proxies. */
-final class ProxyChecks {
+public final class ProxyChecks {
     private static final String ONLY_BEHIND_PROXY =
             "Values hold old key names. They stay valid only behind retag proxy,"
                     + " which needs --switched once the job is forgotten. To leave the proxy, see runbooks/leave-the-proxy.md.";
@@ -26,20 +26,20 @@ final class ProxyChecks {
     private final Totals totals;
     private @Nullable ProxiedNames names;
 
-    ProxyChecks(JobControl control, ClusterPair clusters, Totals totals) {
+    public ProxyChecks(JobControl control, ClusterPair clusters, Totals totals) {
         this.control = control;
         this.clusters = clusters;
         this.totals = totals;
     }
 
     /** The search of a sync that starts now. */
-    References references(Plan plan) {
+    public References references(Plan plan) {
         names = new ProxiedNames(clusters.source(), plan);
         return ReferenceSearch.references(plan).except(names);
     }
 
     /** Refuses a cutover that the proxies do not cover. */
-    void beforeSwitch(WaveSync wave, Switchover.Order order) {
+    public void beforeSwitch(WaveSync wave, Switchover.Order order) {
         Plan plan = order.plan();
         boolean overlooked = names != null && names.wereFound();
         if (!ProxiedNames.areAllProxies(control.store().clients().keySet())) {
@@ -66,7 +66,7 @@ final class ProxyChecks {
         }
     }
 
-    void beforeForget() {
+    public void beforeForget() {
         JobState state = control.state();
         if (state.has(Field.PROXIED_NAMES) && !state.switched().isEmpty() && !state.has(Field.REWRITTEN)) {
             totals.note("Values hold old key names, which stay valid only behind retag proxy --switched. Those that"

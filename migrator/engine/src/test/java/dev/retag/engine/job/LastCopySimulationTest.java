@@ -1,10 +1,10 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.retag.engine.command.LastCopySimulation.Rule;
+import dev.retag.engine.job.LastCopySimulation.Rule;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;

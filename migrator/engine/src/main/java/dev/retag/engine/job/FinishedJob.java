@@ -1,4 +1,4 @@
-package dev.retag.engine.command;
+package dev.retag.engine.job;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
