@@ -3,7 +3,6 @@ package dev.retag.engine.check;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Words;
-import dev.retag.engine.keyspace.Workers;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
@@ -39,7 +38,7 @@ public final class NameScans {
 
     /** The same, with as many batches under way as the pace allows, so that retag and the servers work at once. */
     public static void overlapped(Cluster cluster, KeyScan.Scope scope, Pacer pacer, Consumer<List<Key>> page) {
-        Workers.overlap(pacer, batches -> once(cluster, scope, pacer, batches), page);
+        pacer.overlap(batches -> once(cluster, scope, pacer, batches), page);
     }
 
     /** Waits out a pause before each batch, but takes nothing from the key rate, which counts values read. */

@@ -4,6 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
+import dev.retag.engine.Workers;
 import dev.retag.engine.check.WavePlanner.Schedule;
 import dev.retag.engine.check.WavePlanner.Shortage;
 import dev.retag.engine.pace.Pacer;
@@ -58,7 +59,7 @@ public final class Preflight {
             ClusterPair clusters, Plan plan, Request request, Pacer pacer, Progress progress, Consumer<Key> listed) {
         SlotSet shared = sharedSlots(clusters, plan.mapping());
         SlotSet apart = request.remaining().minus(shared);
-        Background<Examples> taken = Background.start(() -> NameScans.taken(clusters.target(), plan, apart, pacer));
+        Workers.Task<Examples> taken = Workers.start(() -> NameScans.taken(clusters.target(), plan, apart, pacer));
         ListedNames listing = clusters.source()
                 .retrying(() -> list(clusters, plan, request.remaining(), shared, pacer, progress, listed));
         Moves moves = listing.moves();

@@ -3,7 +3,6 @@ package dev.retag.engine.check;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.Slots;
-import dev.retag.engine.keyspace.Workers;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyStats;
@@ -82,7 +81,7 @@ final class SizeSample {
 
     private static Map<Key, KeyStats> read(Cluster source, List<Key> keys, Pacer pacer) {
         Map<Key, KeyStats> stats = new ConcurrentHashMap<>();
-        Workers.<List<Key>>overlap(pacer, batches -> NameScans.inBatches(keys, pacer, batches), batch -> {
+        pacer.<List<Key>>overlap(batches -> NameScans.inBatches(keys, pacer, batches), batch -> {
             Iterator<KeyStats> read = KeyStats.read(source, batch).iterator();
             batch.forEach(key -> stats.put(key, read.next()));
         });

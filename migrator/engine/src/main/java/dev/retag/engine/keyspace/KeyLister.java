@@ -2,6 +2,7 @@ package dev.retag.engine.keyspace;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
+import dev.retag.engine.Workers;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.OwnKeys;

@@ -172,7 +172,7 @@ public final class SilentKeys implements AutoCloseable {
 
     /** Drops the stamps that these names no longer match. */
     private void confirm(Namespace side, List<NamePair> due, Pacer pacer) {
-        Workers.<List<NamePair>>overlap(pacer, batches -> cut(due, pacer, batches), batch -> confirm(side, batch));
+        pacer.<List<NamePair>>overlap(batches -> cut(due, pacer, batches), batch -> confirm(side, batch));
     }
 
     private void cut(List<NamePair> due, Pacer pacer, Consumer<List<NamePair>> batches) {

@@ -1,5 +1,6 @@
 package dev.retag.engine.pace;
 
+import dev.retag.engine.Workers;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -40,6 +41,29 @@ public interface Pacer {
         for (int from = 0, to; from < items.size(); from = to) {
             to = Math.min(items.size(), from + batchKeys());
             batch.accept(items.subList(from, to));
+        }
+    }
+
+    /** Admits the pace's batches and works on several at once, or on this thread if one batch is enough. */
+    default <T> void inParallel(List<T> items, Consumer<List<T>> work) {
+        if (items.size() <= batchKeys()) {
+            admit(items.size());
+            work.accept(items);
+            return;
+        }
+        overlap(
+                batches -> inBatches(items, batch -> {
+                    admit(batch.size());
+                    batches.accept(batch);
+                }),
+                work);
+    }
+
+    /** Works on each batch that {@code source} gives, on as many at once as the pace allows. */
+    default <B> void overlap(Consumer<Consumer<B>> source, Consumer<B> work) {
+        try (Workers workers = new Workers()) {
+            source.accept(batch -> workers.submit(batchesAtOnce(), () -> work.accept(batch)));
+            workers.await();
         }
     }
 

@@ -2,6 +2,7 @@ package dev.retag.engine.pace;
 
 import dev.retag.engine.Progress;
 import dev.retag.engine.Stop;
+import dev.retag.engine.Workers;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.TransientFault;
@@ -58,9 +59,7 @@ public final class Throttle implements Pacer, AutoCloseable {
         Throttle throttle = new Throttle(clusters, limits, stop, progress);
         throttle.read(clusters);
         throttle.adjust();
-        Thread watcher = new Thread(() -> throttle.watch(clusters), "retag-throttle");
-        watcher.setDaemon(true);
-        watcher.start();
+        Workers.daemon("retag-throttle", () -> throttle.watch(clusters)).start();
         return throttle;
     }
 

@@ -3,6 +3,7 @@ package dev.retag.engine.storednames;
 import dev.retag.client.names.Key;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.Workers;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Rewrites holders: reads each page, and replaces each element that holds names by compare-and-set. */
 final class ElementWriter {
@@ -48,6 +50,7 @@ final class ElementWriter {
     private final Consumer<StoredName> left;
     private long names;
     private long holders;
+    private @Nullable Runnable nextWrite;
 
     /** @param left hears of the first name in each key that stays as it is */
     ElementWriter(
@@ -83,9 +86,10 @@ final class ElementWriter {
                                 + " Stop that writer, and run the same command again.");
             }
             List<Batch> batches = new ArrayList<>();
-            try (WriteBehind writes = new WriteBehind()) {
-                reader.inBatches(todo, BATCH_KEYS, some -> batches.add(new Batch(some).rewrite(writes)));
-                writes.finish();
+            try (Workers writer = new Workers()) {
+                reader.inBatches(todo, BATCH_KEYS, some -> batches.add(new Batch(some).rewrite(writer)));
+                startNextWrite(writer);
+                writer.await();
             }
             // An element had changed: a field expired, a scan repeated it, a reply was lost, or someone is writing.
             List<Holder> changed = new ArrayList<>();
@@ -96,6 +100,14 @@ final class ElementWriter {
                 batch.blocked.values().forEach(left);
             }
             todo = changed;
+        }
+    }
+
+    /** The servers write one round while retag works out the next, which nearly halves the stop. */
+    private void startNextWrite(Workers writer) {
+        if (nextWrite != null) {
+            writer.submit(1, nextWrite);
+            nextWrite = null;
         }
     }
 
@@ -112,11 +124,13 @@ final class ElementWriter {
             this.cluster = keys.cluster(batch.get(0).onTarget());
         }
 
-        Batch rewrite(WriteBehind writes) {
-            reader.read(cluster, batch, writes::start, pages -> {
+        Batch rewrite(Workers writer) {
+            reader.read(cluster, batch, () -> startNextWrite(writer), pages -> {
                 List<List<Part>> scripts = scripts(pages);
                 List<Command> commands = scripts.stream().map(this::command).toList();
-                writes.next(() -> note(scripts, cluster.callAll(commands)));
+                // The next read has the servers to itself, and this write waits until then.
+                writer.await();
+                nextWrite = () -> note(scripts, cluster.callAll(commands));
             });
             return this;
         }

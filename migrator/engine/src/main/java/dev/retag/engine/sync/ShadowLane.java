@@ -1,11 +1,11 @@
 package dev.retag.engine.sync;
 
 import dev.retag.engine.Clock;
+import dev.retag.engine.Workers;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.ShadowCopy;
 import dev.retag.engine.keyspace.StoredKey;
-import dev.retag.engine.keyspace.Workers;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.reconcile.Outcome;
 import dev.retag.engine.redis.wire.TransientFault;

@@ -7,7 +7,6 @@ import dev.retag.engine.keyspace.Listing;
 import dev.retag.engine.keyspace.NameFilter;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.StoredKey;
-import dev.retag.engine.keyspace.Workers;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.reconcile.Action;
 import dev.retag.engine.reconcile.BoundedKeySet;
@@ -92,7 +91,7 @@ final class SweepSession {
 
     private void lookAtReported() {
         feed.confirmNodes();
-        Workers.inBatches(List.copyOf(feed.backlog().take()), pacer, this::lookAt);
+        pacer.inParallel(List.copyOf(feed.backlog().take()), this::lookAt);
     }
 
     private void noteLook(Outcome outcome) {
@@ -111,10 +110,9 @@ final class SweepSession {
         settleBig(delete.underWay(), this::noteDelete);
         feed.barrier();
         takeReported();
-        Workers.inBatches(
+        pacer.inParallel(
                 Objects.requireNonNull(
                         deletedInView.partition(reportedLate.named()).get(false)),
-                pacer,
                 this::lookAt);
         settleBig(delete.onlyLooking(), this::noteLook);
     }

@@ -9,7 +9,6 @@ import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Listing;
 import dev.retag.engine.keyspace.NameFilter;
 import dev.retag.engine.keyspace.NamePair;
-import dev.retag.engine.keyspace.Workers;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.reconcile.Mirror;
 import dev.retag.engine.reconcile.Outcome;
@@ -349,8 +348,7 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
     private void settle(Collection<NamePair> keys, Mirror policy, Pacer pacer, Consumer<Outcome> listener) {
         List<NamePair> pairs = bigKeys.others(keys);
         try {
-            Workers.inBatches(
-                    pairs, pacer, batch -> settler.settle(batch, policy, pacer, listener.andThen(this::note)));
+            pacer.inParallel(pairs, batch -> settler.settle(batch, policy, pacer, listener.andThen(this::note)));
         } catch (RuntimeException e) {
             pairs.forEach(feed.backlog()::add);
             throw e;

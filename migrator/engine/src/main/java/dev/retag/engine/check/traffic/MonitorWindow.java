@@ -1,7 +1,6 @@
 package dev.retag.engine.check.traffic;
 
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.check.Background;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Monitor;
 import dev.retag.engine.redis.cluster.Topology;
@@ -16,6 +15,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import dev.retag.engine.Workers;
 
 /**
  * A bounded look at one node's commands. Lines are only queued as they arrive, and parsed on the caller's thread, so
@@ -146,8 +146,8 @@ final class MonitorWindow {
 
     /** Does the work for all these slots at once. */
     static <T> List<T> onEach(List<Integer> slots, Function<Integer, T> work) {
-        return slots.stream().map(slot -> Background.start(() -> work.apply(slot))).toList().stream()
-                .map(Background::await)
+        return slots.stream().map(slot -> Workers.start(() -> work.apply(slot))).toList().stream()
+                .map(Workers.Task::await)
                 .toList();
     }
 }

@@ -1,6 +1,7 @@
 package dev.retag.engine.redis.cluster;
 
 import dev.retag.engine.RetagException;
+import dev.retag.engine.Workers;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.Dialer;
@@ -72,16 +73,13 @@ final class AnnouncedAddresses {
         CompletableFuture<@Nullable TransientFault> verdict = new CompletableFuture<>();
         AtomicInteger left = new AtomicInteger(probed.size());
         for (Node node : probed) {
-            Thread probe = new Thread(
-                    () -> {
+            Workers.daemon("retag-probe", () -> {
                         TransientFault failure = failureOf(node);
                         if (failure == null || left.decrementAndGet() == 0) {
                             verdict.complete(failure);
                         }
-                    },
-                    "retag-probe");
-            probe.setDaemon(true);
-            probe.start();
+                    })
+                    .start();
         }
         return verdict.join();
     }

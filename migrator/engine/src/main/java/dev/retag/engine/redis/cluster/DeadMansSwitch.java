@@ -1,5 +1,6 @@
 package dev.retag.engine.redis.cluster;
 
+import dev.retag.engine.Workers;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.Node;
@@ -33,9 +34,8 @@ public final class DeadMansSwitch implements AutoCloseable {
         Reply id = feed.serving().callAll(List.of(Command.of("CLIENT", "ID"))).get(0);
         if (!id.isError() && cluster.allows(Right.WAIT)) {
             Link first = arm(cluster, feed.node(), id.number());
-            Thread renewer = new Thread(() -> guard.renew(cluster, feed, id.number(), first), "retag-dead-mans-switch");
-            renewer.setDaemon(true);
-            renewer.start();
+            Workers.daemon("retag-dead-mans-switch", () -> guard.renew(cluster, feed, id.number(), first))
+                    .start();
         }
         return guard;
     }

@@ -1,46 +1,44 @@
-package dev.retag.engine.keyspace;
+package dev.retag.engine;
 
-import dev.retag.engine.pace.Pacer;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A few threads for one coordinator. Nothing queues: submitting waits for a free place. */
 public final class Workers implements AutoCloseable {
-    private final ExecutorService threads = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(task, "retag-worker");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads = Executors.newCachedThreadPool(task -> daemon("retag-worker", task));
     private int running;
     private @Nullable Throwable failure;
 
-    /** Does the work in the pace's batches, and on this thread if one is enough. */
-    public static <T> void inBatches(List<T> items, Pacer pacer, Consumer<List<T>> work) {
-        if (items.size() <= pacer.batchKeys()) {
-            pacer.admit(items.size());
-            work.accept(items);
-            return;
+    /** Work that runs by itself. */
+    public static final class Task<T> {
+        private final Workers thread = new Workers();
+        private final CompletableFuture<T> result;
+
+        private Task(Supplier<T> work) {
+            result = thread.supply(work);
+            thread.threads.shutdown();
         }
-        overlap(
-                pacer,
-                batches -> pacer.inBatches(items, batch -> {
-                    pacer.admit(batch.size());
-                    batches.accept(batch);
-                }),
-                work);
+
+        /** The result, or the failure as the work threw it. */
+        public T await() {
+            thread.await();
+            return result.join();
+        }
     }
 
-    /** Works on each batch that {@code source} gives, on as many at once as the pace allows. */
-    public static <B> void overlap(Pacer pacer, Consumer<Consumer<B>> source, Consumer<B> work) {
-        try (Workers workers = new Workers()) {
-            source.accept(batch -> workers.submit(pacer.batchesAtOnce(), () -> work.accept(batch)));
-            workers.await();
-        }
+    /** Starts work that only reads, and so may be left behind: it fails once its cluster is stopped or closed. */
+    public static <T> Task<T> start(Supplier<T> work) {
+        return new Task<>(work);
+    }
+
+    /** A thread, not yet started, that does not keep the process alive. */
+    public static Thread daemon(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setDaemon(true);
+        return thread;
     }
 
     /** Starts the task once fewer than {@code atOnce} are running. Throws an earlier task's failure instead. */
