@@ -9,7 +9,7 @@ import dev.retag.client.names.Mapping;
 import dev.retag.client.names.Slots;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
-import dev.retag.engine.keyspace.ClusterKeyStore;
+import dev.retag.engine.bigkey.ClusterKeyStore;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;

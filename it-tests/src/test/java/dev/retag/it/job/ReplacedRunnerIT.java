@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.retag.client.names.Mapping;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
-import dev.retag.engine.keyspace.ClusterKeyStore;
+import dev.retag.engine.bigkey.ClusterKeyStore;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.StandbyWrites;

@@ -74,9 +74,9 @@ class ArchitectureIT {
                 "pace",
                 "plan",
                 "state",
-                "shadow",
                 "keyspace",
                 "reconcile",
+                "bigkey",
                 "sync",
                 "switchover",
                 "storednames",
@@ -106,7 +106,11 @@ class ArchitectureIT {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "..engine.keyspace..", "..engine.reconcile..", "..engine.sync..", "..engine.switchover..")
+                        "..engine.keyspace..",
+                        "..engine.bigkey..",
+                        "..engine.reconcile..",
+                        "..engine.sync..",
+                        "..engine.switchover..")
                 .should()
                 .callMethod(System.class, "nanoTime")
                 .orShould()

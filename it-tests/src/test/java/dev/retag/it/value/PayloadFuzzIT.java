@@ -5,8 +5,8 @@ import static dev.retag.it.value.Workbench.KEY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.retag.engine.value.chunks.Chunks;
 import dev.retag.engine.value.format.Fingerprint;
+import dev.retag.engine.value.types.Chunks;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.keyspace.SilentKeys;
 import dev.retag.engine.switchover.Step;
+import dev.retag.engine.sync.SilentKeys;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;

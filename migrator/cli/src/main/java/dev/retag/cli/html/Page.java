@@ -9,7 +9,7 @@ import java.util.function.UnaryOperator;
  * @param kind what the page is, such as "Dry run"
  * @param tone "good", "warn" or "bad"
  */
-record Page(
+public record Page(
         String kind,
         String subject,
         String tone,

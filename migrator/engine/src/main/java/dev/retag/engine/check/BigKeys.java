@@ -2,13 +2,13 @@ package dev.retag.engine.check;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.Words;
+import dev.retag.engine.bigkey.shadow.Obstacles;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Dump;
 import dev.retag.engine.redis.cluster.KeyStats;
-import dev.retag.engine.shadow.Obstacles;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;

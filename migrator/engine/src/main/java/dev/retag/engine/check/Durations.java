@@ -2,7 +2,6 @@ package dev.retag.engine.check;
 
 import dev.retag.engine.Words;
 import dev.retag.engine.check.PlanReport.Timing;
-import dev.retag.engine.keyspace.SilentKeys;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.pace.Pace;
 import dev.retag.engine.pace.Pacer;
@@ -11,6 +10,7 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.Right;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
+import dev.retag.engine.sync.SilentKeys;
 import java.util.Arrays;
 
 /** Estimates how long the job and its holds take, from the limits given and from the dry run's own pace. */

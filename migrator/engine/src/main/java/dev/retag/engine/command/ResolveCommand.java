@@ -9,8 +9,8 @@ import dev.retag.engine.job.KeyStores;
 import dev.retag.engine.job.LateNames;
 import dev.retag.engine.job.Requests;
 import dev.retag.engine.job.Totals;
+import dev.retag.engine.keyspace.KeyListing;
 import dev.retag.engine.keyspace.KeyRange;
-import dev.retag.engine.keyspace.Listing;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.SaveFile;
@@ -56,7 +56,7 @@ record ResolveCommand(
                 state = control.advance(Transitions.Event.REOPEN);
             }
             Namespace losers = preferOld ? stores.newNames() : stores.oldNames();
-            BoundedKeySet unresolved = new BoundedKeySet(Conflicts.MOST_LISTED);
+            BoundedKeySet unresolved = new BoundedKeySet(Conflicts.MAX_LISTED);
             resolve(
                     stores.range(stores.oldNames(), state.started().minus(state.switched())),
                     losers,
@@ -90,7 +90,7 @@ record ResolveCommand(
         boolean liveLoses = losers.equals(range.live());
         Mirror mirror = Mirror.of(range.live(), plan.accepts(FindingCode.TARGET_EXISTS), state.has(Field.CLEANING));
         Settler settler = Settler.saving(stores.writing(losers, SwitchMark.of(state), null, liveLoses), clock, file);
-        Listing.Visitor work = batch -> {
+        KeyListing.Visitor work = batch -> {
             pacer.admit(batch.size());
             settler.settleBig(batch, new Prefer(mirror, liveLoses), pacer, outcome -> {
                 totals.resolved.addAndGet(outcome.wrote() ? 1 : 0);

@@ -1,8 +1,8 @@
 package dev.retag.engine.job;
 
 import dev.retag.engine.RetagException;
+import dev.retag.engine.bigkey.ChunkedWriter;
 import dev.retag.engine.check.RequiredCommands;
-import dev.retag.engine.keyspace.ChunkedWriter;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.Majority;

@@ -2,9 +2,8 @@ package dev.retag.engine.job;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
-import dev.retag.engine.keyspace.ClusterKeyStore;
+import dev.retag.engine.bigkey.ClusterKeyStore;
 import dev.retag.engine.keyspace.KeyRange;
-import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.StandbyWrites;
 import dev.retag.engine.pace.MemoryGuard;
@@ -58,12 +57,12 @@ public final class KeyStores {
         return new KeyRange(live, slots, keys);
     }
 
-    public KeyStore writing(Namespace standby, SwitchMark mark, @Nullable References references, boolean inUse) {
+    public ClusterKeyStore writing(Namespace standby, SwitchMark mark, @Nullable References references, boolean inUse) {
         StandbyWrites writes = new StandbyWrites(standby, receipts(), control::held, marks, mark);
         return new ClusterKeyStore(writes, guard, progress, references, inUse);
     }
 
-    public KeyStore writing(Namespace standby) {
+    public ClusterKeyStore writing(Namespace standby) {
         return writing(standby, SwitchMark.of(control.known()), null, false);
     }
 

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
  * Takes every key through a pool of workers. While they work through one window of names, the next is listed. Batches
  * that run at the same time never share a key.
  */
-public final class KeyLister implements Listing {
+public final class KeyLister implements KeyListing {
     /** Work starts only when a window is full, so the first is waited for. */
     private static final int SHORT_WINDOW = 60_000;
 
@@ -91,8 +91,8 @@ public final class KeyLister implements Listing {
         Namespace other = side.other();
         KeyScan.each(other.cluster(), other.scope(orphanSlots).within(SlotSet.ALL.minus(scanned)), page -> {
             pacer.inBatches(Orphans.among(other, orphanSlots, page), visitor::visitOrphans);
-            if (visitor.wantsInterlude()) {
-                visitor.interlude();
+            if (visitor.wantsToDrain()) {
+                visitor.drainBacklog();
             }
         });
     }
@@ -134,8 +134,8 @@ public final class KeyLister implements Listing {
 
     private static Listed await(CompletableFuture<Listed> next, Workers lister, Visitor visitor) {
         while (!next.isDone()) {
-            if (visitor.wantsInterlude()) {
-                visitor.interlude();
+            if (visitor.wantsToDrain()) {
+                visitor.drainBacklog();
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
         }
@@ -150,9 +150,9 @@ public final class KeyLister implements Listing {
             if (names.isEmpty()) {
                 break;
             }
-            if (visitor.wantsInterlude()) {
+            if (visitor.wantsToDrain()) {
                 workers.await();
-                visitor.interlude();
+                visitor.drainBacklog();
             }
             workers.submit(visitor.batchesAtOnce(pacer.batchesAtOnce()), () -> visitor.visit(pairs(names)));
         }

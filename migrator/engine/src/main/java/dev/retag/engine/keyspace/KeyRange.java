@@ -17,20 +17,20 @@ public record KeyRange(Namespace live, SlotSet slots, long expectedKeys) {
     }
 
     /** Every key that exists under either name. */
-    public Listing all() {
+    public KeyListing all() {
         return new KeyLister(live, slots, slots, !live.isNew());
     }
 
-    public Listing liveNames() {
+    public KeyListing liveNames() {
         return new KeyLister(live, slots, SlotSet.NONE, false);
     }
 
     /** The keys that have a standby name, and in these slots also those that have only a live one. */
-    public Listing standbyNamesAndOrphans(SlotSet orphanSlots) {
+    public KeyListing standbyNamesAndOrphans(SlotSet orphanSlots) {
         return new KeyLister(standby(), slots, orphanSlots.intersect(slots), false);
     }
 
-    public Listing standbyNames() {
+    public KeyListing standbyNames() {
         return new KeyLister(standby(), slots, SlotSet.NONE, false);
     }
 }

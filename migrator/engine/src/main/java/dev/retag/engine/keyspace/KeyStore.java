@@ -6,6 +6,7 @@ import dev.retag.engine.state.Contents;
 import dev.retag.engine.state.Receipt;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -33,9 +34,12 @@ public interface KeyStore {
         }
 
         /** The same write, for a big key that held these contents when it was copied. */
-        Write wanting(Contents copied) {
-            Reading live = new Reading(
-                    Reading.State.READ, key.live().dump(), copied, key.live().at());
+        public Write wanting(Contents copied) {
+            NameReading live = new NameReading(
+                    NameReading.State.READ,
+                    key.live().dump(),
+                    copied,
+                    key.live().at());
             return new Write(
                     new StoredKey(
                             key.pair(), live, key.standby(), key.receipt(), key.reference(), key.silent(), key.rank()),
@@ -43,8 +47,8 @@ public interface KeyStore {
                     receipt);
         }
 
-        public Reading wanted() {
-            return deletes ? Reading.ASSUMED_ABSENT : key.live();
+        public NameReading wanted() {
+            return deletes ? NameReading.ASSUMED_ABSENT : key.live();
         }
     }
 
@@ -53,21 +57,28 @@ public interface KeyStore {
         <T> T unreported(List<NamePair> pairs, Supplier<T> write);
     }
 
-    /**
-     * Hands the keys over in parts that fit the pace's bytes. A part can be written only until the consumer returns.
-     *
-     * @param big whether to read big keys too, in chunks and each as a part of its own; else they are SKIPPED
-     */
-    void read(List<NamePair> pairs, Look look, boolean big, Pacer pacer, Consumer<List<StoredKey>> part);
+    /** Keys that were read together, and can be written until it is closed. That of a big key holds a WATCH. */
+    interface Batch extends AutoCloseable {
+        List<StoredKey> keys();
 
-    /** Makes each write if its standby name still holds what was read. Returns the positions of those that were not. */
-    BitSet compareAndSet(List<Write> writes, Pacer pacer);
+        /** Makes each write if its standby name still holds what was read. Returns the positions of those that were not. */
+        BitSet compareAndSet(List<Write> writes);
 
-    /** What the standby names of these writes hold now. One that is not what was written may be left unread. */
-    List<Reading> readBack(List<Write> writes, Pacer pacer);
+        /** What the standby names of these writes hold now. One that is not what was written may be left unread. */
+        List<NameReading> readBack(List<Write> writes);
 
-    /** For big keys that will not stand still. */
-    ShadowCopies shadows();
+        /** The commands that would bring back what a write is about to replace. */
+        void export(Write write, Consumer<Command> out);
+
+        @Override
+        default void close() {}
+    }
+
+    /** Reads keys in batches that fit the pace's bytes, each when it is asked for. A big key is SKIPPED. */
+    Iterator<Batch> read(List<NamePair> pairs, Look look, Pacer pacer);
+
+    /** Reads in chunks a key that {@link #read} has skipped. */
+    Batch readBig(StoredKey skipped, Look look, Pacer pacer);
 
     List<Receipt> receipts(List<NamePair> pairs);
 
@@ -82,7 +93,4 @@ public interface KeyStore {
      */
     List<NamePair> deleteUnchanged(
             List<NamePair> pairs, UnaryOperator<List<NamePair>> unchanged, OwnWrites own, LongConsumer deleted);
-
-    /** The commands that would bring back what a write is about to replace. */
-    void export(Write write, Consumer<Command> out);
 }

@@ -60,8 +60,8 @@ final class NameWindow {
         count++;
     }
 
-    boolean isFull(int mostKeys) {
-        return count >= mostKeys || startOf(count) >= LARGEST_BYTES;
+    boolean isFull(int maxKeys) {
+        return count >= maxKeys || startOf(count) >= LARGEST_BYTES;
     }
 
     void sort() {
@@ -69,9 +69,9 @@ final class NameWindow {
     }
 
     /** The next names in order, without the repeats that SCAN can give. Empty at the end. */
-    List<Key> take(int most, int mostBytes) {
+    List<Key> take(int most, int maxBytes) {
         List<Key> batch = new ArrayList<>(Math.min(most, count - taken));
-        for (long bytes = 0; taken < count && batch.size() < most && bytes < mostBytes; taken++) {
+        for (long bytes = 0; taken < count && batch.size() < most && bytes < maxBytes; taken++) {
             int index = (int) (order[taken] & ((1 << INDEX_BITS) - 1));
             Key name = nameAt(index);
             if (!name.equals(previous)) {

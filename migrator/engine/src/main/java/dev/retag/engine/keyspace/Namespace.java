@@ -78,7 +78,7 @@ public record Namespace(ClusterPair clusters, Mapping mapping, boolean isNew) {
     }
 
     /** Unix milliseconds by the clock of the node that has this name. */
-    long now(NamePair pair) {
+    public long now(NamePair pair) {
         return cluster().timeAt(name(pair).slot());
     }
 }

@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 
 /** The types whose keys can change without an invalidation, and so are read again whenever it matters. */
-final class SilentTypes {
+public final class SilentTypes {
     private static final String NAME_ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
     private static final int VERSION_BITS = 10;
 
@@ -19,7 +19,7 @@ final class SilentTypes {
     private SilentTypes() {}
 
     /** No feed reports a change to a stream's consumer groups. */
-    static boolean include(Reading whole) {
+    static boolean include(NameReading whole) {
         Fingerprint value = whole.contents().value();
         return value != null
                 && (value.isStream()
@@ -29,7 +29,7 @@ final class SilentTypes {
     }
 
     /** The same for a big key, by its TYPE. */
-    static boolean include(String type) {
+    public static boolean include(String type) {
         return type.equals("stream") || type.equals(COUNT_MIN_SKETCH);
     }
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.redis.cluster.CallCounts;
 import dev.retag.engine.redis.cluster.OwnKeys;
-import dev.retag.engine.shadow.CallCounts;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.state.Json;
 import dev.retag.engine.state.Receipt;
@@ -29,7 +29,10 @@ import java.util.stream.IntStream;
 public final class StandbyWrites {
     /** A field of one of retag's hashes that a key's own script sets, or with an empty value removes. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Companion(Key hash, byte[] field, byte[] value) {}
+    public record Companion(Key hash, byte[] field, byte[] value) {}
+
+    /** The Lua functions that every script which replaces or deletes a key begins with. */
+    public static final String DISCARD_PRELUDE = "/dev/retag/engine/keyspace/discard.lua";
 
     private final Namespace standby;
     private final Receipts receipts;
@@ -51,7 +54,7 @@ public final class StandbyWrites {
     }
 
     /** Runs writes whose scripts set their {@link #companions}. Both return the positions of those that were not made. */
-    BitSet apply(List<KeyStore.Write> writes, Supplier<BitSet> scripts) {
+    public BitSet apply(List<KeyStore.Write> writes, Supplier<BitSet> scripts) {
         if (standby.isNew() || writes.stream().allMatch(write -> write.receipt() == null)) {
             return scripts.get();
         }
@@ -68,7 +71,7 @@ public final class StandbyWrites {
         return failed;
     }
 
-    List<Companion> companions(List<KeyStore.Write> writes) {
+    public List<Companion> companions(List<KeyStore.Write> writes) {
         List<Companion> companions = new ArrayList<>(writes.size());
         if (standby.isNew()) {
             List<Receipts.Place> places = places(KeyStore.Write.pairs(writes));
@@ -87,7 +90,7 @@ public final class StandbyWrites {
     }
 
     /** A copy is deleted because its old name is gone or is live. Neither holds if a cleanup has been at work there. */
-    void refuseToDeleteLastCopies(List<KeyStore.Write> writes) {
+    public void refuseToDeleteLastCopies(List<KeyStore.Write> writes) {
         if (!standby.isNew()) {
             return;
         }
@@ -131,28 +134,28 @@ public final class StandbyWrites {
     }
 
     /** A name that a key has for an instant before it is unlinked. */
-    static Key discardedIn(int slot) {
+    public static Key discardedIn(int slot) {
         return OwnKeys.inSlot(slot, "discarded");
     }
 
     /** Notes a command that a write to this key has run, so that it is not taken for the application's. */
-    void made(NamePair pair, String command, int times) {
+    public void made(NamePair pair, String command, int times) {
         calls.made(standby.cluster().topology().owner(standby.name(pair).slot()), command, times);
     }
 
-    CallCounts calls() {
+    public CallCounts calls() {
         return calls;
     }
 
-    Namespace standby() {
+    public Namespace standby() {
         return standby;
     }
 
-    Receipts receipts() {
+    public Receipts receipts() {
         return receipts;
     }
 
-    JobLock lock() {
+    public JobLock lock() {
         return lock.get();
     }
 }

@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record StoredKey(
         NamePair pair,
-        Reading live,
-        Reading standby,
+        NameReading live,
+        NameReading standby,
         Receipt receipt,
         @Nullable Key reference,
         boolean silent,
         long rank) {
 
-    public boolean has(Reading.State state) {
+    public boolean has(NameReading.State state) {
         return live.is(state) || standby.is(state);
     }
 
@@ -49,7 +49,7 @@ public record StoredKey(
     /** Whether the live name differs from the receipt by more than expiry and eviction explain. */
     public boolean wasWritten() {
         return live.isAbsent()
-                ? !receipt.expiredBy(live.at()) && !live.is(Reading.State.MAYBE_EVICTED)
+                ? !receipt.expiredBy(live.at()) && !live.is(NameReading.State.MAYBE_EVICTED)
                 : !receipt.covers(live.contents(), live.at());
     }
 
@@ -57,6 +57,6 @@ public record StoredKey(
     public boolean isStandbyAbsenceExplained() {
         return receipt.covers(Contents.ABSENT, standby.at())
                 || receipt.expiredBy(standby.at())
-                || standby.is(Reading.State.MAYBE_EVICTED);
+                || standby.is(NameReading.State.MAYBE_EVICTED);
     }
 }

@@ -26,7 +26,7 @@ record WatchedDelete(StandbyWrites ordering) {
     /** A server compares each key of a WATCH with all that its connection watches already. */
     private static final int KEYS_A_CONNECTION = 64;
 
-    private static final int MOST_CONNECTIONS = 12;
+    private static final int MAX_CONNECTIONS = 12;
 
     /** Reading fewer keys than this again takes fewer round trips. */
     private static final int FEWEST_KEYS = 4;
@@ -52,7 +52,7 @@ record WatchedDelete(StandbyWrites ordering) {
         }
         // A batch is small where memory is short, and each connection takes some.
         for (List<List<NamePair>> round :
-                cut(groups, Math.min(MOST_CONNECTIONS, 1 + pairs.size() / KEYS_A_CONNECTION))) {
+                cut(groups, Math.min(MAX_CONNECTIONS, 1 + pairs.size() / KEYS_A_CONNECTION))) {
             List<Integer> slots = round.stream().map(WatchedDelete::slotOf).toList();
             left.addAll(
                     ordering.standby().cluster().alone(slots, links -> delete(links, round, unchanged, own, deleted)));
@@ -78,7 +78,7 @@ record WatchedDelete(StandbyWrites ordering) {
             left.addAll(watched);
             chosen.forEach(left::remove);
         }
-        List<List<NamePair>> doomed = left.isEmpty()
+        List<List<NamePair>> toDelete = left.isEmpty()
                 ? groups
                 : groups.stream()
                         .map(group -> group.stream()
@@ -87,11 +87,12 @@ record WatchedDelete(StandbyWrites ordering) {
                         .toList();
         List<List<Reply>> ended = own.unreported(
                 chosen,
-                () -> callEach(links, i -> List.of(script(slotOf(groups.get(i)), doomed.get(i)), Command.of("EXEC"))));
+                () -> callEach(
+                        links, i -> List.of(script(slotOf(groups.get(i)), toDelete.get(i)), Command.of("EXEC"))));
         // The scratch name never exists, and keeps the command whole where no key was chosen.
         List<List<Reply>> existing = callEach(
                 links,
-                i -> List.of(naming("EXISTS", doomed.get(i)).add(StandbyWrites.discardedIn(slotOf(groups.get(i))))));
+                i -> List.of(naming("EXISTS", toDelete.get(i)).add(StandbyWrites.discardedIn(slotOf(groups.get(i))))));
         for (int i = 0; i < links.size(); i++) {
             // A node that is out of memory refuses transactions, and still runs the script that deletes one key.
             Reply result = ended.get(i).get(1);
@@ -102,7 +103,7 @@ record WatchedDelete(StandbyWrites ordering) {
                 links.get(i).close();
             }
             if (!done || links.get(i).served(existing.get(i)).get(0).number() > 0) {
-                left.addAll(doomed.get(i));
+                left.addAll(toDelete.get(i));
             }
         }
         return List.copyOf(left);

@@ -16,6 +16,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads small keys: first their sizes, which keeps DUMP away from a big one, then as many as fit the pace's bytes. */
@@ -26,24 +28,33 @@ record WholeReader(
         Progress progress,
         @Nullable References references) {
 
-    void read(List<NamePair> pairs, Look look, Pacer pacer, Consumer<List<StoredKey>> part) {
+    private record Part(int from, int to) {
+        long[] of(long[] sizes) {
+            return Arrays.copyOfRange(sizes, from, to);
+        }
+    }
+
+    /** The sizes are read at once, and each part when the stream gets to it. */
+    Stream<List<StoredKey>> read(List<NamePair> pairs, Look look, Pacer pacer) {
         Namespace live = standby.other();
         long[] liveSizes = sizes(live, pairs, look != Look.STANDBY);
         long[] standbySizes = sizes(standby, pairs, look != Look.LIVE);
-        for (int from = 0, to = 0; from < pairs.size(); from = to) {
+        IntUnaryOperator endOfPart = from -> {
+            int to = from;
             for (long room = pacer.batchBytes(); to < pairs.size(); to++) {
                 room -= small(liveSizes[to]) + small(standbySizes[to]);
                 if (room < 0 && to > from) {
                     break;
                 }
             }
-            part.accept(read(
-                    pairs.subList(from, to),
-                    look,
-                    Arrays.copyOfRange(liveSizes, from, to),
-                    Arrays.copyOfRange(standbySizes, from, to),
-                    pacer));
-        }
+            return to;
+        };
+        return Stream.iterate(
+                        new Part(0, endOfPart.applyAsInt(0)),
+                        part -> part.from < pairs.size(),
+                        part -> new Part(part.to, endOfPart.applyAsInt(part.to)))
+                .map(part -> read(
+                        pairs.subList(part.from, part.to), look, part.of(liveSizes), part.of(standbySizes), pacer));
     }
 
     private List<StoredKey> read(List<NamePair> pairs, Look look, long[] liveSizes, long[] standbySizes, Pacer pacer) {
@@ -64,11 +75,11 @@ record WholeReader(
             NamePair pair = pairs.get(i);
             Receipt receipt = stored.get(i);
             References.First search = references == null ? null : references.first(pair.oldName());
-            Reading first = look == Look.STANDBY
-                    ? Reading.ASSUMED_ABSENT
-                    : decode(live, pair, lives.get(i), receipt, Reading.ASSUMED_ABSENT, search);
-            Reading second = look == Look.LIVE
-                    ? Reading.ASSUMED_ABSENT
+            NameReading first = look == Look.STANDBY
+                    ? NameReading.ASSUMED_ABSENT
+                    : decode(live, pair, lives.get(i), receipt, NameReading.ASSUMED_ABSENT, search);
+            NameReading second = look == Look.LIVE
+                    ? NameReading.ASSUMED_ABSENT
                     : decode(standby, pair, standbys.get(i), receipt, first, null);
             boolean silent = SilentTypes.include(look == Look.STANDBY ? second : first);
             keys.add(new StoredKey(
@@ -79,7 +90,7 @@ record WholeReader(
     }
 
     /** A copy needs no asking for its size and type: they are those of its original. */
-    List<Reading> readBack(List<KeyStore.Write> writes, Pacer pacer) {
+    List<NameReading> readBack(List<KeyStore.Write> writes, Pacer pacer) {
         List<Key> names = standby.names(KeyStore.Write.pairs(writes));
         List<Dump> originals = new ArrayList<>(writes.size());
         List<Key> deleted = new ArrayList<>();
@@ -91,14 +102,14 @@ record WholeReader(
         }
         List<Dump> copies = Dump.readBack(standby.cluster(), names, originals);
         long[] sizesOfDeleted = KeyStats.sizes(standby.cluster(), deleted);
-        List<Reading> found = new ArrayList<>(writes.size());
+        List<NameReading> found = new ArrayList<>(writes.size());
         for (int i = 0, next = 0; i < writes.size(); i++) {
             KeyStore.Write write = writes.get(i);
             boolean unexpected =
                     write.deletes() ? sizesOfDeleted[next++] > 0 : copies.get(i).isBig();
             found.add(
                     unexpected
-                            ? Reading.UNKNOWN
+                            ? NameReading.UNKNOWN
                             : decode(standby, write.pair(), copies.get(i), Receipt.NONE, write.wanted(), null));
         }
         spent(0, bytes(copies), pacer);
@@ -106,29 +117,23 @@ record WholeReader(
     }
 
     /** A faithful copy mostly has the very bytes of its {@code original}, which need no second decoding. */
-    private Reading decode(
+    private NameReading decode(
             Namespace side,
             NamePair pair,
             Dump dump,
             Receipt receipt,
-            Reading original,
+            NameReading original,
             @Nullable Consumer<byte[]> elements) {
         if (dump.isBig()) {
-            return new Reading(Reading.State.SKIPPED, dump, Contents.ABSENT, 0);
+            return new NameReading(NameReading.State.SKIPPED, dump, Contents.ABSENT, 0);
         }
         long now = side.now(pair);
         if (dump.isAbsent()) {
-            return new Reading(absence(guard, side, pair, receipt), dump, Contents.ABSENT, now);
+            return new NameReading(NameReading.absence(guard, side, pair, receipt), dump, Contents.ABSENT, now);
         }
         Fingerprint value =
                 original.hasPayloadOf(dump) ? original.contents().value() : Fingerprint.of(dump, now, elements);
-        return new Reading(Reading.State.READ, dump, new Contents(value, dump.deadline()), now);
-    }
-
-    static Reading.State absence(MemoryGuard guard, Namespace side, NamePair pair, Receipt receipt) {
-        return !receipt.isNone() && guard.mayHaveEvicted(side.cluster(), side.name(pair), receipt.hasDeadline())
-                ? Reading.State.MAYBE_EVICTED
-                : Reading.State.READ;
+        return new NameReading(NameReading.State.READ, dump, new Contents(value, dump.deadline()), now);
     }
 
     private static long[] sizes(Namespace side, List<NamePair> pairs, boolean wanted) {

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
  */
 final class NodeLatency {
     private static final double MOSTLY_IDLE = 0.4;
-    private static final long MOST_JITTER_MICROS = 5_000;
+    private static final long MAX_JITTER_MICROS = 5_000;
     private static final Pattern SECONDS = Pattern.compile("\\d{1,12}(\\.\\d{1,9})?");
 
     private long bestMicros = Long.MAX_VALUE;
@@ -40,6 +40,6 @@ final class NodeLatency {
 
     /** The node's part in an answer that took this long. */
     long delayIn(long micros) {
-        return Math.max(0, micros - bestMicros - (idle ? Math.min(bestMicros, MOST_JITTER_MICROS) : 0));
+        return Math.max(0, micros - bestMicros - (idle ? Math.min(bestMicros, MAX_JITTER_MICROS) : 0));
     }
 }

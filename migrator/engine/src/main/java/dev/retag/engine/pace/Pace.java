@@ -19,8 +19,8 @@ public record Pace(
 
     public static final long LOCAL_ROUND_TRIP_MICROS = 200;
     private static final long SERVER_MICROS_A_KEY = 5;
-    private static final long MOST_BYTES_AT_ONCE = 12 << 20;
-    private static final long MOST_BATCHES = 32;
+    private static final long MAX_BYTES_AT_ONCE = 12 << 20;
+    private static final long MAX_BATCHES = 32;
     private static final long FIRST_RATE = 10_000;
     private static final Duration CALM = Duration.ofMillis(400);
     private static final String SPEEDING_UP = "automatic pace, speeding up";
@@ -64,8 +64,8 @@ public record Pace(
         long beside = limits.fullSpeed() ? 6 : 2;
         long inTransit =
                 Math.max(0, load.roundTripMicros() - LOCAL_ROUND_TRIP_MICROS) / (SERVER_MICROS_A_KEY * batchKeys);
-        long fitting = Math.min(MOST_BYTES_AT_ONCE, load.headroom() / 16) / batchBytes;
-        return (int) Math.max(fewest, Math.min(beside + inTransit, Math.min(fitting, MOST_BATCHES)));
+        long fitting = Math.min(MAX_BYTES_AT_ONCE, load.headroom() / 16) / batchBytes;
+        return (int) Math.max(fewest, Math.min(beside + inTransit, Math.min(fitting, MAX_BATCHES)));
     }
 
     private Pace fixed(Load load, Limits limits) {

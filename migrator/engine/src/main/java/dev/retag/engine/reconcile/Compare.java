@@ -1,6 +1,6 @@
 package dev.retag.engine.reconcile;
 
-import dev.retag.engine.keyspace.Reading;
+import dev.retag.engine.keyspace.NameReading;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.state.Contents;
 import dev.retag.engine.value.format.Fingerprint;
@@ -30,17 +30,17 @@ public record Compare(boolean exactDeadlines) implements Policy {
                 || (!exactDeadlines
                         && Objects.equals(live.value(), standby.value())
                         && live.hasNearlyTheDeadlineOf(standby));
-        return same && !key.has(Reading.State.UNSTEADY) ? Action.KEEP : Action.CONFLICT;
+        return same && !key.has(NameReading.State.UNSTEADY) ? Action.KEEP : Action.CONFLICT;
     }
 
     /** A hash whose every field has expired can linger until its server gets round to it. */
-    static boolean isGone(Reading reading) {
+    static boolean isGone(NameReading reading) {
         Fingerprint value = reading.contents().value();
         return value == null || value.emptyBy(reading.at());
     }
 
     @Override
-    public int mostReadings() {
+    public int maxReadings() {
         return 1;
     }
 }

@@ -12,12 +12,12 @@ import java.util.stream.IntStream;
 
 /** Some conflicts in full, and how many there are. */
 public record Conflicts(long count, List<Conflict> listed) {
-    public static final int MOST_LISTED = 1_000;
+    public static final int MAX_LISTED = 1_000;
     public static final Conflicts NONE = new Conflicts(0, List.of());
 
     /** Looks up the type, size and deadline of both names. */
     public static Conflicts describe(Namespace anySide, BoundedKeySet keys) {
-        return describe(anySide, keys.first(MOST_LISTED), keys.count());
+        return describe(anySide, keys.first(MAX_LISTED), keys.count());
     }
 
     public static Conflicts describe(Namespace anySide, List<NamePair> pairs, long count) {

@@ -2,7 +2,7 @@ package dev.retag.engine.reconcile;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.keyspace.Look;
-import dev.retag.engine.keyspace.Reading;
+import dev.retag.engine.keyspace.NameReading;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.state.Receipt;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +26,9 @@ public record Delete(Names names, SlotSet intact) implements Policy {
 
     @Override
     public Action decide(StoredKey key) {
-        Reading standby = key.standby();
+        NameReading standby = key.standby();
         Receipt receipt = key.receipt();
-        if (standby.is(Reading.State.UNSTEADY)) {
+        if (standby.is(NameReading.State.UNSTEADY)) {
             return Action.RETRY;
         }
         if (copies() && (receipt.adopted() || (receipt.isNone() && names == Names.COPIES_WITH_RECEIPTS))) {
@@ -43,8 +43,9 @@ public record Delete(Names names, SlotSet intact) implements Policy {
     }
 
     private boolean wasDeletedLate(StoredKey key) {
-        Reading live = key.live();
-        boolean liveIsGoneToo = live.isAbsent() && !live.is(Reading.State.ASSUMED) && !live.is(Reading.State.UNSTEADY);
+        NameReading live = key.live();
+        boolean liveIsGoneToo =
+                live.isAbsent() && !live.is(NameReading.State.ASSUMED) && !live.is(NameReading.State.UNSTEADY);
         return intact.contains(key.pair().newName().slot()) && !liveIsGoneToo && !key.isStandbyAbsenceExplained();
     }
 

@@ -2,8 +2,8 @@ package dev.retag.engine.reconcile;
 
 import dev.retag.engine.keyspace.Look;
 import dev.retag.engine.keyspace.NamePair;
+import dev.retag.engine.keyspace.NameReading;
 import dev.retag.engine.keyspace.Namespace;
-import dev.retag.engine.keyspace.Reading;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.state.Contents;
 import dev.retag.engine.state.Receipt;
@@ -42,7 +42,7 @@ public record Mirror(
 
     @Override
     public Action decide(StoredKey key) {
-        if (key.has(Reading.State.UNSTEADY)) {
+        if (key.has(NameReading.State.UNSTEADY)) {
             return Action.RETRY;
         }
         Contents live = key.live().contents();
@@ -62,13 +62,13 @@ public record Mirror(
                 standby,
                 key.receipt(),
                 key.standby().at(),
-                () -> cleaning || key.standby().is(Reading.State.MAYBE_EVICTED));
+                () -> cleaning || key.standby().is(NameReading.State.MAYBE_EVICTED));
     }
 
     /** Copying between an application's two writes would double the second. */
     @Override
     public int readingsBeforeWriting() {
-        return bothWritten ? mostReadings() : 1;
+        return bothWritten ? maxReadings() : 1;
     }
 
     @Override

@@ -20,7 +20,7 @@ public interface Policy {
     }
 
     /** The most readings of one key. The two names are not read in one instant, so one alone shows no conflict. */
-    default int mostReadings() {
+    default int maxReadings() {
         return 3;
     }
 

@@ -1,6 +1,6 @@
 package dev.retag.engine.reconcile;
 
-import dev.retag.engine.keyspace.Reading;
+import dev.retag.engine.keyspace.NameReading;
 import dev.retag.engine.keyspace.StoredKey;
 
 /**
@@ -15,9 +15,9 @@ public record Prefer(Mirror conflicts, boolean liveLoses) implements Policy {
         StoredKey real = liveLoses ? key.reversed() : key;
         Action action = conflicts.decide(real);
         if (action == Action.RETRY) {
-            Reading standby = real.standby();
+            NameReading standby = real.standby();
             boolean untouched =
-                    !standby.is(Reading.State.UNSTEADY) && key.receipt().covers(standby.contents(), standby.at());
+                    !standby.is(NameReading.State.UNSTEADY) && key.receipt().covers(standby.contents(), standby.at());
             return untouched ? Action.KEEP : Action.RETRY;
         }
         return action != Action.CONFLICT ? Action.KEEP : key.live().isAbsent() ? Action.DELETE : Action.COPY;
@@ -29,7 +29,7 @@ public record Prefer(Mirror conflicts, boolean liveLoses) implements Policy {
     }
 
     @Override
-    public int mostReadings() {
+    public int maxReadings() {
         return 4;
     }
 }

@@ -1,7 +1,7 @@
 package dev.retag.engine.reconcile;
 
 import dev.retag.engine.keyspace.Look;
-import dev.retag.engine.keyspace.Reading;
+import dev.retag.engine.keyspace.NameReading;
 import dev.retag.engine.keyspace.StoredKey;
 
 /**
@@ -11,8 +11,8 @@ import dev.retag.engine.keyspace.StoredKey;
 public record Vacate(Mirror mirror) implements Policy {
     @Override
     public Action decide(StoredKey key) {
-        Reading standby = key.standby();
-        if (standby.is(Reading.State.UNSTEADY)) {
+        NameReading standby = key.standby();
+        if (standby.is(NameReading.State.UNSTEADY)) {
             return Action.RETRY;
         }
         mirror.requireSound().accept(key.pair());
@@ -21,7 +21,7 @@ public record Vacate(Mirror mirror) implements Policy {
         }
         boolean explained = standby.isAbsent()
                 && (mirror.cleaning()
-                        || standby.is(Reading.State.MAYBE_EVICTED)
+                        || standby.is(NameReading.State.MAYBE_EVICTED)
                         || key.receipt().expiredBy(standby.at()));
         return explained || key.receipt().covers(standby.contents(), standby.at()) ? Action.DELETE : Action.CONFLICT;
     }
@@ -32,7 +32,7 @@ public record Vacate(Mirror mirror) implements Policy {
     }
 
     @Override
-    public int mostReadings() {
+    public int maxReadings() {
         return 1;
     }
 }

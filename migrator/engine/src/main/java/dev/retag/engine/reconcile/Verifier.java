@@ -2,10 +2,10 @@ package dev.retag.engine.reconcile;
 
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
+import dev.retag.engine.keyspace.KeyListing;
 import dev.retag.engine.keyspace.KeyStore;
-import dev.retag.engine.keyspace.Listing;
 import dev.retag.engine.keyspace.NamePair;
-import dev.retag.engine.keyspace.Reading;
+import dev.retag.engine.keyspace.NameReading;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.state.Contents;
@@ -26,8 +26,8 @@ public final class Verifier {
     private static final List<Duration> REREADS =
             List.of(Duration.ofMillis(50), Duration.ofMillis(250), Duration.ofMillis(700));
 
-    private static final int MOST_SUSPECTS = 20_000;
-    private static final int MOST_LISTED = 1_000;
+    private static final int MAX_SUSPECTS = 20_000;
+    private static final int MAX_LISTED = 1_000;
 
     /**
      * Two names that differed. One is null if it changed while it was being read.
@@ -63,8 +63,8 @@ public final class Verifier {
     }
 
     /** Throws {@link TransientFault} if the listing is voided. */
-    public void compare(Listing keys) {
-        keys.each("", pacer, new Listing.Visitor() {
+    public void compare(KeyListing keys) {
+        keys.each("", pacer, new KeyListing.Visitor() {
             @Override
             public void visit(List<NamePair> batch) {
                 read(batch, suspects);
@@ -72,12 +72,12 @@ public final class Verifier {
             }
 
             @Override
-            public boolean wantsInterlude() {
-                return suspects.size() >= MOST_SUSPECTS;
+            public boolean wantsToDrain() {
+                return suspects.size() >= MAX_SUSPECTS;
             }
 
             @Override
-            public void interlude() {
+            public void drainBacklog() {
                 judgeSuspects();
             }
         });
@@ -115,8 +115,8 @@ public final class Verifier {
         });
     }
 
-    private static @Nullable Contents steady(Reading reading) {
-        return reading.is(Reading.State.UNSTEADY) ? null : reading.contents();
+    private static @Nullable Contents steady(NameReading reading) {
+        return reading.is(NameReading.State.UNSTEADY) ? null : reading.contents();
     }
 
     /** A difference stands if the names never agreed and one of them stood still throughout. */
@@ -154,7 +154,7 @@ public final class Verifier {
             return;
         }
         counts.merge(kind, 1L, Long::sum);
-        if (differences.size() < MOST_LISTED) {
+        if (differences.size() < MAX_LISTED) {
             differences.put(
                     pair,
                     new VerifyReport.Difference(

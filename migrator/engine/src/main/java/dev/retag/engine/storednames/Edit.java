@@ -1,9 +1,9 @@
 package dev.retag.engine.storednames;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.value.references.Element;
 import dev.retag.engine.value.references.NameRewriter;
 import dev.retag.engine.value.references.Obstacle;
+import dev.retag.engine.value.types.Element;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;

@@ -1,9 +1,9 @@
 package dev.retag.engine.storednames;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.value.references.ElementScan;
 import dev.retag.engine.value.references.NameRewriter;
-import dev.retag.engine.value.references.ValueType;
+import dev.retag.engine.value.types.ElementScan;
+import dev.retag.engine.value.types.ValueType;
 
 /**
  * A key whose value holds names that change, or may.
@@ -15,7 +15,7 @@ import dev.retag.engine.value.references.ValueType;
 record Holder(Key key, boolean onTarget, ValueType type, long names, long elements, long bytes) {
     /** A page of this many is likely to be within {@link ElementScan#PAGE_BYTES}, however uneven they are. */
     int firstPage() {
-        return bytes <= ElementScan.PAGE_BYTES ? ElementScan.MOST_ELEMENTS : 1;
+        return bytes <= ElementScan.PAGE_BYTES ? ElementScan.MAX_ELEMENTS : 1;
     }
 
     /** What one page of it can add to a batch. */

@@ -10,7 +10,7 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.references.NameRewriter;
-import dev.retag.engine.value.references.ValueType;
+import dev.retag.engine.value.types.ValueType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;

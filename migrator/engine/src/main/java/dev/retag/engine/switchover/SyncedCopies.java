@@ -2,6 +2,7 @@ package dev.retag.engine.switchover;
 
 import dev.retag.engine.Clock;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.bigkey.WholeCopy;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.pace.Throttle;
@@ -9,7 +10,6 @@ import dev.retag.engine.reconcile.BoundedKeySet;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.sync.Sync;
-import dev.retag.engine.sync.WholeCopy;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -7,7 +7,7 @@ interface ChangeFeed extends KeyStore.OwnWrites, AutoCloseable {
     /** False if it reports nothing. */
     boolean isTracking();
 
-    Backlog backlog();
+    ChangeBacklog backlog();
 
     /** Returns once every write acknowledged so far is in the backlog. */
     void barrier();

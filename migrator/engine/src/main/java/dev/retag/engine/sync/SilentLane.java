@@ -1,7 +1,6 @@
 package dev.retag.engine.sync;
 
 import dev.retag.engine.keyspace.NamePair;
-import dev.retag.engine.keyspace.SilentKeys;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.reconcile.Outcome;

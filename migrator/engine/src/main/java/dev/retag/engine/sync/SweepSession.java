@@ -2,8 +2,8 @@ package dev.retag.engine.sync;
 
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
+import dev.retag.engine.keyspace.KeyListing;
 import dev.retag.engine.keyspace.KeyStore;
-import dev.retag.engine.keyspace.Listing;
 import dev.retag.engine.keyspace.NameFilter;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.StoredKey;
@@ -35,13 +35,13 @@ final class SweepSession {
     private final Progress progress;
     private final LongConsumer deleted;
     private final RecentCheck sameNodes;
-    private final BoundedKeySet conflicts = new BoundedKeySet(Conflicts.MOST_LISTED);
+    private final BoundedKeySet conflicts = new BoundedKeySet(Conflicts.MAX_LISTED);
 
     /** The keys that must be read again before they are deleted. */
     private final NameFilter inDoubt = new NameFilter();
 
     /** The keys that were reported while others were being deleted. The listing misses one that has gone or is behind it. */
-    private final BoundedKeySet reportedLate = new BoundedKeySet(Conflicts.MOST_LISTED * 20);
+    private final BoundedKeySet reportedLate = new BoundedKeySet(Conflicts.MAX_LISTED * 20);
 
     /** The keys that were deleted by compare-and-set, which the feed reports as it would anyone's delete. */
     private final NameFilter deletedInView = new NameFilter();
@@ -71,7 +71,7 @@ final class SweepSession {
     }
 
     /** Judges these keys, if any, and all that the feed has reported by the end. It deletes nothing. */
-    void look(@Nullable Listing keys) {
+    void look(@Nullable KeyListing keys) {
         if (keys != null) {
             keys.each("", pacer, visitor(true, this::lookAtListed, this::lookAtReported));
         }
@@ -103,7 +103,7 @@ final class SweepSession {
     }
 
     /** The keys must have been looked at. */
-    void deleteAll(Listing keys) {
+    void deleteAll(KeyListing keys) {
         boolean reads = delete.copies() || !feed.isTracking();
         keys.each("", pacer, visitor(reads, this::delete, this::takeReported));
         // Last, because a node that is out of memory refuses their transactions until the rest has made room.
@@ -172,8 +172,8 @@ final class SweepSession {
         big.clear();
     }
 
-    private Listing.Visitor visitor(boolean reads, Consumer<List<NamePair>> work, Runnable keepUp) {
-        return new Listing.Visitor() {
+    private KeyListing.Visitor visitor(boolean reads, Consumer<List<NamePair>> work, Runnable keepUp) {
+        return new KeyListing.Visitor() {
             @Override
             public void visit(List<NamePair> batch) {
                 sameNodes.require();
@@ -193,12 +193,12 @@ final class SweepSession {
             }
 
             @Override
-            public boolean wantsInterlude() {
+            public boolean wantsToDrain() {
                 return feed.backlog().isFilling();
             }
 
             @Override
-            public void interlude() {
+            public void drainBacklog() {
                 keepUp.run();
             }
         };

@@ -3,8 +3,8 @@ package dev.retag.engine.sync;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.bigkey.ClusterKeyStore;
 import dev.retag.engine.keyspace.KeyRange;
-import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.pace.Throttle;
@@ -23,11 +23,11 @@ import org.slf4j.LoggerFactory;
 /** Keeps a wave's standby names verified and current. When its {@link SyncSession} is voided, it begins another. */
 public final class Sync implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Sync.class);
-    private static final int MOST_TURNS = 20;
+    private static final int MAX_TURNS = 20;
     private static final int FEW_KEYS = 20;
 
     private final KeyRange keys;
-    private final KeyStore store;
+    private final ClusterKeyStore store;
     private final Mirror mirror;
     private final Throttle throttle;
     private final Progress progress;
@@ -41,7 +41,7 @@ public final class Sync implements AutoCloseable {
     /** @param counter is shown every outcome */
     public Sync(
             KeyRange keys,
-            KeyStore store,
+            ClusterKeyStore store,
             Mirror mirror,
             Throttle throttle,
             Progress progress,
@@ -91,13 +91,13 @@ public final class Sync implements AutoCloseable {
             int turn = 0;
             do {
                 current.closeIn();
-            } while (++turn < MOST_TURNS && current.backlog() > FEW_KEYS);
+            } while (++turn < MAX_TURNS && current.backlog() > FEW_KEYS);
         });
     }
 
     /** Does beforehand what would make a hold long. It may turn MONITOR on, until {@link #endSwitch}. */
     public void prepareSwitch() {
-        persistently(current -> current.prepareSwitch(keys.slots()));
+        persistently(current -> current.prepareSwitch(keys));
     }
 
     /** Never fails: a shadow that cannot be deleted now is noted in the job's state, and the next command deletes it. */
@@ -205,7 +205,7 @@ public final class Sync implements AutoCloseable {
 
     private SyncSession open(ChangeFeed feed) {
         SyncSession.Pacers pacers = new SyncSession.Pacers(throttle, throttle.unlimited(throttle::awaitResume));
-        return new SyncSession(feed, store, mirror, pacers, progress, clock, counter);
+        return new SyncSession(feed, store, store.shadows(), mirror, pacers, progress, clock, counter);
     }
 
     /** Runs a step with no second try. A {@link TransientFault} voids the session, and the next call begins another. */

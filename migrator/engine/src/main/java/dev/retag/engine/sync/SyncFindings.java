@@ -1,6 +1,8 @@
 package dev.retag.engine.sync;
 
 import dev.retag.client.names.Key;
+import dev.retag.engine.bigkey.BigKeyQueue;
+import dev.retag.engine.bigkey.WholeCopy;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.reconcile.BoundedKeySet;
@@ -15,17 +17,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What is known about the keys since the last full pass began. Thread-safe. */
 public final class SyncFindings {
-    private static final int MOST_CONFLICTS = 20_000;
-    private static final int MOST_SILENT = 100_000;
+    private static final int MAX_CONFLICTS = 20_000;
+    private static final int MAX_SILENT = 100_000;
     private static final int EXAMPLES = 10;
-    private static final int MOST_OTHER_BYTES = 4 << 20;
+    private static final int MAX_OTHER_BYTES = 4 << 20;
     private static final int BYTES_BESIDE_A_NAME = 48;
 
-    private final BoundedKeySet conflicts = new BoundedKeySet(MOST_CONFLICTS);
-    private final BoundedKeySet references = new BoundedKeySet(MOST_CONFLICTS);
+    private final BoundedKeySet conflicts = new BoundedKeySet(MAX_CONFLICTS);
+    private final BoundedKeySet references = new BoundedKeySet(MAX_CONFLICTS);
     private final Map<NamePair, Key> examples = new ConcurrentHashMap<>();
-    private final BoundedKeySet silent = new BoundedKeySet(MOST_SILENT);
-    private final BoundedKeySet opaque = new BoundedKeySet(MOST_CONFLICTS);
+    private final BoundedKeySet silent = new BoundedKeySet(MAX_SILENT);
+    private final BoundedKeySet opaque = new BoundedKeySet(MAX_CONFLICTS);
     private final Set<NamePair> changing = ConcurrentHashMap.newKeySet();
     private final BigKeyQueue big;
     private final List<Key> others = new ArrayList<>();
@@ -70,7 +72,7 @@ public final class SyncFindings {
 
     synchronized void passedOver(List<Key> names) {
         for (Key name : names) {
-            if (otherBytes <= MOST_OTHER_BYTES) {
+            if (otherBytes <= MAX_OTHER_BYTES) {
                 others.add(name);
                 otherBytes += name.length() + BYTES_BESIDE_A_NAME;
             }
@@ -79,7 +81,7 @@ public final class SyncFindings {
 
     /** The pass's listing of the source tags, without the keys that move. Null if there were too many. */
     public synchronized @Nullable List<Key> otherKeys() {
-        return otherBytes > MOST_OTHER_BYTES ? null : others;
+        return otherBytes > MAX_OTHER_BYTES ? null : others;
     }
 
     public BoundedKeySet conflicts() {

@@ -1,14 +1,17 @@
 package dev.retag.engine.sync;
 
 import dev.retag.client.names.Key;
-import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
+import dev.retag.engine.bigkey.BigKeyLane;
+import dev.retag.engine.bigkey.BigKeyQueue;
+import dev.retag.engine.bigkey.ShadowCopies;
+import dev.retag.engine.keyspace.KeyListing;
 import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.KeyStore;
-import dev.retag.engine.keyspace.Listing;
 import dev.retag.engine.keyspace.NameFilter;
 import dev.retag.engine.keyspace.NamePair;
+import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.reconcile.Mirror;
 import dev.retag.engine.reconcile.Outcome;
@@ -45,13 +48,14 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
 
     private final ChangeFeed feed;
     private final KeyStore store;
+    private final ShadowCopies shadows;
     private final Settler settler;
     private final Mirror mirror;
     private final Pacers pacers;
     private final Progress progress;
     private final Clock clock;
     private final Consumer<Outcome> counter;
-    private final HotKeys hot;
+    private final RecopyLimiter recopies;
     private final BigKeyQueue big;
     private final BigKeyLane bigKeys;
     private final SilentLane silent = new SilentLane();
@@ -69,6 +73,7 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
     SyncSession(
             ChangeFeed feed,
             KeyStore store,
+            ShadowCopies shadows,
             Mirror mirror,
             Pacers pacers,
             Progress progress,
@@ -76,22 +81,22 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
             Consumer<Outcome> counter) {
         this.feed = feed;
         this.store = store;
+        this.shadows = shadows;
         this.settler = new Settler(store, clock, feed.isTracking() ? feed : null);
         this.mirror = mirror;
         this.pacers = pacers;
         this.progress = progress;
         this.clock = clock;
         this.counter = counter;
-        this.hot = new HotKeys(clock);
+        this.recopies = new RecopyLimiter(clock);
         this.big = new BigKeyQueue(clock);
-        this.bigKeys = new BigKeyLane(big, this, feed, settler, mirror, store, clock);
+        this.bigKeys = new BigKeyLane(big, this, settler, mirror, shadows, clock);
         this.findings = new SyncFindings(big);
         this.confirmedAt = clock.millis();
         this.drainedAt = confirmedAt;
     }
 
-    @Override
-    public SyncFindings findings() {
+    SyncFindings findings() {
         return findings;
     }
 
@@ -109,12 +114,12 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
      *
      * @param firstCopy given if the keys can be assumed to have no copies yet
      */
-    void pass(Listing keys, long expectedKeys, Pacer pacer, @Nullable Checkpoint firstCopy) {
+    void pass(KeyListing keys, long expectedKeys, Pacer pacer, @Nullable Checkpoint firstCopy) {
         findings = new SyncFindings(big);
         passed = false;
         NameFilter early = new NameFilter();
         settledEarly = firstCopy == null ? null : early;
-        keys.each(firstCopy == null ? "" : firstCopy.position(), pacer, new Listing.Visitor() {
+        keys.each(firstCopy == null ? "" : firstCopy.position(), pacer, new KeyListing.Visitor() {
             @Override
             public void begin(boolean resumed) {
                 progress.begin(
@@ -149,12 +154,12 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
             }
 
             @Override
-            public boolean wantsInterlude() {
+            public boolean wantsToDrain() {
                 return isBehind();
             }
 
             @Override
-            public void interlude() {
+            public void drainBacklog() {
                 drain();
             }
 
@@ -198,9 +203,9 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
 
     /** The same while no switch is near: hot keys can wait, and a big key that has come to rest gets a turn. */
     void follow() {
-        drain(() -> hot.due(reported()), outcome -> {
+        drain(() -> recopies.due(reported()), outcome -> {
             if (outcome.wrote()) {
-                hot.copied(outcome.pair(), outcome.key().bytes());
+                recopies.copied(outcome.pair(), outcome.key().bytes());
             }
         });
         big.quiet().stream().findFirst().ifPresent(this::settleBigKeepingUp);
@@ -213,7 +218,7 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
             confirm();
         }
         progress.following(
-                backlog() + hot.waiting(),
+                backlog() + recopies.waiting(),
                 feed.backlog().lagMs(),
                 findings.conflicts().count());
         Set<NamePair> pairs = changes.get();
@@ -244,11 +249,11 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
     }
 
     /** Does beforehand what would make a hold long: the big keys that change, and the streams if there are many. */
-    void prepareSwitch(SlotSet slots) {
+    void prepareSwitch(KeyRange keys) {
         bigKeys.prepareSwitch(pacers.paced(), pacers.urgent());
         if (knowsEveryChange() && findings.silent().count() > 0) {
             silent.begin(
-                            () -> store.shadows().watchSilentKeys(slots),
+                            () -> new SilentKeys(keys.live(), keys.slots(), shadows.calls(), shadows.monitors()),
                             findings.silent().named(),
                             some -> {
                                 settle(some, mirror.exactly(), pacers.paced(), outcome -> {});
@@ -284,12 +289,12 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
         }
     }
 
-    /** What a hold does next. Returns the keys that did not stand still. */
+    /** Puts each shadow in its standby name's place, during the hold. Returns the keys that are still being written. */
     List<NamePair> promoteShadows(Pacer pacer) {
         return bigKeys.shadows().promote(pacer, feed);
     }
 
-    /** And then. Returns the keys that did not stand still. */
+    /** Retries the changed keys and copies the big ones that have no shadow. Returns the keys that were written meanwhile. */
     List<NamePair> settleRest(Pacer pacer) {
         settle(findings.takeChanging(), mirror, pacer, outcome -> {});
         List<NamePair> moving = new ArrayList<>(findings.takeChanging());
@@ -340,7 +345,7 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
 
     private Set<NamePair> changes() {
         Set<NamePair> pairs = reported();
-        pairs.addAll(hot.release());
+        pairs.addAll(recopies.release());
         return pairs;
     }
 
@@ -364,6 +369,21 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
         findings.note(outcome);
         silent.note(outcome);
         counter.accept(outcome);
+    }
+
+    @Override
+    public void noteUnsettled(StoredKey key) {
+        findings.noteUnsettled(key);
+    }
+
+    @Override
+    public void changed(NamePair pair) {
+        feed.backlog().add(pair);
+    }
+
+    @Override
+    public boolean isTracking() {
+        return feed.isTracking();
     }
 
     @Override

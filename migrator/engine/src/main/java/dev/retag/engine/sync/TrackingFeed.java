@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 /** A change feed by CLIENT TRACKING. Where that is not allowed, it still notices a failover or a moved slot. */
 final class TrackingFeed implements ChangeFeed {
     private final Namespace standby;
-    private final Backlog backlog;
+    private final ChangeBacklog backlog;
     private final OwnWriteFilter ownWrites = new OwnWriteFilter();
     private final List<Tracker> trackers = new ArrayList<>();
     private final Map<Namespace, TopologyStamp> stamps = new LinkedHashMap<>();
@@ -29,7 +29,7 @@ final class TrackingFeed implements ChangeFeed {
 
     private TrackingFeed(KeyRange keys, Clock clock) {
         this.standby = keys.standby();
-        this.backlog = new Backlog(clock);
+        this.backlog = new ChangeBacklog(clock);
     }
 
     /** A feed that sees nothing, for a copy that is verified later. */
@@ -84,7 +84,7 @@ final class TrackingFeed implements ChangeFeed {
     }
 
     @Override
-    public Backlog backlog() {
+    public ChangeBacklog backlog() {
         return backlog;
     }
 

@@ -4,8 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Look;
 import dev.retag.engine.keyspace.NamePair;
-import dev.retag.engine.keyspace.Reading;
-import dev.retag.engine.keyspace.ShadowCopies;
+import dev.retag.engine.keyspace.NameReading;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.Dump;
@@ -19,6 +18,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -79,44 +79,76 @@ public final class MemoryKeyStore implements KeyStore {
     }
 
     @Override
-    public synchronized void read(
-            List<NamePair> pairs, Look look, boolean big, Pacer pacer, Consumer<List<StoredKey>> part) {
+    public Iterator<Batch> read(List<NamePair> pairs, Look look, Pacer pacer) {
+        pairs.forEach(pair -> readings.add(look + " " + pair.oldName()));
+        return List.of(read(pairs, look, false, pacer)).iterator();
+    }
+
+    @Override
+    public Batch readBig(StoredKey skipped, Look look, Pacer pacer) {
+        return read(List.of(skipped.pair()), look, true, pacer);
+    }
+
+    private synchronized Batch read(List<NamePair> pairs, Look look, boolean big, Pacer pacer) {
         List<StoredKey> keys = new ArrayList<>();
         for (NamePair pair : pairs) {
-            readings.add(look + " " + pair.oldName());
             keys.add(new StoredKey(
                     pair,
-                    look == Look.STANDBY ? Reading.ASSUMED_ABSENT : read(live, pair, big, pacer),
-                    look == Look.LIVE ? Reading.ASSUMED_ABSENT : read(standby, pair, big, pacer),
+                    look == Look.STANDBY ? NameReading.ASSUMED_ABSENT : read(live, pair, big, pacer),
+                    look == Look.LIVE ? NameReading.ASSUMED_ABSENT : read(standby, pair, big, pacer),
                     look == Look.LIVE ? Receipt.NONE : receipts.getOrDefault(pair, Receipt.NONE),
                     null,
                     silent.contains(pair),
                     -1));
         }
-        part.accept(keys);
+        return new Batch() {
+            @Override
+            public List<StoredKey> keys() {
+                return keys;
+            }
+
+            @Override
+            public BitSet compareAndSet(List<Write> all) {
+                return write(all);
+            }
+
+            @Override
+            public List<NameReading> readBack(List<Write> all) {
+                return all.stream()
+                        .map(write -> read(standby, write.pair(), true, pacer))
+                        .toList();
+            }
+
+            @Override
+            public void export(Write write, Consumer<Command> out) {
+                out.accept(Command.of("SET", write.pair().newName(), String.valueOf(standby.get(write.pair()))));
+            }
+        };
     }
 
-    private Reading read(Map<NamePair, String> side, NamePair pair, boolean bigToo, Pacer pacer) {
+    private NameReading read(Map<NamePair, String> side, NamePair pair, boolean bigToo, Pacer pacer) {
         String value = side.get(pair);
         if (value == null || !Character.isUpperCase(value.charAt(0))) {
-            return new Reading(
-                    Reading.State.READ,
+            return new NameReading(
+                    NameReading.State.READ,
                     value == null ? Dump.ABSENT : Dumps.small(bytesOfASmallKey),
                     contents(value),
                     0);
         }
         if (!bigToo) {
-            return new Reading(Reading.State.SKIPPED, Dumps.big(), Contents.ABSENT, 0);
+            return new NameReading(NameReading.State.SKIPPED, Dumps.big(), Contents.ABSENT, 0);
         }
         duringBigRead.run();
         pacer.spent(1);
         boolean steady = value.equals(side.get(pair));
-        return new Reading(
-                steady ? Reading.State.READ : Reading.State.UNSTEADY, Dumps.big(), contents(steady ? value : null), 0);
+        return new NameReading(
+                steady ? NameReading.State.READ : NameReading.State.UNSTEADY,
+                Dumps.big(),
+                contents(steady ? value : null),
+                0);
     }
 
-    @Override
-    public BitSet compareAndSet(List<Write> all, Pacer pacer) {
+    private BitSet write(List<Write> all) {
         beforeWrite.run();
         BitSet failed = new BitSet();
         for (int i = 0; i < all.size(); i++) {
@@ -137,25 +169,13 @@ public final class MemoryKeyStore implements KeyStore {
         return failed;
     }
 
-    private static String valueOf(Reading reading) {
+    private static String valueOf(NameReading reading) {
         if (reading.isAbsent()) {
             return null;
         }
         String letter =
                 HexFormat.of().formatHex(reading.contents().value().encode()).substring(2, 3);
         return reading.dump().isBig() ? letter.toUpperCase(Locale.ROOT) : letter;
-    }
-
-    @Override
-    public List<Reading> readBack(List<Write> all, Pacer pacer) {
-        return all.stream()
-                .map(write -> read(standby, write.pair(), true, pacer))
-                .toList();
-    }
-
-    @Override
-    public ShadowCopies shadows() {
-        throw new UnsupportedOperationException("A shadow needs a server.");
     }
 
     @Override
@@ -173,14 +193,9 @@ public final class MemoryKeyStore implements KeyStore {
     @Override
     public List<NamePair> deleteUnchanged(
             List<NamePair> pairs, UnaryOperator<List<NamePair>> unchanged, OwnWrites own, LongConsumer deleted) {
-        List<NamePair> doomed = unchanged.apply(pairs);
-        doomed.stream().filter(pair -> standby.remove(pair) != null).forEach(pair -> deleted.accept(1));
+        List<NamePair> toDelete = unchanged.apply(pairs);
+        toDelete.stream().filter(pair -> standby.remove(pair) != null).forEach(pair -> deleted.accept(1));
         afterWrite.run();
         return pairs.stream().filter(standby::containsKey).toList();
-    }
-
-    @Override
-    public void export(Write write, Consumer<Command> out) {
-        out.accept(Command.of("SET", write.pair().newName(), String.valueOf(standby.get(write.pair()))));
     }
 }

@@ -14,10 +14,10 @@ final class MemoryFeed implements ChangeFeed {
     boolean tracking = true;
     Runnable confirmNodes = () -> {};
 
-    private final Backlog backlog;
+    private final ChangeBacklog backlog;
 
     MemoryFeed(Clock clock) {
-        backlog = new Backlog(clock);
+        backlog = new ChangeBacklog(clock);
     }
 
     @Override
@@ -26,7 +26,7 @@ final class MemoryFeed implements ChangeFeed {
     }
 
     @Override
-    public Backlog backlog() {
+    public ChangeBacklog backlog() {
         return backlog;
     }
 

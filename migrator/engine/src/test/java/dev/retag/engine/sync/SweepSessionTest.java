@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.FakeClock;
 import dev.retag.engine.Progress;
-import dev.retag.engine.keyspace.Listing;
+import dev.retag.engine.keyspace.KeyListing;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.reconcile.Delete;
@@ -34,7 +34,7 @@ class SweepSessionTest {
     private final NamePair second = store.put("second", "b", "a", "a");
 
     /** A batch for each key, a second apart. */
-    private Listing listing(NamePair... pairs) {
+    private KeyListing listing(NamePair... pairs) {
         return (position, pacer, visitor) -> {
             for (NamePair pair : pairs) {
                 visitor.visit(List.of(pair));

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.retag.engine.FakeClock;
 import dev.retag.engine.Progress;
-import dev.retag.engine.keyspace.Listing;
+import dev.retag.engine.keyspace.KeyListing;
 import dev.retag.engine.keyspace.Look;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.pace.Pacer;
@@ -24,11 +24,12 @@ class SyncSessionTest {
     private final FakeClock clock = new FakeClock();
     private final MemoryKeyStore store = new MemoryKeyStore();
     private final MemoryFeed feed = new MemoryFeed(clock);
-    private final Backlog backlog = feed.backlog();
+    private final ChangeBacklog backlog = feed.backlog();
     private final List<String> saved = new ArrayList<>();
     private final SyncSession session = new SyncSession(
             feed,
             store,
+            null, // No key here gets a shadow, which needs a server.
             new Mirror(pair -> {}, false, false, false, false, Look.BOTH),
             new SyncSession.Pacers(Pacer.NONE, Pacer.NONE),
             new Progress(),
@@ -45,7 +46,7 @@ class SyncSessionTest {
     }
 
     /** A listing of one window, with {@code first} before its one batch. */
-    private Listing listing(Consumer<Listing.Visitor> first, String... names) {
+    private KeyListing listing(Consumer<KeyListing.Visitor> first, String... names) {
         return (position, pacer, visitor) -> {
             visitor.begin(!position.isEmpty());
             first.accept(visitor);
@@ -63,7 +64,7 @@ class SyncSessionTest {
         session.pass(
                 listing(
                         visitor -> {
-                            visitor.interlude();
+                            visitor.drainBacklog();
                             store.standby.remove(pair("early"));
                         },
                         "early",

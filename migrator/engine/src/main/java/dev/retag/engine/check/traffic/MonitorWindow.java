@@ -1,6 +1,7 @@
 package dev.retag.engine.check.traffic;
 
 import dev.retag.client.names.SlotSet;
+import dev.retag.engine.Workers;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Monitor;
 import dev.retag.engine.redis.cluster.Topology;
@@ -15,7 +16,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import dev.retag.engine.Workers;
 
 /**
  * A bounded look at one node's commands. Lines are only queued as they arrive, and parsed on the caller's thread, so

@@ -4,9 +4,9 @@ import dev.retag.engine.RetagException;
 import dev.retag.engine.Workers;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Dialer;
 import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.NodeDialer;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.redis.SlotMap;
@@ -27,18 +27,18 @@ import org.slf4j.LoggerFactory;
  */
 final class AnnouncedAddresses {
     private static final Logger LOG = LoggerFactory.getLogger(AnnouncedAddresses.class);
-    private static final int MOST_PROBES = 3;
+    private static final int MAX_PROBES = 3;
     private static final int PONG_RECEIVED = 5;
 
     /** Gossip can raise the time of a dead node's last pong, but not far past its death. */
     private static final long GOSSIP_SLACK_MS = 1000;
 
-    private final Dialer dialer;
+    private final NodeDialer dialer;
     private final Map<Node, Long> firstFailedAt = new ConcurrentHashMap<>();
     private final Set<Node> knownAlive = ConcurrentHashMap.newKeySet();
     private volatile SlotMap.Hosts hosts = SlotMap.Hosts.PREFERRED;
 
-    AnnouncedAddresses(Dialer dialer) {
+    AnnouncedAddresses(NodeDialer dialer) {
         this.dialer = dialer;
     }
 
@@ -69,7 +69,7 @@ final class AnnouncedAddresses {
 
     /** Null as soon as one answers. They are tried side by side, because a filtered address takes a whole timeout. */
     private @Nullable TransientFault failureOfAll(List<Node> nodes) {
-        List<Node> probed = nodes.subList(0, Math.min(MOST_PROBES, nodes.size()));
+        List<Node> probed = nodes.subList(0, Math.min(MAX_PROBES, nodes.size()));
         CompletableFuture<@Nullable TransientFault> verdict = new CompletableFuture<>();
         AtomicInteger left = new AtomicInteger(probed.size());
         for (Node node : probed) {

@@ -5,11 +5,11 @@ import dev.retag.engine.Stop;
 import dev.retag.engine.redis.wire.Access;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Dialer;
 import dev.retag.engine.redis.wire.FirstContact;
 import dev.retag.engine.redis.wire.Info;
 import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.NodeDialer;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.RetryPolicy;
 import dev.retag.engine.redis.wire.ServerClocks;
@@ -35,7 +35,7 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
 
     private final Access access;
     private final Stop stop;
-    private final Dialer dialer;
+    private final NodeDialer dialer;
     private final AnnouncedAddresses addresses;
     private final Pool pool;
     private final Clocks clocks = new Clocks(this);
@@ -49,7 +49,7 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
         this.access = access;
         this.stop = stop;
         this.topologySource = access.seeds().get(0);
-        this.dialer = new Dialer(access, stop, this);
+        this.dialer = new NodeDialer(access, stop, this);
         this.addresses = new AnnouncedAddresses(dialer);
         this.pool = new Pool(this::open);
     }

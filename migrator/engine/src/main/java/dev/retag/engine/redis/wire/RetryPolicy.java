@@ -19,7 +19,7 @@ public final class RetryPolicy {
     private static final long LOG_EVERY = TimeUnit.SECONDS.toNanos(5);
 
     /** Work that is voided again and again, however long each try lasts, must still end. */
-    private static final int MOST_RESTARTS = 10;
+    private static final int MAX_RESTARTS = 10;
 
     private final Duration retryFor;
     private final Stop stop;
@@ -72,7 +72,7 @@ public final class RetryPolicy {
         boolean timedOut = FirstContact.causedBy(fault, TimeoutException.class)
                 || FirstContact.causedBy(fault, io.netty.channel.ConnectTimeoutException.class);
         boolean worked = now - attemptBegan > (timedOut ? retryFor.toNanos() : retryFor.toNanos() / 4);
-        if (worked && !fault.wasWaitedFor() && restarts++ < MOST_RESTARTS) {
+        if (worked && !fault.wasWaitedFor() && restarts++ < MAX_RESTARTS) {
             // The attempt worked for a good while, so this is new trouble.
             troubleSince = now;
             outageSince = now;

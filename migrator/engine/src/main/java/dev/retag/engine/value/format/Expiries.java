@@ -12,7 +12,7 @@ import java.util.TreeMap;
  */
 final class Expiries {
     /** How many of the earliest distinct deadlines are followed. The last one always is. */
-    static final int MOST_STEPS = 16_384;
+    static final int MAX_STEPS = 16_384;
 
     /** Stands for what remains between the followed deadlines and the last. A real hash of 1 only errs to "unknown". */
     private static final long UNKNOWN = 1;
@@ -70,7 +70,7 @@ final class Expiries {
             lastDeadline = Math.max(lastDeadline, deadline);
             sum += hash;
             earliest.merge(deadline, hash, Long::sum);
-            if (earliest.size() > MOST_STEPS + 1) {
+            if (earliest.size() > MAX_STEPS + 1) {
                 earliest.pollLastEntry();
             }
         }

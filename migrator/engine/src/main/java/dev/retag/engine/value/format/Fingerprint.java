@@ -141,7 +141,7 @@ public final class Fingerprint {
      * lost fields whose deadlines have passed, and a stream the {@link Deliveries} that its replica never had.
      * {@code nowMs} must be no earlier than either reading, by the clocks of the servers that were read.
      *
-     * <p>False, to be safe, if more than {@value Expiries#MOST_STEPS} distinct deadlines of one reading have passed and
+     * <p>False, to be safe, if more than {@value Expiries#MAX_STEPS} distinct deadlines of one reading have passed and
      * others have not.
      */
     public boolean couldBecome(Fingerprint later, long nowMs) {

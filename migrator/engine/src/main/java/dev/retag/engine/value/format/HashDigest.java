@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The fingerprint of a hash whose fields come, go and expire while it is kept. */
 public final class HashDigest {
-    private static final int MOST_DEADLINES = 4 * Expiries.MOST_STEPS;
+    private static final int MAX_DEADLINES = 4 * Expiries.MAX_STEPS;
 
     private final Digest field = new Digest(0, null);
 
@@ -37,7 +37,7 @@ public final class HashDigest {
             add(sum, high, low, sign);
             if (sum[0] == 0 && sum[1] == 0) {
                 byDeadline.remove(deadline);
-            } else if (byDeadline.size() > MOST_DEADLINES) {
+            } else if (byDeadline.size() > MAX_DEADLINES) {
                 Map.Entry<Long, long[]> latest = byDeadline.pollLastEntry();
                 horizon = latest.getKey();
                 beyondHorizon += latest.getValue()[1];
@@ -76,7 +76,7 @@ public final class HashDigest {
         long later = beyondHorizon;
         int taken = 0;
         for (Map.Entry<Long, long[]> due : byDeadline.entrySet()) {
-            if (taken++ <= Expiries.MOST_STEPS) {
+            if (taken++ <= Expiries.MAX_STEPS) {
                 steps.add(due.getKey(), due.getValue()[1]);
             } else {
                 later += due.getValue()[1];

@@ -9,7 +9,7 @@ public final class Input {
     private static final ChunkDecoder LZF = new VanillaChunkDecoder();
 
     /** The longest LZF back reference turns 3 bytes into 264. */
-    private static final int MOST_LZF_GROWTH = 88;
+    private static final int MAX_LZF_GROWTH = 88;
 
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
@@ -108,7 +108,7 @@ public final class Input {
         long packed = number();
         long length = number();
         int from = skip(packed);
-        Malformed.unless(length > 0 && length <= Math.min(packed * MOST_LZF_GROWTH, LARGEST_ARRAY));
+        Malformed.unless(length > 0 && length <= Math.min(packed * MAX_LZF_GROWTH, LARGEST_ARRAY));
         byte[] plain = new byte[(int) length];
         try {
             LZF.decodeChunk(array, from, at, plain, 0, plain.length);

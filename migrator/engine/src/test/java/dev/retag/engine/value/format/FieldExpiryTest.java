@@ -42,17 +42,16 @@ class FieldExpiryTest {
 
     @Test
     void pastTheDeadlinesThatItFollowsAReceiptVouchesForNothingUntilTheLast() {
-        int last = Expiries.MOST_STEPS + 100;
+        int last = Expiries.MAX_STEPS + 100;
         Map<Integer, Field> hash = new HashMap<>(Map.of(0, new Field(0, Digest.NO_DEADLINE)));
         for (int n = 1; n <= last; n++) {
             hash.put(n, new Field(n, n));
         }
         Fingerprint receipt = stored(hash, 0);
 
-        assertThat(receipt.encode().length).isEqualTo(17 + 16 * (Expiries.MOST_STEPS + 2));
-        for (long now : new long[] {1, Expiries.MOST_STEPS, Expiries.MOST_STEPS + 1, last - 1, last}) {
-            assertThat(receipt.couldBecome(stored(hash, now), now))
-                    .isEqualTo(now <= Expiries.MOST_STEPS || now == last);
+        assertThat(receipt.encode().length).isEqualTo(17 + 16 * (Expiries.MAX_STEPS + 2));
+        for (long now : new long[] {1, Expiries.MAX_STEPS, Expiries.MAX_STEPS + 1, last - 1, last}) {
+            assertThat(receipt.couldBecome(stored(hash, now), now)).isEqualTo(now <= Expiries.MAX_STEPS || now == last);
             assertThat(receipt.emptyBy(now)).isFalse();
         }
     }

@@ -1,0 +1,130 @@
+package dev.retag.engine.bigkey.monitor;
+
+import dev.retag.client.names.Key;
+import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.DeadMansSwitch;
+import dev.retag.engine.redis.cluster.Tracker;
+import dev.retag.engine.redis.wire.Command;
+import dev.retag.engine.redis.wire.Commands;
+import dev.retag.engine.redis.wire.Link;
+import dev.retag.engine.redis.wire.MonitorLine;
+import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerError;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** One node's MONITOR, shared out by key. It ends with its last reader, because it slows the node. */
+final class NodeMonitor {
+    /** Commands that can write a key of another database than their sender's. */
+    private static final Set<String> CROSS_DATABASES = Set.of("COPY", "MOVE");
+
+    private final Cluster cluster;
+    private final Commands node;
+    private final WritingCommands commands;
+    private final Link link;
+    private final DeadMansSwitch guard;
+
+    /** By key and by marker. */
+    private final Map<Key, WriteLog> logs = new ConcurrentHashMap<>();
+
+    private final Map<WriteLog, Consumer<MonitorLine>> listeners = new ConcurrentHashMap<>();
+
+    NodeMonitor(Cluster cluster, Node node) {
+        this.cluster = cluster;
+        this.node = cluster.on(node);
+        this.commands = new WritingCommands(this.node);
+        this.link = cluster.open(node);
+        try {
+            this.node.call(Command.of("COMMAND", "INFO", "PING"));
+            guard = DeadMansSwitch.guarding(cluster, link);
+            // Only a subscriber has an output limit.
+            link.callAll(Tracker.SUBSCRIBE);
+            link.onUnasked(reply -> receive(reply.bytes()));
+            link.serving().call(Command.of("MONITOR"));
+        } catch (ServerError e) {
+            link.close();
+            throw ShadowLost.forGood("MONITOR or COMMAND INFO is not allowed");
+        } catch (RuntimeException e) {
+            link.close();
+            throw e;
+        }
+    }
+
+    WriteLog watch(Key key) {
+        WriteLog log = new WriteLog(this, key);
+        logs.put(key, log);
+        logs.put(log.marker(), log);
+        return log;
+    }
+
+    /** Shows the listener every command, on the connection's thread, until the log is closed. The log has no key. */
+    WriteLog listen(Consumer<MonitorLine> listener) {
+        WriteLog log = watch(Key.of("retag:" + UUID.randomUUID()));
+        listeners.put(log, listener);
+        return log;
+    }
+
+    void forget(WriteLog log) {
+        logs.remove(log.key(), log);
+        logs.remove(log.marker());
+        listeners.remove(log);
+        if (logs.isEmpty()) {
+            guard.close();
+            link.close();
+        }
+    }
+
+    private void receive(byte[] text) {
+        MonitorLine line = MonitorLine.parse(text);
+        if (line == null) {
+            link.close();
+            return;
+        }
+        if (line.database() != cluster.access().database() && !CROSS_DATABASES.contains(line.command())) {
+            return;
+        }
+        listeners.values().forEach(listener -> listener.accept(line));
+        boolean ping = line.command().equals("PING");
+        if (!ping && commands.isKnownNotToWrite(line.command())) {
+            return;
+        }
+        List<WriteLog> offered = new ArrayList<>(0);
+        for (int i = 1; i < line.size(); i++) {
+            Key argument = line.argument(i);
+            WriteLog log = logs.get(argument);
+            if (log != null && ping == argument.equals(log.marker()) && !offered.contains(log)) {
+                offered.add(log);
+                log.offer(line, text.length);
+            }
+        }
+    }
+
+    boolean isOpen() {
+        return link.isOpen();
+    }
+
+    void confirm() {
+        cluster.stop().check();
+        if (!isOpen()) {
+            throw ShadowLost.because("the MONITOR connection was lost");
+        }
+    }
+
+    Commands node() {
+        return node;
+    }
+
+    WritingCommands commands() {
+        return commands;
+    }
+
+    Duration timeout() {
+        return cluster.access().timeout();
+    }
+}

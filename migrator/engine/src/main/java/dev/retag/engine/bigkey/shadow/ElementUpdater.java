@@ -1,0 +1,180 @@
+package dev.retag.engine.bigkey.shadow;
+
+import dev.retag.client.names.Key;
+import dev.retag.engine.bigkey.monitor.MonitoredWrite;
+import dev.retag.engine.bigkey.monitor.ShadowLost;
+import dev.retag.engine.bigkey.monitor.WriteLog;
+import dev.retag.engine.value.format.Fingerprint;
+import dev.retag.engine.value.types.PageSize;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a set, a sorted set, a hash or a string: it scans the key once, and copies again each element that a command
+ * names. What it copies is always what it reads, so a command that failed does no harm.
+ *
+ * <p>MONITOR names every element that is added or changed, but not every one that is removed. So once the named ones
+ * are repaired the shadow holds all that the key does, and equal lengths prove that it holds no more.
+ */
+final class ElementUpdater implements Shadow.Updater {
+    private static final int PAGES_A_TURN = 8;
+    private static final int MAX_MARKS = 200_000;
+    private static final long MAX_MARKED_BYTES = 16 << 20;
+
+    /** A write between two reads can spoil a read-back or a search, but not this many in a row. */
+    private static final int MAX_MISSES = 8;
+
+    private final LiveKey live;
+    private final WriteLog log;
+    private final ShadowKey copy;
+    private final Elements elements;
+    private final PageSize size = PageSize.small();
+    private final Set<Key> marks = new LinkedHashSet<>();
+    private long markedBytes;
+    private long length;
+    private @Nullable String cursor = "0";
+    private int badReadBacks;
+    private int emptySearches;
+
+    ElementUpdater(LiveKey live, ShadowKey copy, Elements elements) {
+        this.live = live;
+        this.log = live.log();
+        this.copy = copy;
+        this.elements = elements;
+        this.length = live.source().ask(elements.lengthCommand()).number();
+    }
+
+    @Override
+    public Shadow.Lag turn() {
+        if (cursor != null) {
+            scan(cursor);
+            return Shadow.Lag.FAR;
+        }
+        log.barrier(this::mark);
+        for (int page = 0; page < PAGES_A_TURN && !marks.isEmpty(); page++) {
+            repair(takeMarks());
+        }
+        return marks.size() > size.count() ? Shadow.Lag.FAR : compare();
+    }
+
+    private void scan(String from) {
+        Elements.Page page = elements.scan(live.source(), from, size.count());
+        cursor = page.cursor().equals("0") ? null : page.cursor();
+        // A packed collection comes whole, whatever the COUNT.
+        for (int at = 0; at < page.names().size(); at += 2 * PageSize.MAX_ELEMENTS) {
+            repair(page.names().subList(at, Math.min(page.names().size(), at + 2 * PageSize.MAX_ELEMENTS)));
+        }
+        log.drain(this::mark);
+        for (int pages = 0; pages < PAGES_A_TURN && marks.size() >= size.count(); pages++) {
+            repair(takeMarks());
+        }
+    }
+
+    /** The barrier comes last: if it brings no write, the reads before it saw the key as it still is. */
+    private Shadow.Lag compare() {
+        List<Key> differing = differing(elements.spotChecks());
+        long copyLength = copy.source().ask(elements.lengthCommand()).number();
+        length = live.source().ask(elements.lengthCommand()).number();
+        long shortfall = elements.shortfall(length, copyLength, this::mark);
+        log.barrier(this::mark);
+        if (length == 0 || shortfall > marks.size() || !marks.containsAll(differing)) {
+            throw ShadowLost.unexplained();
+        }
+        if (-shortfall <= marks.size()) {
+            emptySearches = 0;
+            return marks.isEmpty() ? Shadow.Lag.NONE : Shadow.Lag.NEAR;
+        }
+        int before = marks.size();
+        if (!elements.findRemoved(live.source(), copy.source(), this::mark)) {
+            throw ShadowLost.unexplained();
+        }
+        emptySearches = marks.size() > before ? 0 : emptySearches + 1;
+        if (emptySearches > MAX_MISSES) {
+            throw ShadowLost.unexplained();
+        }
+        return -shortfall > PageSize.MAX_ELEMENTS ? Shadow.Lag.FAR : Shadow.Lag.NEAR;
+    }
+
+    private List<Key> differing(List<Key> names) {
+        if (names.isEmpty()) {
+            return List.of();
+        }
+        List<Elements.@Nullable Value> copied = elements.read(copy.source(), names);
+        List<Elements.@Nullable Value> values = elements.read(live.source(), names);
+        return IntStream.range(0, names.size())
+                .filter(i -> !elements.same(values.get(i), copied.get(i)))
+                .mapToObj(names::get)
+                .toList();
+    }
+
+    private void repair(List<Key> names) {
+        live.spend(names.size(), length);
+        List<Elements.@Nullable Value> values = elements.read(live.source(), names);
+        List<Elements.@Nullable Value> held = elements.read(copy.source(), names);
+        count(-1, names, held);
+        elements.write(
+                copy,
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> new Elements.Repair(names.get(i), values.get(i), held.get(i)))
+                        .toList());
+        List<Elements.@Nullable Value> copied = elements.read(copy.source(), names);
+        count(1, names, copied);
+        long bytes = 0;
+        boolean equal = true;
+        for (int i = 0; i < names.size(); i++) {
+            Elements.Value value = values.get(i);
+            bytes += names.get(i).length() + (value == null ? 0 : value.bytes().length);
+            if (!elements.same(value, copied.get(i))) {
+                equal = false;
+                mark(names.get(i));
+            }
+        }
+        size.saw(names.size(), bytes);
+        badReadBacks = equal ? 0 : badReadBacks + 1;
+        if (badReadBacks > MAX_MISSES) {
+            throw ShadowLost.because("its copy does not read back as it was written");
+        }
+    }
+
+    private void count(int sign, List<Key> names, List<Elements.@Nullable Value> values) {
+        for (int i = 0; i < names.size(); i++) {
+            Elements.Value value = values.get(i);
+            if (value != null) {
+                elements.count(sign, names.get(i), value);
+            }
+        }
+    }
+
+    private void mark(MonitoredWrite write) {
+        elements.mark(write, this::mark);
+    }
+
+    private void mark(Key name) {
+        markedBytes += marks.add(name) ? name.length() : 0;
+        if (marks.size() > MAX_MARKS || markedBytes > MAX_MARKED_BYTES) {
+            throw ShadowLost.because("it changes faster than it can be followed");
+        }
+    }
+
+    private List<Key> takeMarks() {
+        List<Key> taken = marks.stream().limit(size.count()).toList();
+        for (Key name : taken) {
+            marks.remove(name);
+            markedBytes -= name.length();
+        }
+        return taken;
+    }
+
+    @Override
+    public @Nullable Fingerprint fingerprint() {
+        return elements.fingerprint();
+    }
+
+    @Override
+    public boolean wasWritten() {
+        return log.wasWritten();
+    }
+}

@@ -1,0 +1,184 @@
+package dev.retag.engine.bigkey.shadow;
+
+import static java.util.stream.Collectors.toCollection;
+
+import dev.retag.client.names.Key;
+import dev.retag.engine.bigkey.monitor.ShadowLost;
+import dev.retag.engine.redis.wire.Command;
+import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.value.format.Slice;
+import dev.retag.engine.value.format.StreamDigest;
+import dev.retag.engine.value.format.StreamId;
+import dev.retag.engine.value.types.Chunks;
+import dev.retag.engine.value.types.PageSize;
+import dev.retag.engine.value.types.PendingEntries;
+import dev.retag.engine.value.types.PendingEntries.Pending;
+import dev.retag.engine.value.types.Source;
+import dev.retag.engine.value.types.StreamOutline;
+import dev.retag.engine.value.types.StreamOutline.Group;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The consumer groups of a stream's shadow. Nothing reports a change to a pending entry, so each turn reads them all. */
+final class StreamGroups {
+    /** A time of delivery is worked out from an idle time. */
+    private static final long JITTER_MS = 2;
+
+    /** @param owner null if XNACK has released the entry */
+    private record Delivery(@Nullable Key owner, long count, long atMs) {
+        static Delivery of(Pending entry) {
+            Slice owner = entry.owner();
+            return new Delivery(
+                    owner == null ? null : Key.of(owner.toBytes()), entry.deliveries(), entry.deliveredMs());
+        }
+
+        boolean matches(Delivery other) {
+            return Objects.equals(owner, other.owner) && count == other.count;
+        }
+    }
+
+    private final Source live;
+    private final ShadowKey copy;
+
+    /** What the shadow holds, by group. */
+    private final Map<Key, Map<StreamId, Delivery>> pending = new HashMap<>();
+
+    StreamGroups(Source live, ShadowKey copy) {
+        this.live = live;
+        this.copy = copy;
+    }
+
+    /**
+     * Copies the groups, their consumers, and their pending entries up to an id.
+     *
+     * @param copied the shadow's own outline
+     * @return false, having written nothing, if a group was destroyed meanwhile
+     */
+    boolean copy(StreamOutline outline, StreamOutline copied, StreamId upTo) {
+        Map<Key, Map<StreamId, Delivery>> wanted = new HashMap<>();
+        try {
+            outline.groups().forEach(group -> wanted.put(group.name(), read(group, upTo)));
+        } catch (Chunks.Changed e) {
+            return false;
+        }
+        Map<Key, Group> present = new HashMap<>();
+        copied.groups().forEach(group -> present.put(group.name(), group));
+        for (Group group : outline.groups()) {
+            copy(group, present.remove(group.name()), wanted.getOrDefault(group.name(), Map.of()));
+        }
+        present.keySet().forEach(name -> copy.write("XGROUP", "DESTROY", copy.key(), name.bytes()));
+        pending.clear();
+        pending.putAll(wanted);
+        return true;
+    }
+
+    private Map<StreamId, Delivery> read(Group group, StreamId upTo) {
+        Map<StreamId, Delivery> deliveries = new HashMap<>();
+        for (String from = group.pending() == 0 ? null : "-"; from != null; ) {
+            List<Pending> page = PendingEntries.page(live, group.name().bytes(), from, PageSize.MAX_ELEMENTS, true);
+            page.stream()
+                    .filter(entry -> entry.id().compareTo(upTo) <= 0)
+                    .forEach(entry -> deliveries.put(entry.id(), Delivery.of(entry)));
+            StreamId last = page.size() < PageSize.MAX_ELEMENTS
+                    ? upTo
+                    : page.get(page.size() - 1).id();
+            from = last.compareTo(upTo) >= 0 ? null : "(" + last;
+        }
+        if (deliveries.values().stream().filter(each -> each.owner() == null).count() > 1) {
+            throw ShadowLost.because("no command lists the order in which XNACK released its entries");
+        }
+        return deliveries;
+    }
+
+    private void copy(Group group, @Nullable Group present, Map<StreamId, Delivery> wanted) {
+        byte[] name = group.name().bytes();
+        if (present == null) {
+            copy.write("XGROUP", "CREATE", copy.key(), name, group.lastDelivered());
+        }
+        Set<Key> consumers = present == null ? new HashSet<>() : consumers(present);
+        for (Key consumer : consumers(group)) {
+            if (!consumers.remove(consumer)) {
+                copy.write("XGROUP", "CREATECONSUMER", copy.key(), name, consumer.bytes());
+            }
+        }
+        Map<StreamId, Delivery> held = pending.getOrDefault(group.name(), Map.of());
+        held.keySet().stream()
+                .filter(id -> !wanted.containsKey(id))
+                .forEach(id -> copy.write("XACK", copy.key(), name, id));
+        Map<StreamId, Delivery> claimed = new LinkedHashMap<>();
+        wanted.forEach((id, delivery) -> {
+            Delivery before = held.get(id);
+            consumers.remove(delivery.owner());
+            if (before == null
+                    || !before.matches(delivery)
+                    || (delivery.owner() != null && Math.abs(before.atMs() - delivery.atMs()) > JITTER_MS)) {
+                claim(name, id, delivery);
+                claimed.put(id, delivery);
+            }
+        });
+        consumers.forEach(gone -> copy.write("XGROUP", "DELCONSUMER", copy.key(), name, gone.bytes()));
+        readBack(name, claimed);
+    }
+
+    private static Set<Key> consumers(Group group) {
+        return group.consumers().stream().map(StreamOutline.Consumer::name).collect(toCollection(HashSet::new));
+    }
+
+    private void claim(byte[] group, StreamId id, Delivery delivery) {
+        Key owner = delivery.owner();
+        if (owner == null) {
+            copy.write("XNACK", copy.key(), group, "FAIL", "IDS", 1, id, "RETRYCOUNT", delivery.count(), "FORCE");
+        } else {
+            List<Object> options = List.of("TIME", delivery.atMs(), "RETRYCOUNT", delivery.count(), "FORCE", "JUSTID");
+            copy.write("XCLAIM", copy.key(), group, owner.bytes(), 0, id, options);
+        }
+    }
+
+    private void readBack(byte[] group, Map<StreamId, Delivery> claimed) {
+        List<StreamId> ids = List.copyOf(claimed.keySet());
+        for (int from = 0; from < ids.size(); from += PageSize.MAX_ELEMENTS) {
+            List<Command> reads = ids.subList(from, Math.min(ids.size(), from + PageSize.MAX_ELEMENTS)).stream()
+                    .map(id -> Command.of("XPENDING", copy.key(), group, id, id, 1))
+                    .toList();
+            for (Reply reply : copy.source().callAll(reads)) {
+                List<Pending> found = PendingEntries.parse(group, reply, 0);
+                Delivery wanted =
+                        found.isEmpty() ? null : claimed.get(found.get(0).id());
+                if (wanted == null || !wanted.matches(Delivery.of(found.get(0)))) {
+                    throw ShadowLost.because("a pending entry changed after its entry was deleted");
+                }
+            }
+        }
+    }
+
+    /** Where each group stands. This comes after the stream's counters, at which a server caps the entries read. */
+    void copyPositions(StreamOutline outline, StreamOutline copied) {
+        Map<Key, Group> present = new HashMap<>();
+        copied.groups().forEach(group -> present.put(group.name(), group));
+        for (Group group : outline.groups()) {
+            Group before = present.get(group.name());
+            if (before == null
+                    || !before.lastDelivered().equals(group.lastDelivered())
+                    || before.entriesRead() != group.entriesRead()) {
+                List<Object> read = copied.counters() == null ? List.of() : List.of("ENTRIESREAD", group.entriesRead());
+                copy.write("XGROUP", "SETID", copy.key(), group.name().bytes(), group.lastDelivered(), read);
+            }
+        }
+    }
+
+    void addTo(StreamDigest digest) {
+        pending.forEach((name, deliveries) -> deliveries.forEach((id, delivery) -> {
+            Slice group = Slice.of(name.bytes());
+            digest.pending(group, id, delivery.count());
+            if (delivery.owner() != null) {
+                digest.owner(group, id, Slice.of(delivery.owner().bytes()));
+            }
+        }));
+    }
+}
