@@ -2,11 +2,9 @@ package dev.retag.engine.bigkey.monitor;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.DeadMansSwitch;
-import dev.retag.engine.redis.cluster.Tracker;
+import dev.retag.engine.redis.cluster.Monitor;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.MonitorLine;
 import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.ServerError;
@@ -27,32 +25,26 @@ final class NodeMonitor {
     private final Cluster cluster;
     private final Commands node;
     private final WritingCommands commands;
-    private final Link link;
-    private final DeadMansSwitch guard;
+    private final Monitor monitor;
 
     /** By key and by marker. */
     private final Map<Key, WriteLog> logs = new ConcurrentHashMap<>();
 
     private final Map<WriteLog, Consumer<MonitorLine>> listeners = new ConcurrentHashMap<>();
 
+    /** A line could not be parsed, and may have been a write. */
+    private volatile boolean unreadable;
+
     NodeMonitor(Cluster cluster, Node node) {
         this.cluster = cluster;
         this.node = cluster.on(node);
         this.commands = new WritingCommands(this.node);
-        this.link = cluster.open(node);
+
         try {
             this.node.call(Command.of("COMMAND", "INFO", "PING"));
-            guard = DeadMansSwitch.guarding(cluster, link);
-            // Only a subscriber has an output limit.
-            link.callAll(Tracker.SUBSCRIBE);
-            link.onUnasked(reply -> receive(reply.bytes()));
-            link.serving().call(Command.of("MONITOR"));
+            this.monitor = Monitor.open(cluster, node, this::receive);
         } catch (ServerError e) {
-            link.close();
             throw ShadowLost.forGood("MONITOR or COMMAND INFO is not allowed");
-        } catch (RuntimeException e) {
-            link.close();
-            throw e;
         }
     }
 
@@ -75,15 +67,14 @@ final class NodeMonitor {
         logs.remove(log.marker());
         listeners.remove(log);
         if (logs.isEmpty()) {
-            guard.close();
-            link.close();
+            monitor.close();
         }
     }
 
     private void receive(byte[] text) {
         MonitorLine line = MonitorLine.parse(text);
         if (line == null) {
-            link.close();
+            unreadable = true;
             return;
         }
         if (line.database() != cluster.access().database() && !CROSS_DATABASES.contains(line.command())) {
@@ -106,7 +97,7 @@ final class NodeMonitor {
     }
 
     boolean isOpen() {
-        return link.isOpen();
+        return monitor.isOpen() && !unreadable;
     }
 
     void confirm() {
