@@ -6,8 +6,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.retag.client.names.Key;
 import dev.retag.engine.Progress;
 import dev.retag.engine.Stop;
-import dev.retag.engine.check.ReferenceSearch;
-import dev.retag.engine.check.ReferenceSearch.Where;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.pace.Throttle;
@@ -15,6 +13,8 @@ import dev.retag.engine.plan.Case;
 import dev.retag.engine.plan.PlanFile;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
+import dev.retag.engine.storednames.ReferenceSearch;
+import dev.retag.engine.storednames.SearchScope;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
 import java.util.ArrayList;
@@ -32,11 +32,13 @@ class ReferenceSearchIT {
     @Test
     void aSearchGoesOnFromItsPositionUnlessItCoversOtherKeys() {
         lab.seed(750);
-        assertThat(keysRead(Where.SOURCE_TAGS, new Limits(2000, 0, false), "")).isEqualTo(3000);
+        assertThat(keysRead(SearchScope.SOURCE_TAGS, new Limits(2000, 0, false), ""))
+                .isEqualTo(3000);
         String position = positions.get(0);
 
-        assertThat(keysRead(Where.SOURCE_TAGS, Limits.FULL_SPEED, position)).isLessThan(3000);
-        assertThat(keysRead(Where.ALL, Limits.FULL_SPEED, position)).isEqualTo(3000);
+        assertThat(keysRead(SearchScope.SOURCE_TAGS, Limits.FULL_SPEED, position))
+                .isLessThan(3000);
+        assertThat(keysRead(SearchScope.ALL, Limits.FULL_SPEED, position)).isEqualTo(3000);
     }
 
     @Test
@@ -108,7 +110,7 @@ class ReferenceSearchIT {
                 .contains("stored-reference", vectors + " is of a module's type");
     }
 
-    private long keysRead(Where where, Limits limits, String position) {
+    private long keysRead(SearchScope where, Limits limits, String position) {
         Cluster cluster = lab.connect();
         ClusterPair clusters = new ClusterPair(cluster, cluster);
         Progress progress = new Progress();

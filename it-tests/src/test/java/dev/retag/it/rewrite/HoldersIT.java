@@ -10,7 +10,6 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.check.ReferenceSearch;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Plan;
@@ -20,7 +19,9 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.ServerClocks;
+import dev.retag.engine.storednames.LiveKeys;
 import dev.retag.engine.storednames.Rewrite;
+import dev.retag.engine.storednames.SearchScope;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import java.util.ArrayList;
@@ -239,11 +240,7 @@ class HoldersIT {
         Plan plan = PlanFile.read(lab.plan());
         Rewrite rewrite = lab.own(new Rewrite(
                 plan,
-                ReferenceSearch.liveKeys(
-                        new ClusterPair(cluster, cluster),
-                        plan.mapping(),
-                        ReferenceSearch.Where.SOURCE_TAGS,
-                        SlotSet.ALL),
+                LiveKeys.of(new ClusterPair(cluster, cluster), plan.mapping(), SearchScope.SOURCE_TAGS, SlotSet.ALL),
                 true,
                 progress));
         rewrite.prepare(Pacer.NONE);

@@ -11,12 +11,12 @@ import dev.retag.cli.watch.ProgressView;
 import dev.retag.engine.Exit;
 import dev.retag.engine.Progress;
 import dev.retag.engine.Stop;
-import dev.retag.engine.check.ReferenceSearch;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.PlanFile;
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.switchover.Step;
 import java.io.IOException;
 import java.io.InputStream;
@@ -128,8 +128,8 @@ public final class Invocation {
         return live != null ? new TrafficSource.Live(live) : log != null ? new TrafficSource.Log(log) : unasked;
     }
 
-    ReferenceSearch.Where references() {
-        return args.is(Flag.REFERENCES, "all") ? ReferenceSearch.Where.ALL : ReferenceSearch.Where.SOURCE_TAGS;
+    SearchScope references() {
+        return args.is(Flag.REFERENCES, "all") ? SearchScope.ALL : SearchScope.SOURCE_TAGS;
     }
 
     /** Such as ana@build-3, for the job's history. */

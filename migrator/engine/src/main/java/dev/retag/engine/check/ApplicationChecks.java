@@ -22,6 +22,7 @@ import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.wire.Commands;
+import dev.retag.engine.storednames.ProxiedNames;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

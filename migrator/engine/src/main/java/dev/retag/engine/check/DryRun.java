@@ -23,8 +23,11 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.Right;
 import dev.retag.engine.storednames.LiveKeys;
+import dev.retag.engine.storednames.ProxiedNames;
+import dev.retag.engine.storednames.ReferenceSearch;
 import dev.retag.engine.storednames.Rewrite;
 import dev.retag.engine.storednames.RewriteForecast;
+import dev.retag.engine.storednames.SearchScope;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -37,7 +40,7 @@ public final class DryRun {
      * @param traffic null to observe none
      */
     public record Options(
-            Limits limits, int waves, @Nullable TrafficSource traffic, ReferenceSearch.Where references) {
+            Limits limits, int waves, @Nullable TrafficSource traffic, SearchScope references) {
         public Options {
             if (waves < 1 || waves > Slots.COUNT) {
                 throw RetagException.usage(
@@ -95,7 +98,7 @@ public final class DryRun {
     }
 
     private RewriteForecast storedNames(Pacer pacer, Progress progress) {
-        LiveKeys keys = ReferenceSearch.liveKeys(clusters, plan.mapping(), options.references(), underway.switched());
+        LiveKeys keys = LiveKeys.of(clusters, plan.mapping(), options.references(), underway.switched());
         try (Rewrite rewrite = new Rewrite(plan, keys, true, progress)) {
             RewriteForecast forecast = rewrite.forecast(pacer);
             rewrite.finding().ifPresent(findings::add);

@@ -4,7 +4,6 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
-import dev.retag.engine.check.ReferenceSearch.Where;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
@@ -14,11 +13,15 @@ import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.TopologyStamp;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.storednames.ReferenceSearch;
+import dev.retag.engine.storednames.SearchScope;
+import dev.retag.engine.storednames.SourceTags;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The dry run's one pass over the source tags: it sizes every key, counts it, and searches its value. */
@@ -58,7 +61,7 @@ final class SourceScan {
             ClusterPair clusters,
             Plan plan,
             Underway underway,
-            Where where,
+            SearchScope where,
             Pacer pacer,
             Progress progress,
             Consumer<Key> listed) {
@@ -76,8 +79,8 @@ final class SourceScan {
         return scan;
     }
 
-    private SourceScan scan(Where where, SlotSet newSlots, Pacer pacer, Progress progress, Consumer<Key> listed) {
-        KeyScan.Scope scope = where.scope(mapping);
+    private SourceScan scan(SearchScope where, SlotSet newSlots, Pacer pacer, Progress progress, Consumer<Key> listed) {
+        KeyScan.Scope scope = where == SearchScope.ALL ? KeyScan.Scope.ALL : KeyScan.Scope.tagsOf(mapping.sources());
         progress.begin("reading keys", 0, expectedKeys(clusters.source(), scope));
         long started = System.nanoTime();
         TopologyStamp newNames = TopologyStamp.of(clusters.source(), newSlots);
@@ -111,7 +114,8 @@ final class SourceScan {
     }
 
     /** The keys that move are put first, each at the index of its new name. */
-    private void read(List<Key> page, Where where) {
+    private void read(List<Key> page, SearchScope where) {
+        Predicate<Key> stays = where.staying(clusters, mapping);
         List<Key> keys = new ArrayList<>(page.size());
         List<Key> newNames = new ArrayList<>(page.size());
         for (Key key : page) {
@@ -119,8 +123,7 @@ final class SourceScan {
             if (renamed != null) {
                 keys.add(newNames.size(), key);
                 newNames.add(renamed);
-            } else if ((where == Where.ALL || tags.contain(key))
-                    && ReferenceSearch.isBystander(clusters, mapping, key)) {
+            } else if (stays.test(key)) {
                 keys.add(key);
             }
         }
@@ -139,7 +142,7 @@ final class SourceScan {
 
     /** Searches the values, which also show type and deadline. Only the few that were not read whole are asked. */
     private List<KeyStats> measure(List<Key> keys) {
-        List<@Nullable KeyStats> read = references.inspect(keys, KeyStats.sizes(clusters.source(), keys));
+        List<@Nullable KeyStats> read = references.inspect(keys);
         List<Key> unread = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
             if (read.get(i) == null) {

@@ -5,6 +5,7 @@ import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
+import dev.retag.engine.storednames.SearchScope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -53,7 +54,7 @@ public record StayingKeys(ClusterPair clusters, Plan plan, Pacer pacer) {
     }
 
     private Predicate<Key> stays() {
-        Predicate<Key> inSourceTags = ReferenceSearch.staying(clusters, plan.mapping());
+        Predicate<Key> inSourceTags = SearchScope.SOURCE_TAGS.staying(clusters, plan.mapping());
         return key -> plan.mapping().forward(key) == null && inSourceTags.test(key);
     }
 }

@@ -7,7 +7,6 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.check.OtherJobs;
-import dev.retag.engine.check.ReferenceSearch;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.job.Deletion;
 import dev.retag.engine.job.GateOpener;
@@ -46,6 +45,7 @@ import dev.retag.engine.state.JobStore;
 import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.SwitchMarks;
 import dev.retag.engine.storednames.Rewrite;
+import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.switchover.HoldOptions;
 import dev.retag.engine.switchover.Step;
 import dev.retag.engine.sync.Sync;
@@ -73,7 +73,7 @@ public final class Job implements AutoCloseable {
             Stop stop,
             Progress progress,
             Consumer<Step> steps,
-            ReferenceSearch.Where references,
+            SearchScope references,
             @Nullable TrafficSource traffic,
             Duration clientLease,
             @Nullable Duration timeBudget,

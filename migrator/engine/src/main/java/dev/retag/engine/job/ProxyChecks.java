@@ -1,8 +1,6 @@
 package dev.retag.engine.job;
 
 import dev.retag.engine.RetagException;
-import dev.retag.engine.check.ProxiedNames;
-import dev.retag.engine.check.ReferenceSearch;
 import dev.retag.engine.check.traffic.Bypass;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
@@ -11,6 +9,8 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
+import dev.retag.engine.storednames.ProxiedNames;
+import dev.retag.engine.storednames.ReferenceSearch;
 import dev.retag.engine.value.references.References;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

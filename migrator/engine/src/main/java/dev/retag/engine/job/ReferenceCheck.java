@@ -3,27 +3,27 @@ package dev.retag.engine.job;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
-import dev.retag.engine.check.ReferenceSearch;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
+import dev.retag.engine.storednames.ReferenceSearch;
+import dev.retag.engine.storednames.SearchScope;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for stored references in keys that the current wave does not read. */
-public record ReferenceCheck(
-        JobControl control, ClusterPair clusters, Pacer pacer, Plan plan, ReferenceSearch.Where where) {
-    public ReferenceCheck as(Plan otherPlan, ReferenceSearch.Where otherWhere) {
+public record ReferenceCheck(JobControl control, ClusterPair clusters, Pacer pacer, Plan plan, SearchScope where) {
+    public ReferenceCheck as(Plan otherPlan, SearchScope otherWhere) {
         return new ReferenceCheck(control, clusters, pacer, otherPlan, otherWhere);
     }
 
     /** Whether the keys that stay in the source tags are all there is to read. A pass lists those in passing. */
     boolean needsOnlyStayingKeys() {
-        return where == ReferenceSearch.Where.SOURCE_TAGS
+        return where == SearchScope.SOURCE_TAGS
                 && !coversLaterWaves(control.store().read());
     }
 
@@ -34,7 +34,7 @@ public record ReferenceCheck(
         }
         if (listed != null && needsOnlyStayingKeys()) {
             List<Key> staying = listed.stream()
-                    .filter(ReferenceSearch.staying(clusters, plan.mapping()))
+                    .filter(where.staying(clusters, plan.mapping()))
                     .toList();
             return ReferenceSearch.among(staying, clusters, plan, pacer, progress);
         }

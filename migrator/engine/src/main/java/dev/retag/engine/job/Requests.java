@@ -4,12 +4,12 @@ import dev.retag.engine.Clock;
 import dev.retag.engine.Exit;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.check.ReferenceSearch;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
 import dev.retag.engine.state.Json;
 import dev.retag.engine.state.Runner;
+import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.switchover.HoldOptions;
 import java.time.Duration;
 import java.util.Set;
@@ -23,11 +23,7 @@ public final class Requests {
 
     /** A request for the lock has no {@code holding}. */
     public record Request(
-            String who,
-            @Nullable HoldOptions holding,
-            Set<String> accept,
-            ReferenceSearch.Where references,
-            boolean rewrites) {}
+            String who, @Nullable HoldOptions holding, Set<String> accept, SearchScope references, boolean rewrites) {}
 
     public record Answer(Exit exit, String message, JobReport report) {}
 

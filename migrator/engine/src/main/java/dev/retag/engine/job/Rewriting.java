@@ -5,7 +5,6 @@ import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Words;
-import dev.retag.engine.check.ReferenceSearch;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.pace.Throttle;
 import dev.retag.engine.plan.Finding;
@@ -19,6 +18,7 @@ import dev.retag.engine.state.Transitions;
 import dev.retag.engine.storednames.DanglingNames;
 import dev.retag.engine.storednames.LiveKeys;
 import dev.retag.engine.storednames.Rewrite;
+import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.switchover.ClusterGate;
 import dev.retag.engine.switchover.HoldOptions;
 import dev.retag.engine.switchover.RollCall;
@@ -45,14 +45,14 @@ public final class Rewriting implements AutoCloseable {
     private final Progress progress;
     private final Clock clock;
     private Plan plan;
-    private ReferenceSearch.Where where;
+    private SearchScope where;
     private @Nullable Rewrite rewrite;
 
     public Rewriting(
             JobControl control,
             ClusterPair clusters,
             Plan plan,
-            ReferenceSearch.Where where,
+            SearchScope where,
             Throttle throttle,
             Totals totals,
             Progress progress,
@@ -68,7 +68,7 @@ public final class Rewriting implements AutoCloseable {
     }
 
     /** Goes on by another's plan and options, with a new search if they differ. */
-    public void as(Plan otherPlan, ReferenceSearch.Where otherWhere) {
+    public void as(Plan otherPlan, SearchScope otherWhere) {
         if (!otherPlan.equals(plan) || otherWhere != where) {
             close();
         }
@@ -132,7 +132,7 @@ public final class Rewriting implements AutoCloseable {
 
     /** Adds the mark to the change after which the values are rewritten. */
     public Change mark(Change change, boolean toNew) {
-        if (where == ReferenceSearch.Where.ALL) {
+        if (where == SearchScope.ALL) {
             change.set(Field.REWRITTEN_EVERYWHERE, 1);
         }
         return toNew ? change.set(Field.REWRITING, 1).set(Field.REWRITTEN, 1) : change.set(Field.REWRITING, 1);
@@ -221,10 +221,10 @@ public final class Rewriting implements AutoCloseable {
 
     private LiveKeys liveKeys() {
         JobState state = control.known();
-        return ReferenceSearch.liveKeys(
+        return LiveKeys.of(
                 clusters,
                 plan.mapping(),
-                state.has(Field.REWRITTEN_EVERYWHERE) ? ReferenceSearch.Where.ALL : where,
+                state.has(Field.REWRITTEN_EVERYWHERE) ? SearchScope.ALL : where,
                 state.switched());
     }
 

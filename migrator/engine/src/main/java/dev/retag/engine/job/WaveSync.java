@@ -8,7 +8,6 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Workers;
 import dev.retag.engine.bigkey.WholeCopy;
-import dev.retag.engine.check.ReferenceSearch;
 import dev.retag.engine.check.StayingKeys;
 import dev.retag.engine.plan.Case;
 import dev.retag.engine.plan.Finding;
@@ -20,6 +19,8 @@ import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Transitions;
+import dev.retag.engine.storednames.ReferenceSearch;
+import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.switchover.ClusterGate;
 import dev.retag.engine.switchover.RollCall;
 import dev.retag.engine.sync.Sync;
@@ -113,7 +114,7 @@ public final class WaveSync implements AutoCloseable {
     }
 
     /** The same at any time after the pass, by another's plan and options, listing the keys that stay afresh. */
-    public void searchReferences(Plan plan, ReferenceSearch.Where where) {
+    public void searchReferences(Plan plan, SearchScope where) {
         rewriting.as(plan, where);
         searchKeepingUp(() -> {
             staying = new StayingKeys(referenceCheck.clusters(), plan, referenceCheck.pacer()).list();

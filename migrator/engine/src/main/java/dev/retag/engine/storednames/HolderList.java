@@ -25,7 +25,7 @@ import java.util.zip.InflaterInputStream;
 final class HolderList {
     private static final int SLOTS_A_BUCKET = 128;
     private static final int PAGE_BYTES = 16 << 10;
-    private static final long MOST_BYTES = 64 << 20;
+    private static final long MAX_BYTES = 64 << 20;
     private static final int HOLDERS_AT_A_TIME = 20_000;
     private static final List<ValueType> TYPES = List.of(ValueType.values());
 
@@ -54,8 +54,8 @@ final class HolderList {
             bucket.open.reset();
             packedBytes += page.length;
         }
-        if (packedBytes > MOST_BYTES) {
-            throw RetagException.refused("So many keys hold key names that their list passes " + Words.bytes(MOST_BYTES)
+        if (packedBytes > MAX_BYTES) {
+            throw RetagException.refused("So many keys hold key names that their list passes " + Words.bytes(MAX_BYTES)
                     + ". Split the job into several, each with some of the rules.");
         }
     }

@@ -5,16 +5,17 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Case;
 import dev.retag.engine.redis.cluster.KeyScan;
-import dev.retag.engine.redis.cluster.TopologyStamp;
+import dev.retag.engine.redis.cluster.NameFeed;
+import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.engine.value.references.NameRewriter;
 import dev.retag.engine.value.references.StoredName;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -25,17 +26,21 @@ import org.jspecify.annotations.Nullable;
  * that voids the listing or the feed is thrown as a {@link TransientFault}, and then a new search must begin.
  */
 final class Holders implements AutoCloseable {
-    private static final int MOST_RECENT = 100_000;
+    private static final int MAX_RECENT = 100_000;
 
     /** Changed keys are searched during the listing too, whenever this many wait. */
-    private static final int MOST_WAITING = 20_000;
+    private static final int MAX_WAITING = 20_000;
+
+    private static final int MAX_CHANGED = 200_000;
 
     private final LiveKeys keys;
     private final NameRewriter rewriter;
     private final Function<Inspector.Found, @Nullable StoredName> objection;
     private final Progress progress;
-    private final @Nullable ChangedKeys feed;
-    private final Map<LiveKeys.Part, TopologyStamp> stamps = new LinkedHashMap<>();
+    private final boolean following;
+    private final NameFeed feed = new NameFeed();
+    private final Set<LiveKeys.Place> changed = ConcurrentHashMap.newKeySet();
+    private volatile boolean overflowed;
 
     /** Under the names that they have once the switch is made. Some may no longer hold any, or stand here twice. */
     private final HolderList listed = new HolderList();
@@ -58,27 +63,27 @@ final class Holders implements AutoCloseable {
         this.objection = objection;
         this.progress = progress;
         this.objections = new Objections(keys.mapping(), accepted);
-        this.feed = follow && ChangedKeys.isAllowed(keys) ? new ChangedKeys() : null;
+        this.following = follow && NameFeed.isAllowed(keys.clusters());
     }
 
     /** Reads every live key once. */
     Holders search(Pacer pacer) {
         progress.begin("searching values for key names", 0, 0);
-        for (LiveKeys.Part part : rewriter.hasNothingToFind() ? List.<LiveKeys.Part>of() : keys.parts()) {
-            TopologyStamp stamp = TopologyStamp.of(part.cluster(), part.scope().slots());
-            stamps.put(part, stamp);
-            if (feed != null) {
-                feed.follow(part, stamp.nodes());
+        List<LiveKeys.Part> parts = rewriter.hasNothingToFind() ? List.of() : keys.parts();
+        for (LiveKeys.Part part : parts) {
+            List<Node> nodes = feed.watchNodes(part.cluster(), part.scope().slots());
+            if (following) {
+                feed.track(part.cluster(), nodes, part.prefixes(), key -> noteChange(part, key));
             }
         }
         Inspector inspector = new Inspector(keys, rewriter, pacer, progress);
-        for (LiveKeys.Part part : stamps.keySet()) {
+        for (LiveKeys.Part part : parts) {
             KeyScan.each(part.cluster(), part.scope(), page -> {
                 inspector.inspect(page.stream().filter(part.wanted()).toList(), part.onTarget(), found -> {
                     judge(found);
                     listed.add(afterSwitch(found.holder()));
                 });
-                if (feed != null && feed.waiting() > MOST_WAITING) {
+                if (changed.size() > MAX_WAITING) {
                     catchUp(pacer);
                 }
             });
@@ -87,21 +92,34 @@ final class Holders implements AutoCloseable {
         return this;
     }
 
+    private void noteChange(LiveKeys.Part part, Key key) {
+        if (changed.size() >= MAX_CHANGED) {
+            overflowed = true;
+        } else if (part.wanted().test(key)) {
+            changed.add(new LiveKeys.Place(key, part.onTarget()));
+        }
+    }
+
     boolean isFollowing() {
-        return feed != null;
+        return following;
     }
 
     /** Searches the keys that have changed, and returns those of them that hold names. */
     List<Key> catchUp(Pacer pacer) {
-        List<LiveKeys.Place> changed = Objects.requireNonNull(feed).take();
+        feed.barrier();
+        if (overflowed) {
+            throw TransientFault.change("keys changed faster than they could be searched for stored names");
+        }
+        List<LiveKeys.Place> taken = List.copyOf(changed);
+        taken.forEach(changed::remove);
         Inspector inspector = new Inspector(keys, rewriter, pacer, progress);
         List<Key> holding = new ArrayList<>();
-        for (LiveKeys.Place place : changed) {
+        for (LiveKeys.Place place : taken) {
             objections.remove(place.key());
             recent.remove(keys.once(rewriter.renaming().toNew(), place.key(), place.onTarget()));
         }
         for (boolean onTarget : new boolean[] {false, true}) {
-            List<Key> here = changed.stream()
+            List<Key> here = taken.stream()
                     .filter(place -> place.onTarget() == onTarget)
                     .map(LiveKeys.Place::key)
                     .toList();
@@ -112,7 +130,7 @@ final class Holders implements AutoCloseable {
                 holding.add(found.holder().key());
             });
         }
-        if (recent.size() > MOST_RECENT) {
+        if (recent.size() > MAX_RECENT) {
             recent.values().forEach(listed::add);
             recent.clear();
         }
@@ -124,7 +142,7 @@ final class Holders implements AutoCloseable {
 
     /** Confirms that the nodes that were searched are still those that take the writes. */
     void confirmNodes() {
-        stamps.forEach((part, stamp) -> stamp.confirm(part.cluster()));
+        feed.confirmNodes();
     }
 
     private void judge(Inspector.Found found) {
@@ -151,16 +169,14 @@ final class Holders implements AutoCloseable {
                     || (!recent.isEmpty() && recent.containsKey(new LiveKeys.Place(holder.key(), holder.onTarget()))));
             some.accept(holders);
         });
-        List<Holder> changed = new ArrayList<>(recent.values());
-        changed.removeIf(holder -> holder.names() == 0);
-        some.accept(HolderList.bySlot(changed));
+        List<Holder> latest = new ArrayList<>(recent.values());
+        latest.removeIf(holder -> holder.names() == 0);
+        some.accept(HolderList.bySlot(latest));
     }
 
     /** Ends the feed. The list stays. */
     @Override
     public void close() {
-        if (feed != null) {
-            feed.close();
-        }
+        feed.close();
     }
 }

@@ -5,6 +5,7 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.Progress;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.Dump;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.value.references.NameRewriter;
@@ -53,7 +54,7 @@ final class Inspector {
         Cluster cluster = keys.cluster(onTarget);
         pacer.inBatches(names, some -> {
             List<Holder> suspects = new ArrayList<>();
-            for (Holder suspect : Suspects.among(cluster, some, onTarget, rewriter, pacer, progress)) {
+            for (Holder suspect : suspects(cluster, some, onTarget)) {
                 if (ElementScan.isReadable(suspect.type(), suspect.bytes())) {
                     suspects.add(suspect);
                 } else {
@@ -62,6 +63,42 @@ final class Inspector {
             }
             reader.inBatches(suspects, pacer.batchKeys(), batch -> examine(cluster, batch, found));
         });
+    }
+
+    /** The keys that may hold a name, by one read of each whole value. A big key is not read, so it is among them. */
+    private List<Holder> suspects(Cluster cluster, List<Key> names, boolean onTarget) {
+        List<ValueReader.Value<FirstLook>> values = new ArrayList<>();
+        var unused = new ValueReader(cluster, pacer, progress).read(names, key -> new FirstLook(), value -> {
+            if (value.search().mayHoldName || value.dump().isBig()) {
+                value.search().bytes += value.dump().isBig() ? value.dump().size() : 0;
+                // Without its payload, which a whole batch of suspects would otherwise keep.
+                values.add(new ValueReader.Value<>(value.key(), value.search(), Dump.ABSENT, false));
+            }
+        });
+        List<Reply> types = cluster.callAll(
+                values.stream().map(value -> Command.of("TYPE", value.key())).toList());
+        List<Holder> holders = new ArrayList<>(values.size());
+        for (int i = 0; i < values.size(); i++) {
+            ValueType type = ValueType.parse(types.get(i).text());
+            FirstLook look = values.get(i).search();
+            if (type != null) {
+                holders.add(new Holder(values.get(i).key(), onTarget, type, 0, look.elements, look.bytes));
+            }
+        }
+        return holders;
+    }
+
+    private final class FirstLook implements Consumer<byte[]> {
+        boolean mayHoldName;
+        long elements;
+        long bytes;
+
+        @Override
+        public void accept(byte[] element) {
+            elements++;
+            bytes += element.length;
+            mayHoldName = mayHoldName || rewriter.mayHoldName(element);
+        }
     }
 
     private void examine(Cluster cluster, List<Holder> batch, Consumer<Found> found) {

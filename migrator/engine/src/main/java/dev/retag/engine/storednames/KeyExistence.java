@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 
 /** Answers the rewriter's questions about which keys exist, with one round trip for a whole page of elements. */
 final class KeyExistence {
-    private static final int MOST_REMEMBERED = 20_000;
+    private static final int MAX_REMEMBERED = 20_000;
     private static final int BATCH = 1_000;
 
     private final LiveKeys keys;
@@ -29,7 +29,7 @@ final class KeyExistence {
 
     /** Runs pure work, and runs it again with the answers for as long as it asks about names that are not known yet. */
     <T> T answering(Function<Predicate<Key>, T> work) {
-        if (known.size() > MOST_REMEMBERED) {
+        if (known.size() > MAX_REMEMBERED) {
             known.clear();
         }
         while (true) {

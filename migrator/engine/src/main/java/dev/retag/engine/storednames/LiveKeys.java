@@ -26,6 +26,10 @@ public record LiveKeys(
     /** A name on one of the two clusters. */
     record Place(Key key, boolean onTarget) {}
 
+    public static LiveKeys of(ClusterPair clusters, Mapping mapping, SearchScope scope, SlotSet switched) {
+        return new LiveKeys(clusters, mapping, switched, scope.listing(mapping), scope.staying(clusters, mapping));
+    }
+
     /** The same keys after a switch. */
     public LiveKeys withSwitched(SlotSet slots) {
         return new LiveKeys(clusters, mapping, slots, scope, stays);

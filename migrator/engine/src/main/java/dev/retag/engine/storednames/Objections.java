@@ -14,8 +14,8 @@ import java.util.function.Predicate;
 
 /** The keys whose stored names stand in the way, by family. Past a bound they are only counted. */
 final class Objections {
-    private static final int MOST_A_FAMILY = 100;
-    private static final int MOST_FAMILIES = 200;
+    private static final int MAX_A_FAMILY = 100;
+    private static final int MAX_FAMILIES = 200;
 
     private static final class Family {
         final StoredName example;
@@ -47,9 +47,9 @@ final class Objections {
     void add(StoredName name) {
         String shape = familyOf(name.holder(), mapping);
         // Only the whole code can accept the families that have no name of their own.
-        boolean named = families.size() < MOST_FAMILIES || families.containsKey(shape) || accepted.test(shape);
+        boolean named = families.size() < MAX_FAMILIES || families.containsKey(shape) || accepted.test(shape);
         Family family = families.computeIfAbsent(named ? shape : "", any -> new Family(name));
-        if (family.keys.size() < MOST_A_FAMILY) {
+        if (family.keys.size() < MAX_A_FAMILY) {
             family.keys.put(name.holder(), name);
             remembered.put(name.holder(), family);
         } else {

@@ -14,8 +14,8 @@ import java.util.Map;
  * @param stopMs an estimate of how long the rewrite keeps the writers stopped
  */
 public record RewriteForecast(long names, long keys, List<Family> families, long stopMs) {
-    private static final int MOST_COUNTED = 10_000;
-    private static final int MOST_SHOWN = 20;
+    private static final int MAX_COUNTED = 10_000;
+    private static final int MAX_SHOWN = 20;
 
     /** @param shape of the keys' old names, such as {@code {tenant:42}:order:<id>:head} */
     public record Family(String shape, String type, long keys, long names) {}
@@ -27,7 +27,7 @@ public record RewriteForecast(long names, long keys, List<Family> families, long
             estimate.add(holder);
             String shape = Objections.familyOf(holder.key(), live.mapping());
             String type = holder.type().word();
-            if (families.size() < MOST_COUNTED || families.containsKey(type + shape)) {
+            if (families.size() < MAX_COUNTED || families.containsKey(type + shape)) {
                 families.merge(
                         type + shape,
                         new Family(shape, type, 1, holder.names()),
@@ -41,7 +41,7 @@ public record RewriteForecast(long names, long keys, List<Family> families, long
                         .sorted(Comparator.comparingLong(Family::names)
                                 .reversed()
                                 .thenComparing(Family::shape))
-                        .limit(MOST_SHOWN)
+                        .limit(MAX_SHOWN)
                         .toList(),
                 estimate.millis(live.clusters()));
     }

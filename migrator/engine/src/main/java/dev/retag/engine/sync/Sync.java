@@ -10,6 +10,7 @@ import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.pace.Throttle;
 import dev.retag.engine.reconcile.Mirror;
 import dev.retag.engine.reconcile.Outcome;
+import dev.retag.engine.redis.cluster.NameFeed;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.List;
 import java.util.Objects;
@@ -234,7 +235,7 @@ public final class Sync implements AutoCloseable {
 
     /** Whether the servers allow a change feed. */
     public boolean isTracking() {
-        return TrackingFeed.isAllowed(keys.live().clusters());
+        return NameFeed.isAllowed(keys.live().clusters());
     }
 
     public long verifiedKeys() {

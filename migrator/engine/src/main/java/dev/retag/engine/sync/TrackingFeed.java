@@ -6,16 +6,9 @@ import dev.retag.engine.Clock;
 import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
-import dev.retag.engine.redis.cluster.ClusterPair;
-import dev.retag.engine.redis.cluster.Right;
-import dev.retag.engine.redis.cluster.SharedBarrier;
-import dev.retag.engine.redis.cluster.TopologyStamp;
-import dev.retag.engine.redis.cluster.Tracker;
+import dev.retag.engine.redis.cluster.NameFeed;
 import dev.retag.engine.redis.wire.Node;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 
 /** A change feed by CLIENT TRACKING. Where that is not allowed, it still notices a failover or a moved slot. */
@@ -23,9 +16,7 @@ final class TrackingFeed implements ChangeFeed {
     private final Namespace standby;
     private final ChangeBacklog backlog;
     private final OwnWriteFilter ownWrites = new OwnWriteFilter();
-    private final List<Tracker> trackers = new ArrayList<>();
-    private final Map<Namespace, TopologyStamp> stamps = new LinkedHashMap<>();
-    private final SharedBarrier barrier = Tracker.barrierOf(trackers);
+    private final NameFeed feed = new NameFeed();
 
     private TrackingFeed(KeyRange keys, Clock clock) {
         this.standby = keys.standby();
@@ -46,10 +37,6 @@ final class TrackingFeed implements ChangeFeed {
         return open(keys, false, clock);
     }
 
-    static boolean isAllowed(ClusterPair clusters) {
-        return clusters.all().stream().allMatch(cluster -> cluster.allows(Right.TRACKING));
-    }
-
     private static ChangeFeed open(KeyRange keys, boolean liveToo, Clock clock) {
         TrackingFeed feed = new TrackingFeed(keys, clock);
         try {
@@ -63,24 +50,23 @@ final class TrackingFeed implements ChangeFeed {
     }
 
     private void track(Namespace side, SlotSet slots, boolean names) {
-        TopologyStamp stamp = TopologyStamp.of(side.cluster(), side.scope(slots).slots());
-        stamps.put(side, stamp);
+        List<Node> nodes = feed.watchNodes(side.cluster(), side.scope(slots).slots());
         List<byte[]> prefixes =
                 names ? side.patterns().stream().map(KeyPattern::prefix).toList() : List.of();
         boolean written = side.isNew() == standby.isNew();
-        for (Node node : isAllowed(side.clusters()) ? stamp.nodes() : List.<Node>of()) {
-            trackers.add(Tracker.open(side.cluster(), node, prefixes, name -> {
+        if (NameFeed.isAllowed(side.clusters())) {
+            feed.track(side.cluster(), nodes, prefixes, name -> {
                 NamePair pair = written && ownWrites.drops(name) ? null : side.pairOf(name);
                 if (pair != null && slots.contains(pair.newName().slot())) {
                     backlog.add(pair);
                 }
-            }));
+            });
         }
     }
 
     @Override
     public boolean isTracking() {
-        return !trackers.isEmpty();
+        return feed.isTracking();
     }
 
     @Override
@@ -90,7 +76,7 @@ final class TrackingFeed implements ChangeFeed {
 
     @Override
     public void barrier() {
-        barrier.pass();
+        feed.barrier();
     }
 
     @Override
@@ -100,16 +86,16 @@ final class TrackingFeed implements ChangeFeed {
 
     @Override
     public void confirmNodes() {
-        stamps.forEach((side, stamp) -> stamp.confirm(side.cluster()));
+        feed.confirmNodes();
     }
 
     @Override
     public void confirmConnections() {
-        trackers.forEach(Tracker::confirm);
+        feed.confirmConnections();
     }
 
     @Override
     public void close() {
-        trackers.forEach(Tracker::close);
+        feed.close();
     }
 }

@@ -1,8 +1,7 @@
-package dev.retag.engine.check;
+package dev.retag.engine.storednames;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
-import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Case;
@@ -14,16 +13,12 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.Dump;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.KeyStats;
-import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.storednames.LiveKeys;
-import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.references.Obstacle;
 import dev.retag.engine.value.references.References;
 import dev.retag.engine.value.references.StoredName;
 import dev.retag.engine.value.types.ElementScan;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,18 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReferenceSearch {
     private static final long POSITION_EVERY = TimeUnit.SECONDS.toNanos(1);
 
-    private static final int MOST_CASES = 50;
-
-    public enum Where {
-        /** The keys that move, and those that share a tag with them. */
-        SOURCE_TAGS,
-        /** Every key of the source cluster. */
-        ALL;
-
-        KeyScan.Scope scope(Mapping mapping) {
-            return this == ALL ? KeyScan.Scope.ALL : KeyScan.Scope.tagsOf(mapping.sources());
-        }
-    }
+    private static final int MAX_CASES = 50;
 
     /** {@code count} keys hold such a name; for {@link Finding#storedReference}. */
     public record Result(long count, List<Case> examples) {}
@@ -68,7 +52,7 @@ public final class ReferenceSearch {
     private long holders;
     private final AtomicLong bytesRead = new AtomicLong();
 
-    ReferenceSearch(Cluster cluster, Plan plan, Pacer pacer, Progress progress) {
+    public ReferenceSearch(Cluster cluster, Plan plan, Pacer pacer, Progress progress) {
         this.cluster = cluster;
         this.mapping = plan.mapping();
         this.references = references(plan).except(new ProxiedNames(cluster, plan));
@@ -94,7 +78,7 @@ public final class ReferenceSearch {
     public static Result find(
             ClusterPair clusters,
             Plan plan,
-            Where where,
+            SearchScope where,
             boolean includeMoving,
             Pacer pacer,
             Progress progress,
@@ -102,7 +86,7 @@ public final class ReferenceSearch {
             Consumer<String> reached) {
         Cluster source = clusters.source();
         Mapping mapping = plan.mapping();
-        Predicate<Key> stays = staying(clusters, mapping, where);
+        Predicate<Key> stays = where.staying(clusters, mapping);
         Predicate<Key> wanted = key -> mapping.forward(key) != null ? includeMoving : stays.test(key);
         // A position holds only for a search of the same keys.
         String kind = where + (includeMoving ? "+moving " : " ");
@@ -110,7 +94,7 @@ public final class ReferenceSearch {
                 new AtomicReference<>(position.startsWith(kind) ? position.substring(kind.length()) : "");
         return source.retrying(() -> {
             progress.begin("searching values for old names", 0, 0);
-            try (KeyScan scan = new KeyScan(source, where.scope(mapping), Objects.requireNonNull(clean.get()))) {
+            try (KeyScan scan = new KeyScan(source, where.listing(mapping), Objects.requireNonNull(clean.get()))) {
                 return new ReferenceSearch(source, plan, pacer, progress).search(scan, wanted, at -> {
                     clean.set(at);
                     reached.accept(kind + at);
@@ -122,33 +106,14 @@ public final class ReferenceSearch {
     /** Searches keys that were listed already. */
     public static Result among(List<Key> keys, ClusterPair clusters, Plan plan, Pacer pacer, Progress progress) {
         ReferenceSearch search = new ReferenceSearch(clusters.source(), plan, pacer, progress);
-        search.inspect(keys);
+        var unused = search.inspect(keys);
         return search.result();
-    }
-
-    /** The same keys for a rewrite, with the moving ones under their new names in the {@code switched} slots. */
-    public static LiveKeys liveKeys(ClusterPair clusters, Mapping mapping, Where where, SlotSet switched) {
-        return new LiveKeys(clusters, mapping, switched, where.scope(mapping), staying(clusters, mapping, where));
-    }
-
-    private static Predicate<Key> staying(ClusterPair clusters, Mapping mapping, Where where) {
-        return where == Where.ALL ? key -> isBystander(clusters, mapping, key) : staying(clusters, mapping);
-    }
-
-    /** Of the keys that no rule moves, those that {@link Where#SOURCE_TAGS} covers. */
-    public static Predicate<Key> staying(ClusterPair clusters, Mapping mapping) {
-        SourceTags tags = new SourceTags(mapping);
-        return key -> tags.contain(key) && isBystander(clusters, mapping, key);
-    }
-
-    private void inspect(List<Key> keys) {
-        NameScans.inBatches(keys, pacer, batch -> inspect(batch, KeyStats.sizes(cluster, batch)));
     }
 
     private Result search(KeyScan scan, Predicate<Key> wanted, Consumer<String> clean) {
         long reportedAt = System.nanoTime();
         for (List<Key> page = scan.next(); page != null; page = scan.next()) {
-            inspect(page.stream().filter(wanted).toList());
+            var unused = inspect(page.stream().filter(wanted).toList());
             if (holders == 0 && System.nanoTime() - reportedAt > POSITION_EVERY) {
                 clean.accept(scan.position());
                 reportedAt = System.nanoTime();
@@ -157,37 +122,41 @@ public final class ReferenceSearch {
         return result();
     }
 
-    /** Whether a key that no rule moves is the application's, rather than retag's or a copy. */
-    static boolean isBystander(ClusterPair clusters, Mapping mapping, Key key) {
-        return !OwnKeys.isOwn(key) && (clusters.separate() || mapping.back(key) == null);
-    }
-
     /**
-     * Reads these keys, of these sizes, in paced batches. Thread-safe.
+     * Searches these keys. Thread-safe.
      *
-     * @return for each key, what its value showed of it, with the type "stream" or "other"; null if it is gone, or too big to be read whole
+     * @return for each key, what its value showed of it, with the type "stream" or "other"; null if it is gone, or too
+     *     big to be read whole
      */
-    List<@Nullable KeyStats> inspect(List<Key> keys, long[] sizes) {
+    public List<@Nullable KeyStats> inspect(List<Key> keys) {
         List<@Nullable KeyStats> stats = new ArrayList<>(keys.size());
-        int from = 0;
-        while (from < keys.size()) {
-            int most = Math.min(keys.size(), from + pacer.batchKeys());
-            int to = from;
-            long bytes = 0;
-            do {
-                bytes += Math.min(sizes[to++], Dump.BIG);
-            } while (to < most && bytes < pacer.batchBytes());
-            read(keys.subList(from, to), Arrays.copyOfRange(sizes, from, to), stats);
-            from = to;
-        }
+        ValueReader reader = new ValueReader(cluster, pacer, progress);
+        pacer.inBatches(keys, batch -> {
+            pacer.admit(0);
+            bytesRead.addAndGet(reader.read(batch, references::first, value -> stats.add(judge(value))));
+        });
         return stats;
     }
 
-    synchronized Result result() {
+    private @Nullable KeyStats judge(ValueReader.Value<References.First> value) {
+        Dump dump = value.dump();
+        if (dump.isBig() && !readInPages(value.key(), dump.size(), value.search())) {
+            found(new Case("", new StoredName(value.key(), null, Obstacle.UNREADABLE).toString(), 1));
+        }
+        Key name = value.search().name();
+        if (name != null) {
+            found(Case.reference(mapping, value.key(), name));
+        }
+        return dump.payload() == null
+                ? null
+                : new KeyStats(value.isStream() ? "stream" : "other", dump.size(), dump.deadline() > 0);
+    }
+
+    public synchronized Result result() {
         return new Result(holders, List.copyOf(examples.values()));
     }
 
-    long bytesRead() {
+    public long bytesRead() {
         return bytesRead.get();
     }
 
@@ -197,38 +166,9 @@ public final class ReferenceSearch {
         bytesRead.addAndGet(bytes);
     }
 
-    private void read(List<Key> keys, long[] sizes, List<@Nullable KeyStats> stats) {
-        pacer.admit(keys.size());
-        List<Dump> dumps = Dump.read(cluster, keys, sizes);
-        long now = System.currentTimeMillis();
-        long bytes = 0;
-        for (int i = 0; i < keys.size(); i++) {
-            Key key = keys.get(i);
-            References.First first = references.first(key);
-            byte[] payload = dumps.get(i).payload();
-            KeyStats seen = null;
-            if (payload != null) {
-                bytes += payload.length;
-                boolean stream = Fingerprint.of(dumps.get(i), now, first).isStream();
-                seen = new KeyStats(
-                        stream ? "stream" : "other", sizes[i], dumps.get(i).deadline() > 0);
-            } else if (dumps.get(i).isBig() && !readInPages(key, dumps.get(i).size(), first)) {
-                found(new Case("", new StoredName(key, null, Obstacle.UNREADABLE).toString(), 1));
-            }
-            stats.add(seen);
-            Key name = first.name();
-            if (name != null) {
-                found(Case.reference(mapping, key, name));
-            }
-        }
-        spent(bytes);
-        progress.read(keys.size(), 0);
-        progress.advance(keys.size());
-    }
-
     private synchronized void found(Case holder) {
         holders++;
-        if (examples.size() < MOST_CASES) {
+        if (examples.size() < MAX_CASES) {
             examples.putIfAbsent(holder.name(), holder);
         }
     }

@@ -1,4 +1,4 @@
-package dev.retag.engine.check;
+package dev.retag.engine.storednames;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,13 +12,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The tags that a plan's rules take keys from. A scan by glob finds more than these. */
-final class SourceTags {
+public final class SourceTags {
     private static final Pattern ESCAPE = Pattern.compile("\\\\(?:\\\\|x7[bBdD])");
 
     /** Each with its opening brace, so that a tag such as {retag:x} is not taken for a reserved name. */
     private final List<KeyPattern> tags;
 
-    SourceTags(Mapping mapping) {
+    public SourceTags(Mapping mapping) {
         List<Rule> identities = mapping.rules().stream()
                 .map(rule -> Key.of(withPlainBraces(rule.from())).tag())
                 .filter(Objects::nonNull)
@@ -29,7 +29,7 @@ final class SourceTags {
         this.tags = Mapping.of(List.of(), identities).sources();
     }
 
-    boolean contain(Key key) {
+    public boolean contain(Key key) {
         Key tag = key.tag();
         if (tag == null) {
             return false;

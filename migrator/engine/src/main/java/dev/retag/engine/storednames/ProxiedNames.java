@@ -1,4 +1,4 @@
-package dev.retag.engine.check;
+package dev.retag.engine.storednames;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
@@ -26,7 +26,7 @@ public final class ProxiedNames implements BiPredicate<Key, Key> {
     }
 
     /** The ids that are registered at the gate. */
-    static Set<String> clients(Cluster source, Plan plan) {
+    public static Set<String> clients(Cluster source, Plan plan) {
         return source.call(Command.of("HGETALL", OwnKeys.ofJob(plan.job(), "clients")))
                 .fields()
                 .keySet();
@@ -42,7 +42,7 @@ public final class ProxiedNames implements BiPredicate<Key, Key> {
                 : plan;
     }
 
-    static boolean isBehindProxies(Cluster source, Plan plan) {
+    public static boolean isBehindProxies(Cluster source, Plan plan) {
         return areAllProxies(clients(source, plan));
     }
 

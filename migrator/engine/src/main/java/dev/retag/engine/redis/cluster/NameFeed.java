@@ -1,0 +1,58 @@
+package dev.retag.engine.redis.cluster;
+
+import dev.retag.client.names.Key;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.redis.wire.Node;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * The names of changed keys, from the primaries of some slots. Anything that could hide a change is thrown as a
+ * {@link TransientFault}. Where CLIENT TRACKING is not allowed, it still notices a failover or a moved slot.
+ */
+public final class NameFeed implements AutoCloseable {
+    private final List<Tracker> trackers = new ArrayList<>();
+    private final List<Runnable> nodeChecks = new ArrayList<>();
+    private final SharedBarrier barrier = Tracker.barrierOf(trackers);
+
+    public static boolean isAllowed(ClusterPair clusters) {
+        return clusters.all().stream().allMatch(cluster -> cluster.allows(Right.TRACKING));
+    }
+
+    /** Adds these slots' primaries to those that {@link #confirmNodes} checks, and returns them. */
+    public List<Node> watchNodes(Cluster cluster, SlotSet slots) {
+        TopologyStamp stamp = TopologyStamp.of(cluster, slots);
+        nodeChecks.add(() -> stamp.confirm(cluster));
+        return stamp.nodes();
+    }
+
+    /** Comes before the first barrier. The listener runs on a connection's thread. */
+    public void track(Cluster cluster, List<Node> nodes, List<byte[]> prefixes, Consumer<Key> changed) {
+        nodes.forEach(node -> trackers.add(Tracker.open(cluster, node, prefixes, changed)));
+    }
+
+    public boolean isTracking() {
+        return !trackers.isEmpty();
+    }
+
+    /** Returns once every write acknowledged so far has been reported. */
+    public void barrier() {
+        barrier.pass();
+    }
+
+    /** Confirms that the nodes that are listened to are still those that take the writes. */
+    public void confirmNodes() {
+        nodeChecks.forEach(Runnable::run);
+    }
+
+    /** Confirms, without a round trip, that no connection has been lost. */
+    public void confirmConnections() {
+        trackers.forEach(Tracker::confirm);
+    }
+
+    @Override
+    public void close() {
+        trackers.forEach(Tracker::close);
+    }
+}
