@@ -10,6 +10,7 @@ import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.types.Chunks;
+import dev.retag.engine.value.types.Destination;
 import dev.retag.it.lab.Calls;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
@@ -63,7 +64,7 @@ final class Workbench {
             replies.forEach(reply -> largestReply = Math.max(largestReply, size(reply)));
             return replies;
         };
-        Chunks.Destination destination = new Chunks.Destination(cluster, COPY, command -> {
+        Destination destination = new Destination(cluster, COPY, command -> {
             largestCommand = Math.max(largestCommand, command.size());
             commands.add(Command.of("EVAL", "return redis.call(unpack(ARGV))", 1, COPY)
                     .addAll(command));

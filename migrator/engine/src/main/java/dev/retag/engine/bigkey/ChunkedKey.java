@@ -14,6 +14,8 @@ import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.state.Contents;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.types.Chunks;
+import dev.retag.engine.value.types.Destination;
+import dev.retag.engine.value.types.ValueAdapter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One name of a key too big to DUMP, on a connection of its own that WATCHes it from the start. */
 final class ChunkedKey implements AutoCloseable {
-    /** A value that chunks cannot carry is dumped whole up to this size, and refused above it. */
-    private static final long LARGEST_WHOLE = 16 << 20;
 
     private static final String JOIN = "redis.call('SET', KEYS[1], table.concat(redis.call('LRANGE', KEYS[1], 0, -1)))";
 
@@ -101,11 +101,11 @@ final class ChunkedKey implements AutoCloseable {
     }
 
     /** Throws {@link Chunks.Inexact}, perhaps midway, if it takes {@link #copyWhole}. */
-    Contents copy(Chunks.Destination destination) {
+    Contents copy(Destination destination) {
         return withDeadline(key, Chunks.copy(paced, key, destination, now(), element -> {}));
     }
 
-    Contents copyWhole(Chunks.Destination destination, Chunks.Inexact why) {
+    Contents copyWhole(Destination destination, Chunks.Inexact why) {
         byte[] payload = dump(key, why);
         destination.out().accept(Command.of("RESTORE", destination.key(), 0, payload, "REPLACE"));
         return withDeadline(key, Fingerprint.of(payload, now()));
@@ -117,7 +117,7 @@ final class ChunkedKey implements AutoCloseable {
             return;
         }
         out.accept(Command.of("UNLINK", key));
-        Chunks.Destination file = new Chunks.Destination(
+        Destination file = new Destination(
                 connection(),
                 key,
                 command -> out.accept(command.toString().equals("JOIN") ? Command.of("EVAL", JOIN, 1, key) : command));
@@ -166,7 +166,7 @@ final class ChunkedKey implements AutoCloseable {
 
     private byte[] dump(Key name, Chunks.Inexact why) {
         long size = KeyStats.sizes(cluster, List.of(name))[0];
-        Reply payload = size > LARGEST_WHOLE
+        Reply payload = size > ValueAdapter.LARGEST_OPAQUE
                 ? null
                 : paced.callAll(List.of(Command.of("DUMP", name))).get(0);
         if (payload == null || payload.isError("TOOLONG")) {

@@ -18,6 +18,7 @@ import dev.retag.engine.state.JobLock;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.Runner;
 import dev.retag.engine.value.types.Chunks;
+import dev.retag.engine.value.types.Destination;
 import java.util.BitSet;
 import java.util.List;
 
@@ -73,7 +74,7 @@ public final class ChunkedWriter {
     }
 
     private Contents build(NamePair pair, ChunkedKey watch, TemporaryKey temporary, Pacer pacer) {
-        Chunks.Destination destination = temporary.destination(watch.connection());
+        Destination destination = temporary.destination(watch.connection());
         Contents copied;
         boolean whole = false;
         try (ChunkedKey live =

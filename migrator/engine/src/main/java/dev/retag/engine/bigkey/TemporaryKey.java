@@ -20,7 +20,7 @@ import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.Runner;
-import dev.retag.engine.value.types.Chunks;
+import dev.retag.engine.value.types.Destination;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -68,8 +68,8 @@ final class TemporaryKey implements AutoCloseable {
     }
 
     /** Takes a copy's commands, and sends them in pipelines on this connection. The last one needs {@link #flush}. */
-    Chunks.Destination destination(Commands connection) {
-        return new Chunks.Destination(connection, name, command -> {
+    Destination destination(Commands connection) {
+        return new Destination(connection, name, command -> {
             pipeline.add(CHUNK.on(List.of(name), lock).addAll(command));
             waiting += command.size();
             if (waiting >= PIPELINE_BYTES || pipeline.size() >= PIPELINE_COMMANDS) {

@@ -3,6 +3,7 @@ package dev.retag.engine.bigkey;
 import dev.retag.engine.Clock;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.value.types.Chunks;
+import dev.retag.engine.value.types.Destination;
 import java.nio.charset.StandardCharsets;
 import java.util.OptionalLong;
 
@@ -24,10 +25,10 @@ final class TrialCopy {
 
     OptionalLong run(ChunkedKey live, TemporaryKey temporary) {
         long length = live.length();
-        Chunks.Destination destination = temporary.destination(temporary.node());
+        Destination destination = temporary.destination(temporary.node());
         long began = clock.millis();
         try {
-            live.copy(new Chunks.Destination(destination.db(), destination.key(), command -> {
+            live.copy(new Destination(destination.db(), destination.key(), command -> {
                 destination.out().accept(command);
                 copied += elementsOf(command);
                 if (copied > 1 && clock.millis() - began > LONGEST_MS) {

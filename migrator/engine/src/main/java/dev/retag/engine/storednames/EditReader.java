@@ -7,7 +7,7 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.value.references.NameRewriter;
 import dev.retag.engine.value.types.Element;
-import dev.retag.engine.value.types.ElementScan;
+import dev.retag.engine.value.types.ValueAdapter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -52,11 +52,11 @@ final class EditReader {
      * @param serversFree runs when a round has been read, and the work on it begins
      */
     void read(Cluster cluster, List<Holder> batch, Runnable serversFree, Consumer<List<Page>> round) {
-        List<ElementScan> scans = new ArrayList<>(batch.size());
+        List<ValueAdapter> scans = new ArrayList<>(batch.size());
         List<Integer> open = new ArrayList<>(batch.size());
         for (Holder holder : batch) {
             open.add(scans.size());
-            ElementScan scan = new ElementScan(holder.key(), holder.type(), holder.firstPage());
+            ValueAdapter scan = holder.pages();
             scans.add(still ? scan.whileStill() : scan);
         }
         while (!open.isEmpty()) {

@@ -1,9 +1,10 @@
 package dev.retag.engine.storednames;
 
 import dev.retag.client.names.Key;
+import dev.retag.engine.value.format.ValueType;
 import dev.retag.engine.value.references.NameRewriter;
-import dev.retag.engine.value.types.ElementScan;
-import dev.retag.engine.value.types.ValueType;
+import dev.retag.engine.value.types.PageSize;
+import dev.retag.engine.value.types.ValueAdapter;
 
 /**
  * A key whose value holds names that change, or may.
@@ -13,9 +14,9 @@ import dev.retag.engine.value.types.ValueType;
  * @param bytes the size of those
  */
 record Holder(Key key, boolean onTarget, ValueType type, long names, long elements, long bytes) {
-    /** A page of this many is likely to be within {@link ElementScan#PAGE_BYTES}, however uneven they are. */
-    int firstPage() {
-        return bytes <= ElementScan.PAGE_BYTES ? ElementScan.MAX_ELEMENTS : 1;
+    ValueAdapter pages() {
+        ValueAdapter adapter = ValueAdapter.of(key, type);
+        return bytes <= PageSize.BYTES ? adapter.knownSmall() : adapter;
     }
 
     /** What one page of it can add to a batch. */

@@ -4,7 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.Slots;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Words;
-import dev.retag.engine.value.types.ValueType;
+import dev.retag.engine.value.format.ValueType;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -8,12 +8,12 @@ import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Dump;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.value.format.ValueType;
 import dev.retag.engine.value.references.NameRewriter;
 import dev.retag.engine.value.references.Obstacle;
 import dev.retag.engine.value.references.StoredName;
 import dev.retag.engine.value.types.Element;
-import dev.retag.engine.value.types.ElementScan;
-import dev.retag.engine.value.types.ValueType;
+import dev.retag.engine.value.types.ValueAdapter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -55,7 +55,7 @@ final class Inspector {
         pacer.inBatches(names, some -> {
             List<Holder> suspects = new ArrayList<>();
             for (Holder suspect : suspects(cluster, some, onTarget)) {
-                if (ElementScan.isReadable(suspect.type(), suspect.bytes())) {
+                if (ValueAdapter.isReadable(suspect.type(), suspect.bytes())) {
                     suspects.add(suspect);
                 } else {
                     found.accept(new Found(suspect, null, new StoredName(suspect.key(), null, Obstacle.UNREADABLE)));

@@ -17,7 +17,7 @@ import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.value.references.Obstacle;
 import dev.retag.engine.value.references.References;
 import dev.retag.engine.value.references.StoredName;
-import dev.retag.engine.value.types.ElementScan;
+import dev.retag.engine.value.types.ValueAdapter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -181,6 +181,6 @@ public final class ReferenceSearch {
             spent(unpaid.getAndSet(0));
             return cluster.callAll(commands);
         };
-        return ElementScan.search(paced, key, size, first.andThen(element -> unpaid.addAndGet(element.length)));
+        return ValueAdapter.search(paced, key, size, first.andThen(element -> unpaid.addAndGet(element.length)));
     }
 }

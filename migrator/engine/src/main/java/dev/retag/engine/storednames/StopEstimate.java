@@ -3,7 +3,7 @@ package dev.retag.engine.storednames;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.value.types.ElementScan;
+import dev.retag.engine.value.types.PageSize;
 import java.util.List;
 
 /** Adds up how long holders take to rewrite. The costs are rough, from two shared cores; the benchmark prints the estimate beside the time. */
@@ -35,7 +35,7 @@ final class StopEstimate {
                 + holder.names() * nameMicros
                 + holder.elements() * ELEMENT_MICROS
                 + holder.bytes() * BYTE_MICROS;
-        roundTrips += 2.0 / KEYS_A_BATCH + 2 * (holder.elements() / ElementScan.MAX_ELEMENTS);
+        roundTrips += 2.0 / KEYS_A_BATCH + 2 * (holder.elements() / PageSize.MAX_ELEMENTS);
     }
 
     long keys() {

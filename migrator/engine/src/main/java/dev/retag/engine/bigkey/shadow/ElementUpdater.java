@@ -5,6 +5,7 @@ import dev.retag.engine.bigkey.monitor.MonitoredWrite;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.bigkey.monitor.WriteLog;
 import dev.retag.engine.value.format.Fingerprint;
+import dev.retag.engine.value.types.Member;
 import dev.retag.engine.value.types.PageSize;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,7 +36,7 @@ final class ElementUpdater implements Shadow.Updater {
     private final Set<Key> marks = new LinkedHashSet<>();
     private long markedBytes;
     private long length;
-    private @Nullable String cursor = "0";
+
     private int badReadBacks;
     private int emptySearches;
 
@@ -49,8 +50,9 @@ final class ElementUpdater implements Shadow.Updater {
 
     @Override
     public Shadow.Lag turn() {
-        if (cursor != null) {
-            scan(cursor);
+        List<Key> scanned = elements.scan(live.source(), size.count());
+        if (scanned != null) {
+            copy(scanned);
             return Shadow.Lag.FAR;
         }
         log.barrier(this::mark);
@@ -60,12 +62,10 @@ final class ElementUpdater implements Shadow.Updater {
         return marks.size() > size.count() ? Shadow.Lag.FAR : compare();
     }
 
-    private void scan(String from) {
-        Elements.Page page = elements.scan(live.source(), from, size.count());
-        cursor = page.cursor().equals("0") ? null : page.cursor();
+    private void copy(List<Key> scanned) {
         // A packed collection comes whole, whatever the COUNT.
-        for (int at = 0; at < page.names().size(); at += 2 * PageSize.MAX_ELEMENTS) {
-            repair(page.names().subList(at, Math.min(page.names().size(), at + 2 * PageSize.MAX_ELEMENTS)));
+        for (int at = 0; at < scanned.size(); at += 2 * PageSize.MAX_ELEMENTS) {
+            repair(scanned.subList(at, Math.min(scanned.size(), at + 2 * PageSize.MAX_ELEMENTS)));
         }
         log.drain(this::mark);
         for (int pages = 0; pages < PAGES_A_TURN && marks.size() >= size.count(); pages++) {
@@ -102,8 +102,8 @@ final class ElementUpdater implements Shadow.Updater {
         if (names.isEmpty()) {
             return List.of();
         }
-        List<Elements.@Nullable Value> copied = elements.read(copy.source(), names);
-        List<Elements.@Nullable Value> values = elements.read(live.source(), names);
+        List<Member> copied = elements.read(copy.source(), names);
+        List<Member> values = elements.read(live.source(), names);
         return IntStream.range(0, names.size())
                 .filter(i -> !elements.same(values.get(i), copied.get(i)))
                 .mapToObj(names::get)
@@ -112,21 +112,18 @@ final class ElementUpdater implements Shadow.Updater {
 
     private void repair(List<Key> names) {
         live.spend(names.size(), length);
-        List<Elements.@Nullable Value> values = elements.read(live.source(), names);
-        List<Elements.@Nullable Value> held = elements.read(copy.source(), names);
-        count(-1, names, held);
-        elements.write(
-                copy,
-                IntStream.range(0, names.size())
-                        .mapToObj(i -> new Elements.Repair(names.get(i), values.get(i), held.get(i)))
-                        .toList());
-        List<Elements.@Nullable Value> copied = elements.read(copy.source(), names);
-        count(1, names, copied);
+        List<Member> values = elements.read(live.source(), names);
+        List<Member> held = elements.read(copy.source(), names);
+        count(-1, held);
+        elements.write(copy.destination(), values, held);
+        List<Member> copied = elements.read(copy.source(), names);
+        count(1, copied);
         long bytes = 0;
         boolean equal = true;
         for (int i = 0; i < names.size(); i++) {
-            Elements.Value value = values.get(i);
-            bytes += names.get(i).length() + (value == null ? 0 : value.bytes().length);
+            Member value = values.get(i);
+            bytes +=
+                    names.get(i).length() + (value.isAbsent() ? 0 : value.held().length());
             if (!elements.same(value, copied.get(i))) {
                 equal = false;
                 mark(names.get(i));
@@ -139,13 +136,8 @@ final class ElementUpdater implements Shadow.Updater {
         }
     }
 
-    private void count(int sign, List<Key> names, List<Elements.@Nullable Value> values) {
-        for (int i = 0; i < names.size(); i++) {
-            Elements.Value value = values.get(i);
-            if (value != null) {
-                elements.count(sign, names.get(i), value);
-            }
-        }
+    private void count(int sign, List<Member> members) {
+        members.stream().filter(member -> !member.isAbsent()).forEach(member -> elements.count(sign, member));
     }
 
     private void mark(MonitoredWrite write) {

@@ -2,56 +2,29 @@ package dev.retag.engine.bigkey.shadow;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.MonitoredWrite;
-import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
-import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.Fingerprint;
+import dev.retag.engine.value.types.Destination;
+import dev.retag.engine.value.types.Member;
 import dev.retag.engine.value.types.Source;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A type whose elements have names, by which they can be read and written one at a time. It keeps the fingerprint. */
+/** What following a type with named elements takes: which of them a command touches, and the shadow's fingerprint. */
 interface Elements {
-    /** What an element holds: a field's value, a score as the server prints it, a block of a string, or nothing. */
-    @SuppressWarnings("ArrayRecordComponent") // compared by same()
-    record Value(byte[] bytes, long deadline) {
-        Value(byte[] bytes) {
-            this(bytes, Digest.NO_DEADLINE);
-        }
-    }
-
-    /** An element as the live key has it and as the shadow does: null where it is absent. */
-    record Repair(Key name, @Nullable Value value, @Nullable Value held) {}
-
-    /** @param cursor "0" after the last page */
-    record Page(String cursor, List<Key> names) {
-        /** From a command like SSCAN that gives this many words for an element. */
-        static Page scan(Source live, String command, int width, String cursor, int count) {
-            List<Reply> reply = live.ask(command, cursor, "COUNT", count).items();
-            List<Reply> words = reply.get(1).items();
-            List<Key> names = new ArrayList<>(words.size() / width);
-            for (int i = 0; i < words.size(); i += width) {
-                names.add(Key.of(words.get(i).bytes()));
-            }
-            return new Page(reply.get(0).text(), names);
-        }
-    }
-
     String lengthCommand();
 
-    Page scan(Source live, String cursor, int count);
+    /** The names in the next page of a scan of the live key, about this many. Null after the last page. */
+    @Nullable
+    List<Key> scan(Source live, int count);
 
-    /** Null for an element that is absent. */
-    List<@Nullable Value> read(Source key, List<Key> names);
+    List<Member> read(Source key, List<Key> names);
 
-    /** Makes the shadow hold these values. */
-    void write(ShadowKey copy, List<Repair> repairs);
+    /** Makes the shadow hold the wanted elements. It holds the others now, under the same names. */
+    void write(Destination copy, List<Member> wanted, List<Member> held);
 
     /** Adds an element to the fingerprint, or with a sign of -1 takes it out. */
-    void count(int sign, Key name, Value value);
+    void count(int sign, Member member);
 
     /** Null if the value is short enough to be read for it. */
     @Nullable
@@ -61,10 +34,8 @@ interface Elements {
     void mark(MonitoredWrite write, Consumer<Key> touched);
 
     /** Whether the shadow's element stands for the live one. */
-    default boolean same(@Nullable Value live, @Nullable Value copy) {
-        return (live == null || copy == null)
-                ? (live == null && copy == null)
-                : (live.deadline() == copy.deadline() && Arrays.equals(live.bytes(), copy.bytes()));
+    default boolean same(Member live, Member copy) {
+        return live.holdsTheSameAs(copy);
     }
 
     /** How many of the live key's elements the shadow lacks, or, below zero, has too many. */
@@ -80,12 +51,5 @@ interface Elements {
     /** Elements to compare, where the length would not show that the key was evicted or expired and made anew. */
     default List<Key> spotChecks() {
         return List.of();
-    }
-
-    /** Reads {@code verb key names}, which has a reply for each name. */
-    static List<Reply> each(Source key, String verb, List<Key> names) {
-        Command command = Command.of(verb, key.key());
-        names.forEach(name -> command.add(name.bytes()));
-        return key.call(command).items();
     }
 }

@@ -38,7 +38,7 @@ final class ListRun {
         if (end == ListEnd.HEAD) {
             Collections.reverse(pushed);
         }
-        current().writeAll(end == ListEnd.HEAD ? "LPUSH" : "RPUSH", 1, pushed);
+        current().destination().writeAll(end == ListEnd.HEAD ? "LPUSH" : "RPUSH", 1, pushed);
         segments.add(end, elements);
         if (!edge(end, elements.size()).equals(elements)) {
             throw ShadowLost.because("its copy does not read back as it was written");

@@ -7,9 +7,9 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
 import dev.retag.engine.value.format.Fingerprint;
-import dev.retag.engine.value.format.Kind;
 import dev.retag.engine.value.format.ListHash;
 import dev.retag.engine.value.format.PiecewiseHash;
+import dev.retag.engine.value.format.ValueType;
 import dev.retag.engine.value.types.PageSize;
 import java.util.List;
 import java.util.function.Consumer;
@@ -167,7 +167,7 @@ final class ListUpdater implements Shadow.Updater {
     @Override
     public @Nullable Fingerprint fingerprint() {
         ListHash hash = run.hash();
-        return hash.weight() < PiecewiseHash.FROM_BYTES ? null : Fingerprint.of(Kind.LIST, hash.finish());
+        return hash.weight() < PiecewiseHash.FROM_BYTES ? null : Fingerprint.of(ValueType.LIST, hash.finish());
     }
 
     @Override

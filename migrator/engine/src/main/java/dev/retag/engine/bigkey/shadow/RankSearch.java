@@ -5,6 +5,7 @@ import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.value.types.PageSize;
+import dev.retag.engine.value.types.SortedSetAdapter;
 import dev.retag.engine.value.types.Source;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -106,8 +107,8 @@ final class RankSearch {
     private static boolean isInPlace(Reply probe, Reply rank, Reply score) {
         return !rank.isNil()
                 && !score.isNil()
-                && SortedSetMembers.score(score.bytes())
-                        == SortedSetMembers.score(probe.items().get(1).bytes());
+                && SortedSetAdapter.score(score.bytes())
+                        == SortedSetAdapter.score(probe.items().get(1).bytes());
     }
 
     /** A span that is too long for one search is taken from its middle, which is the likeliest to be gone. */

@@ -68,9 +68,13 @@ public final class Shadow implements AutoCloseable {
         return switch (type) {
             case "stream" -> new StreamUpdater(live, copy, elements);
             case "list" -> new ListUpdater(live, copy, elements);
-            case "set" -> new ElementUpdater(live, copy, new SetMembers(elements));
-            case "zset" -> new ElementUpdater(live, copy, new SortedSetMembers(elements));
-            case "hash" -> new ElementUpdater(live, copy, new HashFields(elements, copy::now));
+            case "set" ->
+                new ElementUpdater(live, copy, new SetMembers(live.source().key(), elements));
+            case "zset" ->
+                new ElementUpdater(
+                        live, copy, new SortedSetMembers(live.source().key(), elements));
+            case "hash" ->
+                new ElementUpdater(live, copy, new HashFields(live.source().key(), elements, copy::now));
             case "string" -> new ElementUpdater(live, copy, new StringBlocks(elements, copy));
             case "none" -> throw ShadowLost.forGood("it was deleted");
             default -> throw ShadowLost.forGood("its type, " + type + ", can only be read whole");

@@ -11,8 +11,8 @@ import dev.retag.engine.redis.wire.Script;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.types.Chunks;
+import dev.retag.engine.value.types.Destination;
 import dev.retag.engine.value.types.Source;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +31,6 @@ public final class ShadowKey {
     private static final int SCRIPT_BYTES = 4 << 10;
 
     private static final int SCRIPT_WORDS = 200;
-
-    /** What Lua's unpack can take. */
-    private static final int COMMAND_WORDS = 3990;
 
     private final Commands db;
     private final Commands writes;
@@ -81,42 +78,27 @@ public final class ShadowKey {
         return clock.getAsLong();
     }
 
-    /** A list among the parts stands for its items. */
-    void write(Object... parts) {
-        List<Object> command = new ArrayList<>();
-        for (Object part : parts) {
-            if (part instanceof List<?> items) {
-                command.addAll(items);
-            } else {
-                command.add(part);
-            }
-        }
-        if (command.size() > COMMAND_WORDS) {
+    Destination destination() {
+        return new Destination(db, key, this::append, SCRIPT_WORDS, SCRIPT_BYTES);
+    }
+
+    /** As {@link Destination#write}. */
+    void write(Object... words) {
+        destination().write(words);
+    }
+
+    private void append(Command command) {
+        if (command.wordCount() > Destination.MAX_SCRIPT_WORDS) {
             throw ShadowLost.forGood("one of its entries has more fields than a script can add");
         }
         if (script == null) {
             script = WRITE.on(List.of(key), fence, exists ? 1 : 0);
         }
-        verbs.merge(command.get(0).toString(), 1L, Long::sum);
-        script.add(command.size());
-        command.forEach(script::add);
-        words += command.size();
+        verbs.merge(command.toString(), 1L, Long::sum);
+        script.add(command.wordCount()).addAll(command);
+        words += command.wordCount();
         if (script.size() >= SCRIPT_BYTES || words >= SCRIPT_WORDS) {
             flush();
-        }
-    }
-
-    /** Writes {@code verb key arguments} in as many commands as it takes. An element has {@code width} arguments. */
-    void writeAll(String verb, int width, List<byte[]> arguments) {
-        for (int from = 0, to = 0; from < arguments.size(); from = to) {
-            for (int bytes = 0;
-                    to < arguments.size() && to - from < SCRIPT_WORDS && bytes < SCRIPT_BYTES;
-                    to += width) {
-                for (byte[] argument : arguments.subList(to, to + width)) {
-                    bytes += argument.length;
-                }
-            }
-            write(verb, key, arguments.subList(from, to));
         }
     }
 

@@ -5,12 +5,14 @@ import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.value.format.Digest;
-import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.format.StreamDigest;
 import dev.retag.engine.value.format.StreamId;
 import dev.retag.engine.value.types.PageSize;
 import dev.retag.engine.value.types.Source;
+import dev.retag.engine.value.types.StreamAdapter;
+import dev.retag.engine.value.types.StreamEntry;
 import dev.retag.engine.value.types.StreamOutline;
+import dev.retag.engine.value.types.StreamWriter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -34,7 +36,7 @@ final class StreamEntries {
     private final ShadowKey copy;
     private final Digest digest;
     private final StreamDigest items;
-    private final PageSize size = PageSize.small();
+    private final StreamAdapter pages;
     private final NavigableSet<StreamId> toDelete = new TreeSet<>();
     private final List<StreamId> trimSteps = new ArrayList<>();
     private long count;
@@ -48,6 +50,7 @@ final class StreamEntries {
     StreamEntries(Source live, ShadowKey copy, Consumer<byte[]> seen) {
         this.live = live;
         this.copy = copy;
+        this.pages = new StreamAdapter(live.key());
         this.digest = new Digest(0, seen);
         this.items = new StreamDigest(digest);
     }
@@ -65,7 +68,7 @@ final class StreamEntries {
     }
 
     int pageSize() {
-        return size.count();
+        return pages.pageSize();
     }
 
     Digest digest() {
@@ -78,8 +81,7 @@ final class StreamEntries {
 
     /** Copies a page of the entries that were added up to the outline's last id, and returns how many. */
     int append(StreamOutline outline) {
-        List<StreamEntry> read = StreamEntry.parse(live.streamPage("(" + top, PageSize.STEP, size.count()));
-        size.saw(read.size(), read.stream().mapToLong(StreamEntry::bytes).sum());
+        List<StreamEntry> read = pages.entriesAfter(live, top);
         List<StreamEntry> page = read.stream()
                 .filter(entry -> entry.id().compareTo(outline.last()) <= 0)
                 .toList();
@@ -91,13 +93,7 @@ final class StreamEntries {
         for (StreamOutline.Group group : outline.groups()) {
             addStandIns(group, reached, added);
         }
-        for (StreamEntry entry : added.values()) {
-            copy.write(
-                    "XADD",
-                    copy.key(),
-                    entry.id(),
-                    entry.words().stream().map(Key::bytes).toList());
-        }
+        added.values().forEach(new StreamWriter(copy.destination())::add);
         if (!added.isEmpty()
                 && !StreamEntry.range(copy.source(), "(" + top, "+", added.size() + 1)
                         .equals(List.copyOf(added.values()))) {
@@ -108,9 +104,9 @@ final class StreamEntries {
         return page.size();
     }
 
-    /** Only an entry that exists can be made pending, so one that was deleted before it was copied gets a stand-in. */
+    /** A pending entry that was deleted before it was copied gets a stand-in. */
     private void addStandIns(StreamOutline.Group group, StreamId upTo, Map<StreamId, StreamEntry> added) {
-        List<Key> nothing = List.of(Key.of(""), Key.of(""));
+
         for (StreamId from = top; from.compareTo(upTo) < 0; ) {
             Reply page = live.attempt(
                     Command.of("XPENDING", live.key(), group.name().bytes(), "(" + from, upTo, PageSize.MAX_ELEMENTS));
@@ -118,7 +114,7 @@ final class StreamEntries {
                     page.isError("NOGROUP") ? List.of() : Source.checked(page).items();
             for (Reply entry : pending) {
                 from = StreamId.parse(entry.items().get(0).text());
-                if (added.putIfAbsent(from, new StreamEntry(from, nothing)) == null) {
+                if (added.putIfAbsent(from, StreamEntry.standIn(from)) == null) {
                     deleteLater(from);
                 }
             }
@@ -134,7 +130,7 @@ final class StreamEntries {
         if (floor.compareTo(top) >= 0 || (first != null && floor.compareTo(first) >= 0)) {
             return true;
         }
-        int most = size.count();
+        int most = pages.pageSize();
         List<StreamEntry> page = StreamEntry.range(copy.source(), "(" + floor, first == null ? "+" : "(" + first, most);
         if (!page.isEmpty()) {
             page.stream().filter(entry -> !toDelete.contains(entry.id())).forEach(entry -> count(-1, entry));
@@ -218,9 +214,7 @@ final class StreamEntries {
     }
 
     private void count(int sign, StreamEntry entry) {
-        List<Slice> words =
-                entry.words().stream().map(word -> Slice.of(word.bytes())).toList();
-        digest.count(sign, () -> items.entry(entry.id(), words));
+        digest.count(sign, () -> entry.addTo(items));
         count += sign;
     }
 

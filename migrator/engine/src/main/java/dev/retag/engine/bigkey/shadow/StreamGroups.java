@@ -16,12 +16,12 @@ import dev.retag.engine.value.types.PendingEntries.Pending;
 import dev.retag.engine.value.types.Source;
 import dev.retag.engine.value.types.StreamOutline;
 import dev.retag.engine.value.types.StreamOutline.Group;
+import dev.retag.engine.value.types.StreamWriter;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,28 +30,17 @@ final class StreamGroups {
     /** A time of delivery is worked out from an idle time. */
     private static final long JITTER_MS = 2;
 
-    /** @param owner null if XNACK has released the entry */
-    private record Delivery(@Nullable Key owner, long count, long atMs) {
-        static Delivery of(Pending entry) {
-            Slice owner = entry.owner();
-            return new Delivery(
-                    owner == null ? null : Key.of(owner.toBytes()), entry.deliveries(), entry.deliveredMs());
-        }
-
-        boolean matches(Delivery other) {
-            return Objects.equals(owner, other.owner) && count == other.count;
-        }
-    }
-
     private final Source live;
+    private final StreamWriter writer;
     private final ShadowKey copy;
 
     /** What the shadow holds, by group. */
-    private final Map<Key, Map<StreamId, Delivery>> pending = new HashMap<>();
+    private final Map<Key, Map<StreamId, Pending>> pending = new HashMap<>();
 
     StreamGroups(Source live, ShadowKey copy) {
         this.live = live;
         this.copy = copy;
+        this.writer = new StreamWriter(copy.destination());
     }
 
     /**
@@ -61,7 +50,7 @@ final class StreamGroups {
      * @return false, having written nothing, if a group was destroyed meanwhile
      */
     boolean copy(StreamOutline outline, StreamOutline copied, StreamId upTo) {
-        Map<Key, Map<StreamId, Delivery>> wanted = new HashMap<>();
+        Map<Key, Map<StreamId, Pending>> wanted = new HashMap<>();
         try {
             outline.groups().forEach(group -> wanted.put(group.name(), read(group, upTo)));
         } catch (Chunks.Changed e) {
@@ -72,19 +61,19 @@ final class StreamGroups {
         for (Group group : outline.groups()) {
             copy(group, present.remove(group.name()), wanted.getOrDefault(group.name(), Map.of()));
         }
-        present.keySet().forEach(name -> copy.write("XGROUP", "DESTROY", copy.key(), name.bytes()));
+        present.keySet().forEach(writer::destroyGroup);
         pending.clear();
         pending.putAll(wanted);
         return true;
     }
 
-    private Map<StreamId, Delivery> read(Group group, StreamId upTo) {
-        Map<StreamId, Delivery> deliveries = new HashMap<>();
+    private Map<StreamId, Pending> read(Group group, StreamId upTo) {
+        Map<StreamId, Pending> deliveries = new HashMap<>();
         for (String from = group.pending() == 0 ? null : "-"; from != null; ) {
             List<Pending> page = PendingEntries.page(live, group.name().bytes(), from, PageSize.MAX_ELEMENTS, true);
             page.stream()
                     .filter(entry -> entry.id().compareTo(upTo) <= 0)
-                    .forEach(entry -> deliveries.put(entry.id(), Delivery.of(entry)));
+                    .forEach(entry -> deliveries.put(entry.id(), entry));
             StreamId last = page.size() < PageSize.MAX_ELEMENTS
                     ? upTo
                     : page.get(page.size() - 1).id();
@@ -96,29 +85,30 @@ final class StreamGroups {
         return deliveries;
     }
 
-    private void copy(Group group, @Nullable Group present, Map<StreamId, Delivery> wanted) {
+    private void copy(Group group, @Nullable Group present, Map<StreamId, Pending> wanted) {
         byte[] name = group.name().bytes();
         if (present == null) {
-            copy.write("XGROUP", "CREATE", copy.key(), name, group.lastDelivered());
+            writer.createGroup(group);
         }
         Set<Key> consumers = present == null ? new HashSet<>() : consumers(present);
         for (Key consumer : consumers(group)) {
             if (!consumers.remove(consumer)) {
-                copy.write("XGROUP", "CREATECONSUMER", copy.key(), name, consumer.bytes());
+                writer.createConsumer(group.name(), consumer);
             }
         }
-        Map<StreamId, Delivery> held = pending.getOrDefault(group.name(), Map.of());
+        Map<StreamId, Pending> held = pending.getOrDefault(group.name(), Map.of());
         held.keySet().stream()
                 .filter(id -> !wanted.containsKey(id))
                 .forEach(id -> copy.write("XACK", copy.key(), name, id));
-        Map<StreamId, Delivery> claimed = new LinkedHashMap<>();
+        Map<StreamId, Pending> claimed = new LinkedHashMap<>();
         wanted.forEach((id, delivery) -> {
-            Delivery before = held.get(id);
-            consumers.remove(delivery.owner());
+            Pending before = held.get(id);
+            consumers.remove(delivery.ownerName());
             if (before == null
-                    || !before.matches(delivery)
-                    || (delivery.owner() != null && Math.abs(before.atMs() - delivery.atMs()) > JITTER_MS)) {
-                claim(name, id, delivery);
+                    || !before.isDeliveredLike(delivery)
+                    || (delivery.owner() != null
+                            && Math.abs(before.deliveredMs() - delivery.deliveredMs()) > JITTER_MS)) {
+                writer.claim(delivery);
                 claimed.put(id, delivery);
             }
         });
@@ -130,17 +120,7 @@ final class StreamGroups {
         return group.consumers().stream().map(StreamOutline.Consumer::name).collect(toCollection(HashSet::new));
     }
 
-    private void claim(byte[] group, StreamId id, Delivery delivery) {
-        Key owner = delivery.owner();
-        if (owner == null) {
-            copy.write("XNACK", copy.key(), group, "FAIL", "IDS", 1, id, "RETRYCOUNT", delivery.count(), "FORCE");
-        } else {
-            List<Object> options = List.of("TIME", delivery.atMs(), "RETRYCOUNT", delivery.count(), "FORCE", "JUSTID");
-            copy.write("XCLAIM", copy.key(), group, owner.bytes(), 0, id, options);
-        }
-    }
-
-    private void readBack(byte[] group, Map<StreamId, Delivery> claimed) {
+    private void readBack(byte[] group, Map<StreamId, Pending> claimed) {
         List<StreamId> ids = List.copyOf(claimed.keySet());
         for (int from = 0; from < ids.size(); from += PageSize.MAX_ELEMENTS) {
             List<Command> reads = ids.subList(from, Math.min(ids.size(), from + PageSize.MAX_ELEMENTS)).stream()
@@ -148,9 +128,9 @@ final class StreamGroups {
                     .toList();
             for (Reply reply : copy.source().callAll(reads)) {
                 List<Pending> found = PendingEntries.parse(group, reply, 0);
-                Delivery wanted =
+                Pending wanted =
                         found.isEmpty() ? null : claimed.get(found.get(0).id());
-                if (wanted == null || !wanted.matches(Delivery.of(found.get(0)))) {
+                if (wanted == null || !wanted.isDeliveredLike(found.get(0))) {
                     throw ShadowLost.because("a pending entry changed after its entry was deleted");
                 }
             }
@@ -166,8 +146,7 @@ final class StreamGroups {
             if (before == null
                     || !before.lastDelivered().equals(group.lastDelivered())
                     || before.entriesRead() != group.entriesRead()) {
-                List<Object> read = copied.counters() == null ? List.of() : List.of("ENTRIESREAD", group.entriesRead());
-                copy.write("XGROUP", "SETID", copy.key(), group.name().bytes(), group.lastDelivered(), read);
+                writer.setPosition(group);
             }
         }
     }
@@ -175,9 +154,9 @@ final class StreamGroups {
     void addTo(StreamDigest digest) {
         pending.forEach((name, deliveries) -> deliveries.forEach((id, delivery) -> {
             Slice group = Slice.of(name.bytes());
-            digest.pending(group, id, delivery.count());
+            digest.pending(group, id, delivery.deliveries());
             if (delivery.owner() != null) {
-                digest.owner(group, id, Slice.of(delivery.owner().bytes()));
+                digest.owner(group, id, delivery.owner());
             }
         }));
     }

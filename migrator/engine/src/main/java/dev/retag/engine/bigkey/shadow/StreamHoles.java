@@ -4,6 +4,7 @@ import dev.retag.engine.bigkey.monitor.MonitoredWrite;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.value.format.StreamId;
 import dev.retag.engine.value.types.Source;
+import dev.retag.engine.value.types.StreamEntry;
 import dev.retag.engine.value.types.StreamOutline;
 import java.util.ArrayList;
 import java.util.Collections;

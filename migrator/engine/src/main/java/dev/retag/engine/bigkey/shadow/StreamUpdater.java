@@ -3,11 +3,12 @@ package dev.retag.engine.bigkey.shadow;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.Fingerprint;
-import dev.retag.engine.value.format.Kind;
 import dev.retag.engine.value.format.StreamDigest;
 import dev.retag.engine.value.format.StreamId;
+import dev.retag.engine.value.format.ValueType;
 import dev.retag.engine.value.types.Chunks;
 import dev.retag.engine.value.types.StreamOutline;
+import dev.retag.engine.value.types.StreamWriter;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ final class StreamUpdater implements Shadow.Updater {
 
     private final LiveKey live;
     private final ShadowKey copy;
+    private final StreamWriter writer;
     private final StreamEntries entries;
     private final StreamHoles holes;
     private final StreamGroups groups;
@@ -33,8 +35,8 @@ final class StreamUpdater implements Shadow.Updater {
         this.entries = new StreamEntries(live.source(), copy, seen);
         this.holes = new StreamHoles(live, copy.source(), entries);
         this.groups = new StreamGroups(live.source(), copy);
-        copy.write("XGROUP", "CREATE", copy.key(), "retag", 0, "MKSTREAM");
-        copy.write("XGROUP", "DESTROY", copy.key(), "retag");
+        this.writer = new StreamWriter(copy.destination());
+        writer.create();
         this.copied = StreamOutline.read(copy.source());
     }
 
@@ -123,16 +125,13 @@ final class StreamUpdater implements Shadow.Updater {
         if (counters.maxDeleted().compareTo(before.last()) > 0) {
             throw ShadowLost.forGood("its last id was set below one that it had deleted");
         }
-        if (copied.counters() == null) {
-            copy.write("XSETID", copy.key(), before.last());
-        } else {
-            long added = Math.max(counters.entriesAdded(), entries.count());
-            copy.write(
-                    "XSETID", copy.key(), before.last(), "ENTRIESADDED", added, "MAXDELETEDID", counters.maxDeleted());
-        }
+        long added = Math.max(counters.entriesAdded(), entries.count());
+        writer.setLastId(
+                before.last(),
+                copied.counters() == null ? null : new StreamOutline.Counters(counters.maxDeleted(), added));
         StreamOutline.Idempotency settings = after.idempotency();
         if (settings != null && !settings.equals(copied.idempotency())) {
-            copy.write("XCFGSET", copy.key(), "IDMP-DURATION", settings.seconds(), "IDMP-MAXSIZE", settings.size());
+            writer.setIdempotency(settings);
         }
     }
 
@@ -142,7 +141,7 @@ final class StreamUpdater implements Shadow.Updater {
         StreamDigest digest = new StreamDigest(whole);
         copied.addTo(digest);
         groups.addTo(digest);
-        return whole.finish(Kind.STREAM);
+        return whole.finish(ValueType.STREAM);
     }
 
     @Override

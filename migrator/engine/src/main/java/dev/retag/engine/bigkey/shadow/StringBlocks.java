@@ -1,17 +1,17 @@
 package dev.retag.engine.bigkey.shadow;
 
-import dev.retag.cli.html.Page;
 import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.MonitoredWrite;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.value.format.Fingerprint;
-import dev.retag.engine.value.format.Kind;
 import dev.retag.engine.value.format.PiecewiseHash;
-import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.format.StringHash;
+import dev.retag.engine.value.format.ValueType;
 import dev.retag.engine.value.references.NameSearch;
+import dev.retag.engine.value.types.Destination;
+import dev.retag.engine.value.types.Member;
 import dev.retag.engine.value.types.Source;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,8 @@ final class StringBlocks implements Elements {
     /** Every block before this offset has been scanned or marked, or will be scanned. */
     private long covered = -1;
 
+    private long scannedTo;
+    private boolean scanned;
     private long copyLength;
 
     /** Where the writes since the last comparison ended, by block, and how much they appended. */
@@ -62,22 +65,26 @@ final class StringBlocks implements Elements {
     }
 
     @Override
-    public Page scan(Source live, String cursor, int count) {
+    public @Nullable List<Key> scan(Source live, int count) {
         if (covered < 0) {
             covered = Math.max(1, live.ask("STRLEN").number());
             // A string that grows is copied at each reallocation.
             copy.write("SETRANGE", copy.key(), covered - 1, new byte[1]);
         }
-        long from = Long.parseLong(cursor);
-        long to = Math.min(covered, from + (long) Math.min(count, BLOCKS_A_PAGE) * BLOCK);
+        if (scanned) {
+            return null;
+        }
+        long to = Math.min(covered, scannedTo + (long) Math.min(count, BLOCKS_A_PAGE) * BLOCK);
         List<Key> names = new ArrayList<>();
-        markBytes(from, to, names::add);
-        return new Page(to == covered ? "0" : Long.toString(to), names);
+        markBytes(scannedTo, to, names::add);
+        scannedTo = to;
+        scanned = to == covered;
+        return names;
     }
 
     /** Neighbours are read together, and with a margin, so that no stored name falls between two blocks. */
     @Override
-    public List<@Nullable Value> read(Source key, List<Key> names) {
+    public List<Member> read(Source key, List<Key> names) {
         boolean isCopy = key.key().equals(copy.key());
         int margin = isCopy ? 0 : NameSearch.LONGEST_NAME;
         List<Integer> starts = new ArrayList<>();
@@ -94,7 +101,7 @@ final class StringBlocks implements Elements {
         }
         starts.add(names.size());
         List<Reply> pieces = key.callAll(reads);
-        List<@Nullable Value> values = new ArrayList<>(names.size());
+        List<Member> values = new ArrayList<>(names.size());
         for (int run = 0; run < pieces.size(); run++) {
             byte[] piece = pieces.get(run).bytes();
             if (!isCopy) {
@@ -103,7 +110,7 @@ final class StringBlocks implements Elements {
             int at = (int) Math.min(margin, offset(names.get(starts.get(run))));
             for (; values.size() < starts.get(run + 1); at += BLOCK) {
                 int end = Math.min(piece.length, at + BLOCK);
-                values.add(at < end ? new Value(Arrays.copyOfRange(piece, at, end)) : null);
+                values.add(new Member(names.get(values.size()), at < end ? Arrays.copyOfRange(piece, at, end) : null));
             }
         }
         return values;
@@ -111,29 +118,33 @@ final class StringBlocks implements Elements {
 
     /** Only the bytes that differ are sent, since a write mostly changes a few of its block's. */
     @Override
-    public void write(ShadowKey to, List<Repair> repairs) {
-        for (Repair repair : repairs) {
-            byte[] wanted =
-                    repair.value() == null ? new byte[0] : repair.value().bytes();
-            byte[] held = repair.held() == null ? new byte[0] : repair.held().bytes();
+    public void write(Destination to, List<Member> blocks, List<Member> copied) {
+        for (int i = 0; i < blocks.size(); i++) {
+            byte[] wanted = Objects.requireNonNullElse(blocks.get(i).value(), new byte[0]);
+            byte[] held = Objects.requireNonNullElse(copied.get(i).value(), new byte[0]);
             int from = Arrays.mismatch(wanted, held);
             int end = wanted.length;
             while (from >= 0 && end > from && end <= held.length && wanted[end - 1] == held[end - 1]) {
                 end--;
             }
             if (from >= 0 && from < end) {
-                to.write("SETRANGE", to.key(), offset(repair.name()) + from, Arrays.copyOfRange(wanted, from, end));
+                to.write(
+                        "SETRANGE",
+                        to.key(),
+                        offset(blocks.get(i).name()) + from,
+                        Arrays.copyOfRange(wanted, from, end));
             }
         }
     }
 
     /** A block's hash replaces the one before it, so nothing need be taken out. */
     @Override
-    public void count(int sign, Key name, Value value) {
+    public void count(int sign, Member block) {
         if (sign > 0) {
-            hash.put((int) (offset(name) / BLOCK), Slice.of(value.bytes()));
+            Key name = block.name();
+            hash.put((int) (offset(name) / BLOCK), block.held());
             nonZero.remove(name);
-            if (!Arrays.equals(value.bytes(), new byte[value.bytes().length])) {
+            if (!Arrays.equals(block.value(), new byte[block.held().length()])) {
                 nonZero.add(name);
             }
         }
@@ -141,7 +152,7 @@ final class StringBlocks implements Elements {
 
     @Override
     public @Nullable Fingerprint fingerprint() {
-        return copyLength < PiecewiseHash.FROM_BYTES ? null : Fingerprint.of(Kind.STRING, hash.finish());
+        return copyLength < PiecewiseHash.FROM_BYTES ? null : Fingerprint.of(ValueType.STRING, hash.finish());
     }
 
     @Override

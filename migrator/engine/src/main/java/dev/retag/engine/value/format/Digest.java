@@ -162,16 +162,16 @@ public final class Digest {
         endItem();
     }
 
-    public Fingerprint finish(Kind kind) {
+    public Fingerprint finish(ValueType type) {
         if (piecewise != null) {
-            return new Fingerprint(kind, high, low, piecewise);
+            return new Fingerprint(type, high, low, piecewise);
         }
         return new Fingerprint(
-                kind,
+                type,
                 high,
                 low,
                 expiries == null ? null : expiries.build(low),
                 unreplicated == 0 ? null : new Deliveries(low - unreplicated, tally),
-                kind == Kind.STREAM ? groups : null);
+                type == ValueType.STREAM ? groups : null);
     }
 }

@@ -19,7 +19,7 @@ public final class Fingerprint {
     /** Added to the first byte of a stored fingerprint that has only its {@link PiecewiseHash}: format 2. */
     private static final int PIECEWISE_ONLY = 0x10;
 
-    private final Kind kind;
+    private final ValueType type;
     private final long high;
     private final long low;
     private final @Nullable Expiries expiries;
@@ -29,21 +29,21 @@ public final class Fingerprint {
     private final @Nullable GroupState groups;
 
     Fingerprint(
-            Kind kind,
+            ValueType type,
             long high,
             long low,
             @Nullable Expiries expiries,
             @Nullable Deliveries deliveries,
             @Nullable GroupState groups) {
-        this(kind, high, low, expiries, deliveries, null, false, groups);
+        this(type, high, low, expiries, deliveries, null, false, groups);
     }
 
-    Fingerprint(Kind kind, long high, long low, PiecewiseHash piecewise) {
-        this(kind, high, low, null, null, piecewise, false, null);
+    Fingerprint(ValueType type, long high, long low, PiecewiseHash piecewise) {
+        this(type, high, low, null, null, piecewise, false, null);
     }
 
     private Fingerprint(
-            Kind kind,
+            ValueType type,
             long high,
             long low,
             @Nullable Expiries expiries,
@@ -54,7 +54,7 @@ public final class Fingerprint {
         this.groups = groups;
         this.piecewise = piecewise;
         this.piecewiseOnly = piecewiseOnly;
-        this.kind = kind;
+        this.type = type;
         this.high = high;
         this.low = low;
         this.expiries = expiries;
@@ -83,8 +83,8 @@ public final class Fingerprint {
     }
 
     /** That of a list or a string of {@link PiecewiseHash#FROM_BYTES} or more that was never read in one go. */
-    public static Fingerprint of(Kind kind, PiecewiseHash hash) {
-        return new Fingerprint(kind, hash.high(), hash.low(), null, null, hash, true, null);
+    public static Fingerprint of(ValueType type, PiecewiseHash hash) {
+        return new Fingerprint(type, hash.high(), hash.low(), null, null, hash, true, null);
     }
 
     /** Reads what {@link #encode} wrote; throws {@link IllegalArgumentException} on anything else. */
@@ -95,14 +95,14 @@ public final class Fingerprint {
         ByteBuffer in = ByteBuffer.wrap(encoded, 1, encoded.length - 1);
         long high = in.getLong();
         long low = in.getLong();
-        for (Kind kind : List.of(Kind.STRING, Kind.LIST)) {
-            if (encoded[0] == kind.code() + PIECEWISE_ONLY && !in.hasRemaining()) {
-                return of(kind, new PiecewiseHash(high, low));
+        for (ValueType type : List.of(ValueType.STRING, ValueType.LIST)) {
+            if (encoded[0] == type.code() + PIECEWISE_ONLY && !in.hasRemaining()) {
+                return of(type, new PiecewiseHash(high, low));
             }
         }
-        Kind kind = Kind.of(encoded[0]);
-        Deliveries deliveries = kind == Kind.STREAM && in.hasRemaining() ? Deliveries.decode(in) : null;
-        return new Fingerprint(kind, high, low, in.hasRemaining() ? Expiries.decode(in) : null, deliveries, null);
+        ValueType type = ValueType.of(encoded[0]);
+        Deliveries deliveries = type == ValueType.STREAM && in.hasRemaining() ? Deliveries.decode(in) : null;
+        return new Fingerprint(type, high, low, in.hasRemaining() ? Expiries.decode(in) : null, deliveries, null);
     }
 
     /** 17 bytes, and 16 more for each distinct field deadline that is followed, or for a stream with consumers. */
@@ -110,7 +110,7 @@ public final class Fingerprint {
         ByteBuffer out = ByteBuffer.allocate(FIXED_LENGTH
                 + (expiries == null ? 0 : expiries.encodedLength())
                 + (deliveries == null ? 0 : Deliveries.ENCODED_LENGTH));
-        out.put((byte) (kind.code() + (piecewiseOnly ? PIECEWISE_ONLY : 0)))
+        out.put((byte) (type.code() + (piecewiseOnly ? PIECEWISE_ONLY : 0)))
                 .putLong(high)
                 .putLong(low);
         if (expiries != null) {
@@ -124,11 +124,11 @@ public final class Fingerprint {
 
     /** Whether retag does not know this type, and so compares it as the server serialized it. */
     public boolean isOpaque() {
-        return kind == Kind.OPAQUE;
+        return type == ValueType.OPAQUE;
     }
 
     public boolean isStream() {
-        return kind == Kind.STREAM;
+        return type == ValueType.STREAM;
     }
 
     /** Null for any type but a stream, and for a stored fingerprint. */
@@ -157,7 +157,7 @@ public final class Fingerprint {
         if (equals(other)) {
             return true;
         }
-        if (kind != other.kind || !(hasLostFieldsBy(nowMs) || other.hasLostFieldsBy(nowMs))) {
+        if (type != other.type || !(hasLostFieldsBy(nowMs) || other.hasLostFieldsBy(nowMs))) {
             return false;
         }
         OptionalLong remainder = remainderAt(nowMs);
@@ -171,7 +171,7 @@ public final class Fingerprint {
 
     /** Whether this is a hash whose every field has expired by then, so that its key is gone. */
     public boolean emptyBy(long nowMs) {
-        return kind == Kind.HASH && remainderAt(nowMs).equals(OptionalLong.of(0));
+        return type == ValueType.HASH && remainderAt(nowMs).equals(OptionalLong.of(0));
     }
 
     private boolean hasLostFieldsBy(long nowMs) {
@@ -184,7 +184,7 @@ public final class Fingerprint {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        if (!(other instanceof Fingerprint that) || kind != that.kind) {
+        if (!(other instanceof Fingerprint that) || type != that.type) {
             return false;
         }
         return (piecewiseOnly || that.piecewiseOnly)
@@ -194,11 +194,11 @@ public final class Fingerprint {
 
     @Override
     public int hashCode() {
-        return (kind == Kind.STRING || kind == Kind.LIST) ? kind.code() : Long.hashCode(low);
+        return (type == ValueType.STRING || type == ValueType.LIST) ? type.code() : Long.hashCode(low);
     }
 
     @Override
     public String toString() {
-        return kind + ":" + HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low);
+        return type + ":" + HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low);
     }
 }

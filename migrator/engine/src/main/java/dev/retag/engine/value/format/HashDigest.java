@@ -65,7 +65,7 @@ public final class HashDigest {
     }
 
     public Fingerprint finish() {
-        return new Fingerprint(Kind.HASH, all[0], all[1], expiries(), null, null);
+        return new Fingerprint(ValueType.HASH, all[0], all[1], expiries(), null, null);
     }
 
     private @Nullable Expiries expiries() {

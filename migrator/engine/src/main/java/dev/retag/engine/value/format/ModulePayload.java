@@ -26,7 +26,7 @@ final class ModulePayload {
         this.digest = digest;
     }
 
-    static Kind read(Input in, Digest digest) {
+    static ValueType read(Input in, Digest digest) {
         long type = in.number();
         digest.number(type);
         ModulePayload payload = new ModulePayload(in, digest);
@@ -35,7 +35,7 @@ final class ModulePayload {
         } else {
             payload.inOrder();
         }
-        return Kind.OPAQUE;
+        return ValueType.OPAQUE;
     }
 
     private void inOrder() {

@@ -54,7 +54,7 @@ final class Payload {
         try {
             Input in = new Input(body);
             Digest digest = new Digest(nowMs, elements);
-            Kind kind = new Payload(in, digest).value(version >= FIRST_VALKEY_VERSION);
+            ValueType kind = new Payload(in, digest).value(version >= FIRST_VALKEY_VERSION);
             Malformed.unless(in.remaining() == 0);
             return digest.finish(kind);
         } catch (Malformed e) {
@@ -72,10 +72,10 @@ final class Payload {
     private static Fingerprint opaque(Slice body, @Nullable Consumer<byte[]> elements) {
         Digest digest = new Digest(0, elements);
         digest.number(-1).element(body).endItem();
-        return digest.finish(Kind.OPAQUE);
+        return digest.finish(ValueType.OPAQUE);
     }
 
-    private Kind value(boolean valkey) {
+    private ValueType value(boolean valkey) {
         int type = in.unsignedByte();
         Malformed.unless(type <= LAST_SHARED_TYPE || valkey == (type == VALKEY_HASH_WITH_DEADLINES));
         return switch (type) {
@@ -105,7 +105,7 @@ final class Payload {
         };
     }
 
-    private static Kind string(Slice string, Digest digest) {
+    private static ValueType string(Slice string, Digest digest) {
         digest.string(string);
         digest.endItem();
         if (string.length() >= PiecewiseHash.FROM_BYTES) {
@@ -113,11 +113,11 @@ final class Payload {
             blocks.putAll(0, string);
             digest.piecewise(blocks.finish());
         }
-        return Kind.STRING;
+        return ValueType.STRING;
     }
 
     /** Most lists are short, so the second hash is taken in a second reading. */
-    private Kind list(boolean ziplists) {
+    private ValueType list(boolean ziplists) {
         Input again = in.fork();
         long weight = elements(in, ziplists, digest::element);
         digest.endItem();
@@ -126,7 +126,7 @@ final class Payload {
             elements(again, ziplists, run::append);
             digest.piecewise(run.finish());
         }
-        return Kind.LIST;
+        return ValueType.LIST;
     }
 
     private static long elements(Input in, boolean ziplists, Consumer<Slice> each) {
@@ -150,69 +150,69 @@ final class Payload {
         return weight;
     }
 
-    private Kind set() {
+    private ValueType set() {
         for (int members = in.count(); members > 0; members--) {
             digest.member(in.string());
         }
-        return Kind.SET;
+        return ValueType.SET;
     }
 
-    private Kind set(Packed members) {
+    private ValueType set(Packed members) {
         while (members.hasNext()) {
             digest.member(members.string());
         }
-        return Kind.SET;
+        return ValueType.SET;
     }
 
-    private Kind setOfIntegers(Input members) {
+    private ValueType setOfIntegers(Input members) {
         long width = members.littleEndian(4);
         long count = members.littleEndian(4);
         Malformed.unless((width == 2 || width == 4 || width == 8) && width * count == members.remaining());
         while (members.remaining() > 0) {
             digest.member(Slice.decimal(members.littleEndian((int) width)));
         }
-        return Kind.SET;
+        return ValueType.SET;
     }
 
-    private Kind sortedSet() {
+    private ValueType sortedSet() {
         for (int members = in.count(); members > 0; members--) {
             digest.scored(in.string(), Double.longBitsToDouble(in.littleEndian(8)));
         }
-        return Kind.SORTED_SET;
+        return ValueType.ZSET;
     }
 
-    private Kind sortedSet(Packed members) {
+    private ValueType sortedSet(Packed members) {
         while (members.hasNext()) {
             digest.scored(members.string(), members.score());
         }
-        return Kind.SORTED_SET;
+        return ValueType.ZSET;
     }
 
     /** Valkey follows each value with its deadline, or with -1 for none. */
-    private Kind hash(boolean withDeadlines) {
+    private ValueType hash(boolean withDeadlines) {
         for (int fields = in.count(); fields > 0; fields--) {
             digest.field(in.string(), in.string(), withDeadlines ? in.littleEndian(8) : Digest.NO_DEADLINE);
         }
-        return Kind.HASH;
+        return ValueType.HASH;
     }
 
-    private Kind hash(Packed fields, boolean withDeadlines) {
+    private ValueType hash(Packed fields, boolean withDeadlines) {
         while (fields.hasNext()) {
             Slice name = fields.string();
             Slice value = fields.string();
             long deadline = withDeadlines ? fields.integer() : 0;
             digest.field(name, value, deadline == 0 ? Digest.NO_DEADLINE : deadline);
         }
-        return Kind.HASH;
+        return ValueType.HASH;
     }
 
     /** Redis counts each deadline from the earliest one, starting at 1, because 0 means none. */
-    private Kind hashWithRelativeDeadlines() {
+    private ValueType hashWithRelativeDeadlines() {
         long earliest = in.littleEndian(8);
         for (int fields = in.count(); fields > 0; fields--) {
             long offset = in.number();
             digest.field(in.string(), in.string(), offset == 0 ? Digest.NO_DEADLINE : earliest + offset - 1);
         }
-        return Kind.HASH;
+        return ValueType.HASH;
     }
 }

@@ -25,9 +25,9 @@ final class StreamPayload {
         this.digest = new StreamDigest(digest);
     }
 
-    static Kind read(Input in, int version, Digest digest) {
+    static ValueType read(Input in, int version, Digest digest) {
         new StreamPayload(in, version, digest).stream();
-        return Kind.STREAM;
+        return ValueType.STREAM;
     }
 
     private void stream() {

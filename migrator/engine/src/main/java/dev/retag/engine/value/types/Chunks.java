@@ -1,11 +1,10 @@
 package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.Fingerprint;
-import dev.retag.engine.value.format.Kind;
+import dev.retag.engine.value.format.ValueType;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,16 +15,6 @@ import org.jspecify.annotations.Nullable;
  * the key stood still. The caller also paces the work, through what it passes in, and sets the key's deadline.
  */
 public final class Chunks {
-    /**
-     * Where a copy goes.
-     *
-     * @param db the cluster that will hold it, which is only asked what it can do
-     * @param key a name that does not exist yet
-     * @param out takes the commands to run there, in order. Each names only {@code key}, has under 4,000 words and,
-     *     unless one element is larger, under 1 MB. All are plain commands but {@code JOIN key}, which must replace a
-     *     list by the string that its elements make.
-     */
-    public record Destination(Commands db, Key key, Consumer<Command> out) {}
 
     /** The key changed while it was being read. Reading it again may succeed. */
     public static final class Changed extends RuntimeException {
@@ -56,21 +45,13 @@ public final class Chunks {
 
     private static @Nullable Fingerprint walk(
             Source source, @Nullable Destination destination, long nowMs, Consumer<byte[]> elements) {
-        String type = source.ask("TYPE").text();
-        if (type.equals("none")) {
+        ValueType type = ValueType.parse(source.ask("TYPE").text());
+        if (type == null) {
             return null;
         }
         Digest digest = new Digest(nowMs, elements);
-        Kind kind = switch (type) {
-            case "string" -> StringChunks.walk(source, digest, destination);
-            case "list" -> new CollectionChunks(source, digest, destination).list();
-            case "set" -> new CollectionChunks(source, digest, destination).set();
-            case "zset" -> new CollectionChunks(source, digest, destination).sortedSet();
-            case "hash" -> new CollectionChunks(source, digest, destination).hash(nowMs);
-            case "stream" -> StreamChunks.walk(source, digest, destination);
-            default -> throw new Inexact("its type, " + type + ", can only be read whole");
-        };
-        Fingerprint fingerprint = digest.finish(kind);
+        ValueAdapter.of(source.key(), type).copy(source, digest, destination, nowMs);
+        Fingerprint fingerprint = digest.finish(type);
         return fingerprint.emptyBy(nowMs) ? null : fingerprint;
     }
 }

@@ -27,6 +27,10 @@ public final class PageSize {
         return size;
     }
 
+    void startFull() {
+        count = most;
+    }
+
     public int count() {
         return count;
     }

@@ -1,5 +1,6 @@
 package dev.retag.engine.value.types;
 
+import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
 import dev.retag.engine.value.format.Slice;
@@ -8,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -23,7 +25,16 @@ public final class PendingEntries {
      * @param deliveredMs meaningful only if times were asked for
      */
     public record Pending(
-            Slice group, StreamId id, @Nullable Slice owner, long deliveries, long deliveredMs) {}
+            Slice group, StreamId id, @Nullable Slice owner, long deliveries, long deliveredMs) {
+        public @Nullable Key ownerName() {
+            return owner == null ? null : Key.of(owner.toBytes());
+        }
+
+        /** Whether the two have the same owner and number of deliveries. */
+        public boolean isDeliveredLike(Pending other) {
+            return Objects.equals(ownerName(), other.ownerName()) && deliveries == other.deliveries;
+        }
+    }
 
     private final Source source;
     private final boolean withTimes;

@@ -5,10 +5,10 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.Fingerprint;
-import dev.retag.engine.value.format.Kind;
 import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.format.StreamDigest;
 import dev.retag.engine.value.format.StreamId;
+import dev.retag.engine.value.format.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -135,7 +135,7 @@ public record StreamOutline(
     private Fingerprint hash() {
         Digest digest = new Digest(0, null);
         addTo(new StreamDigest(digest));
-        return digest.finish(Kind.STREAM);
+        return digest.finish(ValueType.STREAM);
     }
 
     /** One of XINFO's lists of names and values. */

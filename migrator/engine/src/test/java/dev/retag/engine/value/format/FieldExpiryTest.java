@@ -70,6 +70,6 @@ class FieldExpiryTest {
         Digest digest = new Digest(nowMs, null);
         hash.forEach(
                 (name, field) -> digest.field(Slice.decimal(name), Slice.decimal(field.value()), field.deadline()));
-        return Fingerprint.decode(digest.finish(Kind.HASH).encode());
+        return Fingerprint.decode(digest.finish(ValueType.HASH).encode());
     }
 }

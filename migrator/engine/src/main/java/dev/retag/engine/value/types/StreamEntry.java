@@ -1,16 +1,21 @@
-package dev.retag.engine.bigkey.shadow;
+package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.value.format.Slice;
+import dev.retag.engine.value.format.StreamDigest;
 import dev.retag.engine.value.format.StreamId;
-import dev.retag.engine.value.types.PageSize;
-import dev.retag.engine.value.types.Source;
 import java.util.ArrayList;
 import java.util.List;
 
 /** One entry of a stream. Its fields and values are held as {@link Key} only to compare by content. */
-record StreamEntry(StreamId id, List<Key> words) {
-    static List<StreamEntry> parse(List<Reply> range) {
+public record StreamEntry(StreamId id, List<Key> words) {
+    /** Only an entry that exists can be made pending, so this stands for a moment where one was deleted. */
+    public static StreamEntry standIn(StreamId id) {
+        return new StreamEntry(id, List.of(Key.of(""), Key.of("")));
+    }
+
+    public static List<StreamEntry> parse(List<Reply> range) {
         List<StreamEntry> entries = new ArrayList<>(range.size());
         for (Reply entry : range) {
             entries.add(new StreamEntry(
@@ -23,11 +28,17 @@ record StreamEntry(StreamId id, List<Key> words) {
     }
 
     /** Both bounds are as XRANGE takes them. */
-    static List<StreamEntry> range(Source stream, Object from, Object to, int count) {
+    public static List<StreamEntry> range(Source stream, Object from, Object to, int count) {
         return parse(stream.ask("XRANGE", from, to, "COUNT", count).items());
     }
 
+    public void addTo(StreamDigest digest) {
+        digest.entry(id, words.stream().map(word -> Slice.of(word.bytes())).toList());
+    }
+
     long bytes() {
-        return words.stream().mapToLong(word -> word.length() + PageSize.STEP).sum();
+        return words.stream()
+                .mapToLong(word -> word.length() + PageSize.WORD_OVERHEAD)
+                .sum();
     }
 }
