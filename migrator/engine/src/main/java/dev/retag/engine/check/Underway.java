@@ -1,7 +1,6 @@
 package dev.retag.engine.check;
 
 import dev.retag.client.names.Key;
-import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.pace.Pacer;
@@ -9,9 +8,8 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.KeyStats;
-import dev.retag.engine.redis.cluster.OwnKeys;
-import dev.retag.engine.redis.wire.Command;
-import java.util.Map;
+import dev.retag.engine.state.JobState;
+import dev.retag.engine.state.JobStore;
 
 /**
  * How far a job has come, so that a dry run does not take the job's own work for a fault.
@@ -21,14 +19,11 @@ import java.util.Map;
  */
 record Underway(String phase, SlotSet switched, SlotSet started) {
     static Underway read(Cluster source, Plan plan) {
-        Map<String, String> gate = hash(source, plan, "gate");
-        Map<String, String> state = hash(source, plan, "state");
-        String phase = state.getOrDefault("phase", "new");
-        SlotSet switched = SlotSet.parse(gate.getOrDefault("switched", ""));
-        SlotSet started = SlotSet.parse(state.getOrDefault("started", ""));
-        Underway underway = new Underway(phase, switched, switched.union(started));
-        String rules = gate.get("plan");
-        if (underway.hasBegun() && rules != null && !Mapping.fromJson(rules).equals(plan.mapping())) {
+        JobState state = new JobStore(source, plan.job()).read();
+        String phase = state.phase().toString();
+        Underway underway =
+                new Underway(phase, state.switched(), state.switched().union(state.started()));
+        if (underway.hasBegun() && state.hasGate() && !plan.mapping().equals(state.rules())) {
             throw RetagException.refused("The job " + plan.job() + " was started with other rules, and is " + phase
                     + ". Restore those rules, or abort that job, or give this plan another job name.");
         }
@@ -52,10 +47,5 @@ record Underway(String phase, SlotSet switched, SlotSet started) {
             });
             return receipts;
         });
-    }
-
-    private static Map<String, String> hash(Cluster source, Plan plan, String name) {
-        return source.call(Command.of("HGETALL", OwnKeys.ofJob(plan.job(), name)))
-                .texts();
     }
 }

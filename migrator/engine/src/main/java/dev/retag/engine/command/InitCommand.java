@@ -4,10 +4,9 @@ import dev.retag.engine.job.GateOpener;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.StartChecks;
 import dev.retag.engine.job.Totals;
-import dev.retag.engine.state.Change;
-import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.ReceiptLayout;
+import dev.retag.engine.state.Transitions;
 
 /** {@code init}: creates the gate, so that proxies and clients can be deployed before any copy. */
 record InitCommand(JobControl control, GateOpener gate, StartChecks checks, Totals totals) {
@@ -17,7 +16,7 @@ record InitCommand(JobControl control, GateOpener gate, StartChecks checks, Tota
             checks.refuseIfNewNamesExist();
             JobState state = control.lock();
             if (state.isFresh()) {
-                gate.open(state, new Change().expecting(state).remove(Field.PHASE), ReceiptLayout.SMALLEST);
+                gate.open(state, Transitions.next(state, Transitions.Event.OPEN_GATE), ReceiptLayout.SMALLEST);
                 totals.note("The gate is open, so proxies and clients can join. No key was copied.");
                 return;
             }

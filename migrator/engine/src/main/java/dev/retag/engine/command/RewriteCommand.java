@@ -59,7 +59,7 @@ record RewriteCommand(JobControl control, Rewriting rewriting, Switchover switch
 
     private void rewrite(JobState state, HoldOptions holding, Writers writers, Transitions.Event event) {
         // Once a value has changed, the writers cannot go on as they were, so there is only the way forward.
-        boolean begun = state.has(Field.REWRITING) || (state.unfinishedHooks() != null && state.has(Field.REWRITTEN));
+        boolean begun = state.isRewriting() || (state.unfinishedHooks() != null && state.has(Field.REWRITTEN));
         boolean toNew = event == Transitions.Event.REWRITE;
         long heldAt;
         try {
@@ -83,7 +83,8 @@ record RewriteCommand(JobControl control, Rewriting rewriting, Switchover switch
             }
             throw e;
         }
-        control.update(rewriting.mark(Transitions.next(control.state(), event), toNew));
+        control.update(rewriting.begin(
+                Transitions.next(control.state(), event), toNew ? Direction.REWRITE : Direction.ROLLBACK));
         control.held().awaitReplicas();
         rewriting.complete();
         writers.switchAndRelease();

@@ -33,7 +33,7 @@ record RollbackCommand(
         SlotSet slots = lastWaveOnly ? state.switched().minus(state.cleaned()) : state.switched();
         if (slots.isEmpty() && (state.phase() == Phase.SYNCED || state.stage() == Stage.REWRITING_BACK)) {
             switchover.finish(state, order.holding(), Direction.ROLLBACK);
-            if (order.plan().rewrites() && order.holding().writersStopped() && !state.has(Field.REWRITING)) {
+            if (order.plan().rewrites() && order.holding().writersStopped() && !state.isRewriting()) {
                 requests.borrowLock();
                 rewrite.back(order.holding());
             }

@@ -22,6 +22,7 @@ import dev.retag.engine.state.Stage;
 import dev.retag.engine.state.SwitchMarks;
 import dev.retag.engine.state.Transitions;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Watches and steers jobs. None of this needs the lock or the target cluster, so it works from any machine. */
@@ -72,7 +73,7 @@ public final class StatusCommand {
                 state.epoch(),
                 state.target(),
                 state.limits(),
-                state.text(Field.INTENT),
+                Objects.toString(state.unfinishedHooks(), ""),
                 late,
                 store.clients().keySet().stream().sorted().toList(),
                 plan == null ? List.of() : obstacles(source, state, plan),

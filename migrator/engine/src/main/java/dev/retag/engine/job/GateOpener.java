@@ -22,7 +22,7 @@ public record GateOpener(JobControl control, ClusterPair clusters, Mapping mappi
         GateStore gate = new GateStore(store);
         String id =
                 state.has(Field.ID) ? state.text(Field.ID) : UUID.randomUUID().toString();
-        change.set(Field.FORMAT, JobState.FORMAT).set(Field.ID, id);
+        change.set(Field.ID, id);
         if (!state.hasGate()) {
             // No client can have joined under an earlier primary.
             change.set(Field.GATE_HOME, gate.home().digest() + " 0");

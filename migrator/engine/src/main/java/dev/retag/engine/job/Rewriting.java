@@ -131,16 +131,16 @@ public final class Rewriting implements AutoCloseable {
     }
 
     /** Adds the mark to the change after which the values are rewritten. */
-    public Change mark(Change change, boolean toNew) {
+    public Change begin(Change change, Direction direction) {
         if (where == SearchScope.ALL) {
             change.set(Field.REWRITTEN_EVERYWHERE, 1);
         }
-        return toNew ? change.set(Field.REWRITING, 1).set(Field.REWRITTEN, 1) : change.set(Field.REWRITING, 1);
+        return Transitions.beginRewrite(change, direction);
     }
 
     /** For a switch that finds its names live already: completes the rewrite that a killed command left. */
     public void finish(JobState state, HoldOptions holding, Direction direction) {
-        if (!state.has(Field.REWRITING)) {
+        if (!state.isRewriting()) {
             if (direction == Direction.CUTOVER && plan.rewrites() && !state.has(Field.REWRITTEN)) {
                 totals.note("The stored names were not rewritten at the cutover. retag rewrite does that.");
             }
@@ -192,7 +192,7 @@ public final class Rewriting implements AutoCloseable {
             totals.rewritten.addAndGet(result.names());
             refuse(stopped.stream().findFirst(), "Some values were left");
             String detail = Words.count(result.names(), "name") + " in " + Words.count(result.keys(), "key");
-            control.update(new Change().remove(Field.REWRITING).logging(control.entry("rewrite", detail)));
+            control.update(Transitions.finishRewrite().logging(control.entry("rewrite", detail)));
             control.held().awaitReplicas();
         } catch (RetagException e) {
             throw new RetagException(e.exit(), e.getMessage() + UNFINISHED, null, e);

@@ -104,7 +104,7 @@ public final class Switchover {
         Writers writers = Writers.NONE;
         HoldOptions.Hooks hooks = order.holding().hooks();
         if (hooks != null) {
-            change.set(Field.INTENT, direction);
+            Transitions.beginHooks(change, direction);
             writers = hooks(hooks, new HookWriters.Aim(direction, switched, state.unfinishedHooks()));
         }
         wave.gate().commitWith(change, order.request());
@@ -115,14 +115,14 @@ public final class Switchover {
                 wave.sync(),
                 lastCopy,
                 copiedAt,
-                direction == Direction.ROLLBACK || state.has(Field.ROLLED_BACK),
+                direction == Direction.ROLLBACK || state.wasRolledBack(),
                 control.held(),
                 throttle,
                 clock,
                 order.holding().writersStopped(),
                 () -> wave.refuseIfUnfit(order.plan()));
         if (rewriting.isDue(direction, switched, order.holding())) {
-            rewriting.mark(change, direction == Direction.CUTOVER);
+            rewriting.begin(change, direction);
             RewritingSwitch both = new RewritingSwitch(copies, writers, rewriting, wave, order.holding());
             copies = both;
             writers = both;
@@ -146,7 +146,7 @@ public final class Switchover {
     public void finish(JobState seen, HoldOptions holding, Direction direction) {
         new GateStore(control.store()).makeDurable();
         JobState state = seen;
-        if (seen.unfinishedHooks() != null || seen.has(Field.REWRITING)) {
+        if (seen.unfinishedHooks() != null || seen.isRewriting()) {
             requests.borrowLock();
             state = control.lock();
         }

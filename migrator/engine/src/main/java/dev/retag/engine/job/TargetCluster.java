@@ -7,7 +7,6 @@ import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
-import dev.retag.engine.state.Stage;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +24,8 @@ public final class TargetCluster {
 
     public static ClusterPair connect(JobStore store, JobState state, Connector connector) {
         Cluster source = store.cluster();
-        // An abort frees the target, as it does the rules. A gate that init has opened has no phase yet.
-        boolean aborted = state.stage() == Stage.NEW && state.has(Field.PHASE);
-        Cluster target = connector.connect(aborted ? "" : state.target());
+
+        Cluster target = connector.connect(state.wasAborted() ? "" : state.target());
         if (target == null) {
             return new ClusterPair(source, source);
         }

@@ -1,6 +1,7 @@
 package dev.retag.engine.state;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,31 +15,44 @@ public final class Change {
     private String event = "";
 
     public Change set(Field field, Object value) {
-        set.put(field.stored(), value.toString());
-        remove.remove(field.stored());
-        return this;
+        return put(field.stored(), value);
     }
 
     public Change set(Field field, String runner, Object value) {
-        set.put(field.of(runner), value.toString());
-        remove.remove(field.of(runner));
-        return this;
+        return put(field.of(runner), value);
     }
 
     public Change remove(Field field) {
-        remove.add(field.stored());
-        return this;
+        return delete(field.stored());
     }
 
     public Change remove(Field field, String runner) {
-        remove.add(field.of(runner));
+        return delete(field.of(runner));
+    }
+
+    Change set(StageField field, Object value) {
+        return put(field.stored(), value);
+    }
+
+    Change remove(StageField field) {
+        return delete(field.stored());
+    }
+
+    private Change put(String field, Object value) {
+        set.put(field, value.toString());
+        remove.remove(field);
+        return this;
+    }
+
+    private Change delete(String field) {
+        set.remove(field);
+        remove.add(field);
         return this;
     }
 
     /** Makes the change fail unless the job is still in this stage when it is stored. */
     public Change expecting(JobState state) {
-        Stream.of(Field.PHASE, Field.CLEANING, Field.ABORTING)
-                .forEach(field -> expect.put(field.stored(), state.fields().getOrDefault(field.stored(), "")));
+        Stream.of(StageField.STAGE, StageField.PHASE).forEach(field -> expect.put(field.stored(), state.text(field)));
         return this;
     }
 
@@ -53,6 +67,14 @@ public final class Change {
     public Change logging(HistoryEntry entry) {
         event = Json.write(entry);
         return this;
+    }
+
+    /** The fields as this change would leave them. */
+    public Map<String, String> appliedTo(Map<String, String> fields) {
+        Map<String, String> changed = new HashMap<>(fields);
+        changed.putAll(set);
+        remove.forEach(changed::remove);
+        return changed;
     }
 
     public String toJson() {

@@ -3,26 +3,22 @@ package dev.retag.engine.state;
 import java.util.List;
 import java.util.Locale;
 
-/** The fields of a job's state hash. The last five exist once for each runner. */
+/** The fields of a job's state hash, apart from its {@link Stage}. The last five exist once for each runner. */
 public enum Field {
-    FORMAT,
     ID,
-    PHASE,
     WAVE,
     WAVE_NUMBER,
     WAVES,
     STARTED,
     CLEANED,
     KEYS,
+    /** retag may have deleted old names, so a missing one is not the application's delete. */
     CLEANING,
-    ABORTING,
-    ROLLED_BACK,
     /** When the standby names were first complete, by the clock of the gate's node. */
     COPIED_AT,
     /** When the live names last changed, by the same clock. */
     SWITCHED_AT,
-    /** Values may hold both kinds of name, so the writers must stay stopped. */
-    REWRITING,
+
     /** Values hold new names, or are about to. */
     REWRITTEN,
     /** A rewrite has covered every key of the source cluster, so later searches must too. */
@@ -30,7 +26,7 @@ public enum Field {
     CONFLICTS,
     GATE_HOME,
     ATTEMPT,
-    INTENT,
+
     INSPECTED,
     NARROWED,
     PAUSED,
@@ -55,8 +51,6 @@ public enum Field {
             STARTED,
             KEYS,
             CLEANING,
-            ABORTING,
-            ROLLED_BACK,
             COPIED_AT,
             SWITCHED_AT,
             REWRITTEN,

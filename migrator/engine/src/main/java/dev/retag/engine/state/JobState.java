@@ -23,7 +23,7 @@ public record JobState(
         Map<String, String> gate,
         @Nullable SwitchMark mark,
         long now) {
-    public static final int FORMAT = 1;
+    static final int FORMAT = 2;
 
     static final String WENT_BACK = "its gate has gone back to before a switch, through an old snapshot or a failover";
     private static final long ALIVE_MS = 3_000;
@@ -34,6 +34,14 @@ public record JobState(
     }
 
     public boolean has(Field field) {
+        return !text(field).isEmpty();
+    }
+
+    String text(StageField field) {
+        return fields.getOrDefault(field.stored(), "");
+    }
+
+    boolean has(StageField field) {
         return !text(field).isEmpty();
     }
 
@@ -55,7 +63,7 @@ public record JobState(
 
     /** For a damaged job, what the evidence shows. */
     public Phase phase() {
-        Phase stored = has(Field.PHASE) ? Phase.parse(text(Field.PHASE)) : Phase.NEW;
+        Phase stored = storedStage().phase();
         if (damage().isEmpty()) {
             return stored;
         }
@@ -68,23 +76,29 @@ public record JobState(
         if (!damage().isEmpty()) {
             return Stage.DAMAGED;
         }
-        if (hooks == Direction.REWRITE || (hooks == null && has(Field.REWRITING))) {
+        if (hooks == Direction.REWRITE || (hooks == null && isRewriting())) {
             return switched().isEmpty() ? Stage.REWRITING_BACK : Stage.REWRITING;
         }
-        return hooks == null
-                ? stageBeneathHooks()
-                : hooks == Direction.CUTOVER ? Stage.CUTOVER_HOOKS : Stage.ROLLBACK_HOOKS;
+        return hooks == null ? storedStage() : hooks == Direction.CUTOVER ? Stage.CUTOVER_HOOKS : Stage.ROLLBACK_HOOKS;
     }
 
-    Stage stageBeneathHooks() {
-        return switch (phase()) {
-            case NEW -> isFresh() ? Stage.NEW : Stage.BETWEEN_WAVES;
-            case COPYING -> has(Field.ABORTING) ? Stage.ABORTING : Stage.COPYING;
-            case COPIED -> Stage.COPIED;
-            case SYNCED -> has(Field.ROLLED_BACK) ? Stage.ROLLED_BACK : Stage.SYNCED;
-            case SWITCHED -> has(Field.CLEANING) ? Stage.CLEANING : Stage.SWITCHED;
-            case DONE -> Stage.DONE;
-        };
+    Stage storedStage() {
+        return has(StageField.STAGE) ? Stage.parse(text(StageField.STAGE)) : FormatOne.stage(this);
+    }
+
+    /** Whether values may hold both kinds of name, so that the writers must stay stopped. */
+    public boolean isRewriting() {
+        return has(StageField.REWRITING);
+    }
+
+    /** Whether the last switch was a rollback. */
+    public boolean wasRolledBack() {
+        return has(StageField.ROLLED_BACK);
+    }
+
+    /** Whether the last run was aborted, which frees the job's rules and its target. */
+    public boolean wasAborted() {
+        return has(StageField.ABORTED) || FormatOne.wasAborted(this);
     }
 
     /** Why the state cannot be trusted, as a clause, or empty. */
@@ -95,12 +109,14 @@ public record JobState(
         if (mark != null && mark.epoch() > epoch()) {
             return WENT_BACK;
         }
-        return has(Field.FORMAT) ? "" : "its state key is gone, evicted or deleted";
+        return has(StageField.FORMAT) ? "" : "its state key is gone, evicted or deleted";
     }
 
     /** The switch whose hook commands were begun and have not finished, so that the writers may still be held. */
     public @Nullable Direction unfinishedHooks() {
-        return has(Field.INTENT) ? Direction.valueOf(text(Field.INTENT).toUpperCase(Locale.ROOT)) : null;
+        return has(StageField.INTENT)
+                ? Direction.valueOf(text(StageField.INTENT).toUpperCase(Locale.ROOT))
+                : null;
     }
 
     /** How long ago the time in this field was; 0 if it is not set. */
@@ -147,8 +163,7 @@ public record JobState(
         byRunner(Field.COPIED).forEach((runner, count) -> counts.put(runner, Long.parseLong(count)));
         for (Runner runner : runners()) {
             Progress.Snapshot progress = runner.description().progress();
-            if (text(Field.PHASE).equals(Phase.COPYING.toString())
-                    && progress.activity().equals(Phase.COPYING.toString())) {
+            if (storedStage().phase() == Phase.COPYING && progress.activity().equals(Phase.COPYING.toString())) {
                 counts.merge(runner.name(), progress.done(), Math::max);
             }
         }

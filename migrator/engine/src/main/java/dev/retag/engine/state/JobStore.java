@@ -11,8 +11,6 @@ import dev.retag.engine.redis.wire.Script;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** A job's keys in the source cluster, and all that can be done to them without the lock. */
@@ -57,27 +55,13 @@ public final class JobStore {
                 cluster.callAll(List.of(Command.of("HGETALL", key("state")), Command.of("HGETALL", key("gate"))));
         JobState state =
                 new JobState(job, replies.get(0).texts(), replies.get(1).texts(), null, now());
-        if (state.number(Field.FORMAT, JobState.FORMAT) > JobState.FORMAT
+        if ((state.has(StageField.FORMAT) && Long.parseLong(state.text(StageField.FORMAT)) > JobState.FORMAT)
                 || !state.gate().getOrDefault("version", "1").equals("1")) {
             throw RetagException.refused(
                     "Job " + job + " was started by a newer retag, whose state this one cannot read. Upgrade retag.");
         }
-        if (state.phase() == Phase.SYNCED
-                && state.epoch() > 2
-                && !state.has(Field.SWITCHED_AT)
-                && wasRolledBackLast()) {
-            state.fields().put(Field.ROLLED_BACK.stored(), "1");
-        }
+        FormatOne.addRollbackFlag(state, this::history);
         return state;
-    }
-
-    /** The first release noted a rollback only in the history. */
-    private boolean wasRolledBackLast() {
-        return history().stream()
-                .map(HistoryEntry::what)
-                .filter(Set.of("start", "cutover", "rollback")::contains)
-                .reduce((earlier, later) -> later)
-                .equals(Optional.of("rollback"));
     }
 
     /** Makes the keys in the gate's slot count as just used, if the user may. */

@@ -3,7 +3,7 @@ package dev.retag.engine.state;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
-/** Where the current wave stands, as it is stored and reported. {@link Stage} tells more. */
+/** Where the current wave stands, as it is reported. {@link Stage} tells more. */
 public enum Phase {
     NEW,
     COPYING,
@@ -11,10 +11,6 @@ public enum Phase {
     SYNCED,
     SWITCHED,
     DONE;
-
-    public static Phase parse(String name) {
-        return valueOf(name.toUpperCase(Locale.ROOT));
-    }
 
     /** Whether the wave has been started and not yet switched. */
     public boolean isOpen() {

@@ -3,7 +3,7 @@ package dev.retag.engine.state;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
-/** Every state of a job. It is worked out from the stored phase and flags by {@link JobState#stage}. */
+/** Every state of a job. Those up to {@link #DONE} are stored; hooks, a rewrite or damage stand in front of them. */
 public enum Stage {
     NEW("has no copies"),
     COPYING("has not finished its copy"),
@@ -25,6 +25,23 @@ public enum Stage {
 
     Stage(String description) {
         this.description = description;
+    }
+
+    static Stage parse(String stored) {
+        return valueOf(stored.toUpperCase(Locale.ROOT).replace('-', '_'));
+    }
+
+    /** The phase of a stored stage. */
+    Phase phase() {
+        return switch (this) {
+            case NEW, BETWEEN_WAVES -> Phase.NEW;
+            case COPYING, ABORTING -> Phase.COPYING;
+            case COPIED -> Phase.COPIED;
+            case SYNCED, ROLLED_BACK -> Phase.SYNCED;
+            case SWITCHED, CLEANING -> Phase.SWITCHED;
+            case DONE -> Phase.DONE;
+            default -> throw new IllegalStateException(this + " is never stored");
+        };
     }
 
     public boolean isRewriting() {

@@ -16,6 +16,7 @@ import dev.retag.engine.RetagException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** A job's state machine. Every change of stage comes from this table, and is stored only over the stage it expects. */
 public final class Transitions {
     public enum Event {
+        /** {@code init} opens the gate of a job that has no copies. */
+        OPEN_GATE,
         START_WAVE,
         /** A run takes up the copy where it stands, also after an unfinished abort. */
         CONTINUE_COPY,
@@ -58,18 +61,14 @@ public final class Transitions {
         RECOVER
     }
 
-    /** {@code to} is null where the phase stays. */
-    private record Row(Set<Stage> from, @Nullable Phase to, List<Field> raised, List<Field> cleared) {
-        Row to(Phase phase) {
-            return new Row(from, phase, raised, cleared);
-        }
-
-        Row raising(Field... flags) {
-            return new Row(from, to, List.of(flags), cleared);
+    /** {@code to} is null where the stage stays. */
+    private record Row(Set<Stage> from, @Nullable Stage to, List<Field> cleared) {
+        Row to(Stage stage) {
+            return new Row(from, stage, cleared);
         }
 
         Row clearing(Field... fields) {
-            return new Row(from, to, raised, List.of(fields));
+            return new Row(from, to, List.of(fields));
         }
     }
 
@@ -87,37 +86,31 @@ public final class Transitions {
 
     private static Row row(Event event) {
         return switch (event) {
-            case START_WAVE -> from(NEW, BETWEEN_WAVES).to(Phase.COPYING).clearing(Field.COPIED_AT);
-            case CONTINUE_COPY -> from(COPYING, ABORTING).clearing(Field.ABORTING, Field.COPIED_AT);
-            case FINISH_COPY -> from(COPYING, COPIED).to(Phase.COPIED);
-            case VERIFY -> from(COPIED).to(Phase.SYNCED);
+            case OPEN_GATE -> from(NEW);
+            case START_WAVE -> from(NEW, BETWEEN_WAVES).to(COPYING).clearing(Field.COPIED_AT);
+            case CONTINUE_COPY -> from(COPYING, ABORTING).to(COPYING).clearing(Field.COPIED_AT);
+            case FINISH_COPY -> from(COPYING, COPIED).to(COPIED);
+            case VERIFY -> from(COPIED).to(SYNCED);
             case MIGRATE -> from(NEW, COPYING, COPIED, SYNCED, SWITCHED, CLEANING, BETWEEN_WAVES, DONE);
             case CUT_OVER ->
                 from(COPIED, SYNCED, ROLLED_BACK)
-                        .to(Phase.SWITCHED)
-                        .clearing(Field.ROLLED_BACK, Field.CONFLICTS, Field.COPIED_AT);
+                        .to(SWITCHED)
+                        .clearing(Field.CONFLICTS, Field.COPIED_AT, Field.CLEANING);
             case ROLL_BACK ->
                 from(SWITCHED, CLEANING, BETWEEN_WAVES, COPYING, COPIED, SYNCED, ROLLED_BACK)
-                        .to(Phase.SYNCED)
-                        .raising(Field.ROLLED_BACK)
-                        .clearing(Field.CONFLICTS, Field.COPIED_AT, Field.REWRITING, Field.REWRITTEN);
-            case REWRITE -> from(SWITCHED, CLEANING, DONE).raising(Field.REWRITING, Field.REWRITTEN);
-            case REWRITE_BACK -> from(SYNCED, ROLLED_BACK).raising(Field.REWRITING);
-            case REOPEN -> from(DONE).to(Phase.SWITCHED).raising(Field.CLEANING);
-            case BEGIN_CLEANUP ->
-                from(SWITCHED, CLEANING, DONE)
-                        .to(Phase.SWITCHED)
-                        .raising(Field.CLEANING)
-                        .clearing(Field.COPIED_AT);
-            case FINISH_WAVE -> from(CLEANING).to(Phase.NEW).clearing(Field.CLEANING, Field.WAVE);
-            case FINISH_JOB -> from(CLEANING).to(Phase.DONE).clearing(Field.CLEANING);
+                        .to(ROLLED_BACK)
+                        .clearing(Field.CONFLICTS, Field.COPIED_AT, Field.REWRITTEN);
+            case REWRITE -> from(SWITCHED, CLEANING, DONE);
+            case REWRITE_BACK -> from(SYNCED, ROLLED_BACK);
+            case REOPEN -> from(DONE).to(CLEANING);
+            case BEGIN_CLEANUP -> from(SWITCHED, CLEANING, DONE).to(CLEANING).clearing(Field.COPIED_AT);
+            case FINISH_WAVE -> from(CLEANING).to(BETWEEN_WAVES).clearing(Field.CLEANING, Field.WAVE);
+            case FINISH_JOB -> from(CLEANING).to(DONE).clearing(Field.CLEANING);
             case RESOLVE ->
                 from(COPYING, COPIED, SYNCED, ROLLED_BACK, ABORTING, SWITCHED, CLEANING, BETWEEN_WAVES, DONE);
             case BEGIN_ABORT ->
-                from(COPYING, COPIED, SYNCED, ROLLED_BACK, ABORTING)
-                        .to(Phase.COPYING)
-                        .raising(Field.ABORTING);
-            case FINISH_ABORT -> from(ABORTING).to(Phase.NEW).clearing(Field.OF_ONE_RUN.toArray(Field[]::new));
+                from(COPYING, COPIED, SYNCED, ROLLED_BACK, ABORTING).to(ABORTING);
+            case FINISH_ABORT -> from(ABORTING).to(NEW).clearing(Field.OF_ONE_RUN.toArray(Field[]::new));
             case FORGET -> from(NEW, DONE);
         };
     }
@@ -143,20 +136,53 @@ public final class Transitions {
         if (hooks != null && !goesOnUnderHooks(event, hooks)) {
             throw unfinishedHooks(hooks);
         }
-        if (state.has(Field.REWRITING) && !WHILE_REWRITING.contains(event)) {
+        if (state.isRewriting() && !WHILE_REWRITING.contains(event)) {
             throw unfinishedRewrite(state);
         }
         Row row = row(event);
-        if (!row.from().contains(state.stageBeneathHooks())) {
+        if (!row.from().contains(state.storedStage())) {
             throw refusal(state, event);
         }
-        Change change = new Change().expecting(state);
-        if (row.to() != null) {
-            change.set(Field.PHASE, row.to());
-        }
-        row.raised().forEach(flag -> change.set(flag, 1));
+        Stage to = Objects.requireNonNullElse(row.to(), state.storedStage());
+        boolean rolledBack = to == ROLLED_BACK || (state.wasRolledBack() && to != SWITCHED && to != NEW);
+        Change change = entering((to == SYNCED && rolledBack) ? ROLLED_BACK : to, rolledBack)
+                .expecting(state);
         row.cleared().forEach(change::remove);
-        return change;
+        return switch (event) {
+            case FINISH_ABORT -> change.set(StageField.ABORTED, 1);
+            case ROLL_BACK -> change.remove(StageField.REWRITING);
+            default -> change;
+        };
+    }
+
+    /** Stores a stage in today's format, whatever the format was. */
+    private static Change entering(Stage stage, boolean rolledBack) {
+        Change change = new Change().set(StageField.FORMAT, JobState.FORMAT).set(StageField.STAGE, stage);
+        Stream.of(StageField.PHASE, StageField.ABORTING, StageField.ABORTED, StageField.ROLLED_BACK)
+                .forEach(change::remove);
+        if (stage == CLEANING) {
+            change.set(Field.CLEANING, 1);
+        }
+        return rolledBack ? change.set(StageField.ROLLED_BACK, 1) : change;
+    }
+
+    /** Adds that hook commands may be holding the writers from now on. */
+    public static Change beginHooks(Change change, Direction direction) {
+        return change.set(StageField.INTENT, direction);
+    }
+
+    public static Change finishHooks() {
+        return new Change().remove(StageField.INTENT);
+    }
+
+    /** Adds that values may hold both kinds of name from now on. */
+    public static Change beginRewrite(Change change, Direction direction) {
+        change.set(StageField.REWRITING, 1);
+        return direction == Direction.ROLLBACK ? change : change.set(Field.REWRITTEN, 1);
+    }
+
+    public static Change finishRewrite() {
+        return new Change().remove(StageField.REWRITING);
     }
 
     /**
@@ -164,28 +190,26 @@ public final class Transitions {
      * once there has been a switch, any old name may have been cleaned up.
      */
     public static Change rebuilt(JobState state, SlotSet switched, boolean hasCopies, boolean hasSwitched) {
-        Change change = new Change().set(Field.FORMAT, JobState.FORMAT).withoutCheckpoints(state);
+        Stage stage = !switched.isEmpty() ? CLEANING : hasCopies ? COPYING : NEW;
+        Change change = entering(stage, stage == COPYING && hasSwitched).withoutCheckpoints(state);
         Field.OF_ONE_RUN.forEach(change::remove);
         Stream.of(Field.CLEANED, Field.CONFLICTS, Field.ATTEMPT, Field.GATE_HOME)
                 .forEach(change::remove);
-        if (switched.isEmpty() && !hasCopies) {
-            return change.set(Field.PHASE, Phase.NEW);
+        if (stage == NEW) {
+            return change;
         }
         change.set(Field.STARTED, SlotSet.ALL);
-        if (switched.isEmpty()) {
-            change.set(Field.PHASE, Phase.COPYING).set(Field.WAVE, SlotSet.ALL);
-            return hasSwitched
-                    ? change.set(Field.ROLLED_BACK, 1).set(Field.CLEANING, 1).set(Field.SWITCHED_AT, state.now())
-                    : change;
+        if (stage == COPYING) {
+            change.set(Field.WAVE, SlotSet.ALL);
+            return hasSwitched ? change.set(Field.CLEANING, 1).set(Field.SWITCHED_AT, state.now()) : change;
         }
-        return change.set(Field.PHASE, Phase.SWITCHED)
-                .set(Field.CLEANING, 1)
+        return change.set(Field.CLEANING, 1)
                 .set(Field.WAVE, switched)
                 .set(Field.WAVES, switched.equals(SlotSet.ALL) ? 1 : Math.max(2, state.waves()))
                 .set(Field.SWITCHED_AT, state.now());
     }
 
-    /** Only refuses. */
+    /** Throws if the event is not allowed in this stage. */
     public static void require(JobState state, Event event) {
         var unused = next(state, event);
     }
@@ -207,7 +231,7 @@ public final class Transitions {
     }
 
     private static RetagException refusal(JobState state, Event event) {
-        Stage stage = state.stageBeneathHooks();
+        Stage stage = state.storedStage();
         String way = switch (event) {
             case MIGRATE ->
                 stage == ROLLED_BACK
@@ -247,6 +271,6 @@ public final class Transitions {
     }
 
     private static Row from(Stage first, Stage... more) {
-        return new Row(EnumSet.of(first, more), null, List.of(), List.of());
+        return new Row(EnumSet.of(first, more), null, List.of());
     }
 }

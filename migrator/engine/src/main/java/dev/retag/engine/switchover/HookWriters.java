@@ -9,6 +9,7 @@ import dev.retag.engine.state.Field;
 import dev.retag.engine.state.GateStore;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.state.JobStore;
+import dev.retag.engine.state.Transitions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -57,7 +58,7 @@ public final class HookWriters implements Writers {
     public void hold() {
         steps.accept(Step.HOLD_HOOK);
         if (!overridesAnother()) {
-            lease.update(new Change().set(Field.INTENT, aim.intent()));
+            lease.update(Transitions.beginHooks(new Change(), aim.intent()));
             lease.awaitReplicas();
         }
         held = true;
@@ -99,7 +100,7 @@ public final class HookWriters implements Writers {
     private void release(boolean switched) {
         steps.accept(Step.RELEASE_HOOK);
         run("--release-cmd", hooks.release(), switched, STILL_HELD);
-        lease.update(new Change().remove(Field.INTENT));
+        lease.update(Transitions.finishHooks());
         held = false;
     }
 

@@ -1,6 +1,5 @@
 package dev.retag.engine.job;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Exit;
 import dev.retag.engine.FakeClock;
@@ -17,7 +16,6 @@ import dev.retag.engine.reconcile.Settler;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
-import dev.retag.engine.state.Json;
 import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Receipt;
 import dev.retag.engine.state.Stage;
@@ -25,7 +23,6 @@ import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.state.Transitions.Event;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -134,14 +131,10 @@ final class LastCopySimulation {
     }
 
     private void store(Change change, long epoch, SlotSet switched) {
-        JsonNode json = Json.read(change.toJson(), JsonNode.class);
-        Map<String, String> fields = new HashMap<>(job.fields());
-        json.get("set")
-                .properties()
-                .forEach(field -> fields.put(field.getKey(), field.getValue().asText()));
-        json.get("remove").forEach(field -> fields.remove(field.asText()));
+        Map<String, String> fields = change.appliedTo(job.fields());
         if (!rules.contains(Rule.A_ROLLBACK_IS_REMEMBERED)) {
             fields.remove("rolled_back");
+            fields.replace("stage", "rolled-back", "synced");
         }
         pastJobs.add(job);
         job = new Job(fields, epoch, switched);

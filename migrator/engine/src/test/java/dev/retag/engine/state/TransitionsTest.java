@@ -17,9 +17,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.retag.engine.state.Transitions.Event;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -62,14 +62,7 @@ class TransitionsTest {
     private static JobState after(JobState state, Event... events) {
         JobState current = state;
         for (Event event : events) {
-            JsonNode change = Json.read(Transitions.next(current, event).toJson(), JsonNode.class);
-            Map<String, String> fields = new HashMap<>(current.fields());
-            change.get("set")
-                    .properties()
-                    .forEach(
-                            field -> fields.put(field.getKey(), field.getValue().asText()));
-            change.get("remove").forEach(field -> fields.remove(field.asText()));
-            current = new JobState("j", fields, GATE, null, 0);
+            current = new JobState("j", Transitions.next(current, event).appliedTo(current.fields()), GATE, null, 0);
         }
         return current;
     }
@@ -78,6 +71,38 @@ class TransitionsTest {
     @EnumSource
     void eachStageIsReadFromItsStoredFields(Stage stage) {
         assertThat(in(stage).stage()).isEqualTo(stage);
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            names = {
+                "COPYING",
+                "COPIED",
+                "SYNCED",
+                "ROLLED_BACK",
+                "ABORTING",
+                "SWITCHED",
+                "CLEANING",
+                "BETWEEN_WAVES",
+                "DONE"
+            })
+    void anyTransitionStoresAReleasedStateInTodaysFormat(Stage stage) {
+        JobState migrated = after(in(stage), Event.RESOLVE);
+
+        assertThat(migrated.fields())
+                .containsEntry("format", "2")
+                .containsEntry("stage", stage.toString())
+                .doesNotContainKeys("phase", "aborting");
+        assertThat(migrated.stage()).isEqualTo(stage);
+        assertThat(migrated.phase().toString()).isEqualTo(in(stage).fields().get("phase"));
+    }
+
+    @Test
+    void anAbortFreesTheTargetUntilTheGateIsOpenedAgain() {
+        for (JobState aborted : List.of(in(NEW), after(in(ABORTING), Event.FINISH_ABORT))) {
+            assertThat(aborted.wasAborted()).isTrue();
+            assertThat(after(aborted, Event.OPEN_GATE).wasAborted()).isFalse();
+        }
     }
 
     @Test
