@@ -15,11 +15,13 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.reconcile.VerifyReport;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.storednames.ProxiedNames;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.switchover.HoldOptions;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -65,7 +67,11 @@ final class JobCommands {
             case REWRITE -> job -> job.rewrite(holding);
             case MIGRATE -> job -> job.migrate(holding, waves);
             case INIT -> Job::init;
-            case RECOVER -> job -> job.recover(args.has(Flag.LIVE) ? args.is(Flag.LIVE, "new") : null);
+            case RECOVER ->
+                job -> job.recover(
+                        args.has(Flag.LIVE)
+                                ? Live.valueOf(args.required(Flag.LIVE).toUpperCase(Locale.ROOT))
+                                : null);
             case CLEANUP -> Job::cleanup;
             case ABORT -> Job::abort;
             case FORGET -> Job::forget;

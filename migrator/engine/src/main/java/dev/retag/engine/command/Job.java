@@ -42,6 +42,7 @@ import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.SwitchMarks;
 import dev.retag.engine.storednames.Rewrite;
@@ -202,11 +203,11 @@ public final class Job implements AutoCloseable {
         return perform("resolve", Role.REPAIR, () -> resolve.run(preferOld, keys, save));
     }
 
-    /** @param liveIsNew the operator's word on which names the application uses, if given */
-    public JobReport recover(@Nullable Boolean liveIsNew) {
+    /** @param word the operator's word on which names the application uses, if given */
+    public JobReport recover(@Nullable Live word) {
         RecoverCommand recover =
                 new RecoverCommand(control, stores, marks, settings.clientLease(), throttle, totals, progress);
-        return perform("recover", Role.REPAIR, () -> recover.run(liveIsNew));
+        return perform("recover", Role.REPAIR, () -> recover.run(word));
     }
 
     /** Runs a command and releases the lock. A failure carries the report of what was done until then. */

@@ -16,6 +16,7 @@ import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.GateStore;
 import dev.retag.engine.state.JobState;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.state.Receipt;
 import dev.retag.engine.state.Runner;
 import dev.retag.engine.state.SwitchMark;
@@ -36,8 +37,8 @@ record RecoverCommand(
         Totals totals,
         Progress progress) {
 
-    /** @param liveIsNew the operator's word, if given */
-    void run(@Nullable Boolean liveIsNew) {
+    /** @param word the operator's word, if given */
+    void run(@Nullable Live word) {
         control.acquire(Runner.MAIN);
         JobState state = control.stateEvenIfDamaged();
         SwitchMark newest = marks.newest();
@@ -48,7 +49,7 @@ record RecoverCommand(
         }
         Evidence evidence = new Evidence(
                 gateIsCurrent ? state.switched() : null, newest, count(stores.oldNames()), count(stores.newNames()));
-        SlotSet switched = evidence.switched(liveIsNew);
+        SlotSet switched = evidence.switched(word);
         boolean whole = state.damage().isEmpty() && switched.equals(state.switched());
         if (whole && (gateIsCurrent || (newest == null && evidence.newer().all() == 0))) {
             totals.note("The job's state agrees with its keys, so there was nothing to recover.");

@@ -15,7 +15,8 @@ import dev.retag.engine.state.Transitions;
 import dev.retag.engine.switchover.HoldOptions;
 import dev.retag.engine.switchover.HookWriters;
 import dev.retag.engine.switchover.Writers;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** {@code rewrite}: makes the values of a job hold the names that are live already. */
 record RewriteCommand(JobControl control, Rewriting rewriting, Switchover switchover, Totals totals, Clock clock) {
@@ -27,18 +28,14 @@ record RewriteCommand(JobControl control, Rewriting rewriting, Switchover switch
         if (!new GateStore(control.store()).makeDurable().equals(SlotSet.ALL)) {
             throw RetagException.unfinished("A failover undid the switch, and nothing was changed. Run cutover again.");
         }
-        HoldOptions.Hooks hooks = holding.hooks();
-        Writers writers = hooks == null
-                ? Writers.NONE
-                : switchover.hooks(hooks, new HookWriters.Aim(Direction.REWRITE, SlotSet.ALL, state.unfinishedHooks()));
-        rewrite(state, holding, writers, Transitions.Event.REWRITE);
+        rewrite(state, holding, Direction.REWRITE);
     }
 
     /** For a rollback that finds the old names live already, with the writers stopped. */
     void back(HoldOptions holding) {
         JobState state = control.lock();
         Transitions.require(state, Transitions.Event.REWRITE_BACK);
-        rewrite(state, holding, Writers.NONE, Transitions.Event.REWRITE_BACK);
+        rewrite(state, holding, Direction.ROLLBACK);
     }
 
     private static void require(JobState state, HoldOptions holding) {
@@ -57,38 +54,42 @@ record RewriteCommand(JobControl control, Rewriting rewriting, Switchover switch
         }
     }
 
-    private void rewrite(JobState state, HoldOptions holding, Writers writers, Transitions.Event event) {
+    private void rewrite(JobState state, HoldOptions holding, Direction direction) {
         // Once a value has changed, the writers cannot go on as they were, so there is only the way forward.
-        boolean begun = state.isRewriting() || (state.unfinishedHooks() != null && state.has(Field.REWRITTEN));
-        boolean toNew = event == Transitions.Event.REWRITE;
-        long heldAt;
-        try {
-            Set<String> silent = holding.hooks() == null ? rewriting.requireNoClients() : Set.of();
-            if (!begun) {
-                rewriting.refuseIfUnfit(rewriting.prepare(toNew), holding);
-                rewriting.prepare(toNew);
+        AtomicBoolean begun = new AtomicBoolean(
+                state.isRewriting() || (state.unfinishedHooks() != null && state.has(Field.REWRITTEN)));
+        AtomicLong heldAt = new AtomicLong();
+        Runnable prepare = () -> {
+            if (holding.hooks() == null) {
+                rewriting.requireNoClients();
             }
-            heldAt = clock.millis();
-            writers.hold();
-            silent = holding.hooks() == null ? silent : rewriting.requireNoClients();
-            if (!begun) {
-                rewriting.confirm(silent, () -> requireInTime(holding, heldAt));
+            if (!begun.get()) {
+                rewriting.refuseIfUnfit(rewriting.prepare(direction.liveAfter()), holding);
+                rewriting.prepare(direction.liveAfter());
             }
-            if (!begun && holding.writersStopped()) {
-                rewriting.requireQuiet();
+            heldAt.set(clock.millis());
+        };
+        Runnable begin = () -> {
+            if (!begun.get()) {
+                confirm(holding, heldAt.get());
             }
-        } catch (RuntimeException e) {
-            if (!begun) {
-                writers.abandon();
-            }
-            throw e;
+            begun.set(true);
+            Transitions.Event event =
+                    direction == Direction.REWRITE ? Transitions.Event.REWRITE : Transitions.Event.REWRITE_BACK;
+            control.update(rewriting.begin(Transitions.next(control.state(), event), direction));
+            control.held().awaitReplicas();
+        };
+        Writers writers = switchover.writers(
+                holding, new HookWriters.Purpose(direction, state.unfinishedHooks(), () -> !begun.get()));
+        rewriting.within(writers).holdFor(prepare, begin);
+        totals.switched(clock.millis() - heldAt.get(), 0);
+    }
+
+    private void confirm(HoldOptions holding, long heldAt) {
+        rewriting.confirm(() -> requireInTime(holding, heldAt));
+        if (holding.writersStopped()) {
+            rewriting.requireQuiet();
         }
-        control.update(rewriting.begin(
-                Transitions.next(control.state(), event), toNew ? Direction.REWRITE : Direction.ROLLBACK));
-        control.held().awaitReplicas();
-        rewriting.complete();
-        writers.switchAndRelease();
-        totals.switched(clock.millis() - heldAt, 0);
     }
 
     private void requireInTime(HoldOptions holding, long heldAt) {

@@ -2,6 +2,7 @@ package dev.retag.engine.job;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.state.SwitchMark;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +24,9 @@ public record Evidence(@Nullable SlotSet gate, @Nullable SwitchMark mark, Names 
     /**
      * The slots whose new names are live.
      *
-     * @param liveIsNew the operator's word, if given
+     * @param word the operator's word, if given
      */
-    public SlotSet switched(@Nullable Boolean liveIsNew) {
+    public SlotSet switched(@Nullable Live word) {
         SlotSet least;
         SlotSet most;
         String basis;
@@ -33,14 +34,14 @@ public record Evidence(@Nullable SlotSet gate, @Nullable SwitchMark mark, Names 
             // A release that wrote no marks may have cleaned up under a gate that has since gone back.
             boolean unmarked = gate.isEmpty() && mark == null && newer.alone() > 0 && !older.outweighTheOthers();
             least = gate;
-            most = unmarked && Boolean.TRUE.equals(liveIsNew) ? SlotSet.ALL : gate;
+            most = unmarked && word == Live.NEW ? SlotSet.ALL : gate;
             basis = "the gate";
         } else if (mark != null) {
             least = mark.least();
             most = mark.most();
             basis = "the mark that the last switch left beside the old names";
         } else {
-            least = newer.outweighTheOthers() && !older.outweighTheOthers() && liveIsNew != null
+            least = newer.outweighTheOthers() && !older.outweighTheOthers() && word != null
                     ? SlotSet.ALL
                     : SlotSet.NONE;
             most = newer.all() == 0 || (older.outweighTheOthers() && !newer.outweighTheOthers())
@@ -50,19 +51,19 @@ public record Evidence(@Nullable SlotSet gate, @Nullable SwitchMark mark, Names 
             basis = "which names exist (" + older.all() + " old, " + newer.all() + " new)";
         }
         if (least.equals(most)) {
-            if (liveIsNew != null && liveIsNew == most.isEmpty()) {
-                throw RetagException.refused("The " + (liveIsNew ? "old" : "new") + " names are live, by " + basis
+            if (word == (most.isEmpty() ? Live.NEW : Live.OLD)) {
+                throw RetagException.refused("The " + word.other() + " names are live, by " + basis
                         + ", so nothing was changed. Recover without --live"
                         + (gate == null && mark == null ? ", or with the other word" : "")
-                        + ", then " + (liveIsNew ? "cut over" : "roll back") + " if you want the others.");
+                        + ", then " + (word == Live.NEW ? "cut over" : "roll back") + " if you want the others.");
             }
             return most;
         }
-        if (liveIsNew == null) {
+        if (word == null) {
             throw RetagException.refused("The cluster does not show which names are live: there are " + older.all()
                     + " old names and " + newer.all() + " new ones. Find out which the application uses, and run retag"
                     + " recover with --live old or --live new.");
         }
-        return liveIsNew ? most : least;
+        return word == Live.NEW ? most : least;
     }
 }

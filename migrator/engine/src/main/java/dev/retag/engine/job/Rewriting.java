@@ -14,6 +14,7 @@ import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.storednames.DanglingNames;
 import dev.retag.engine.storednames.LiveKeys;
@@ -22,6 +23,7 @@ import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.switchover.ClusterGate;
 import dev.retag.engine.switchover.HoldOptions;
 import dev.retag.engine.switchover.RollCall;
+import dev.retag.engine.switchover.Writers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -47,6 +49,9 @@ public final class Rewriting implements AutoCloseable {
     private Plan plan;
     private SearchScope where;
     private @Nullable Rewrite rewrite;
+
+    /** The silent clients at the gate, for whom the operator vouches. */
+    private Set<String> silent = Set.of();
 
     public Rewriting(
             JobControl control,
@@ -99,7 +104,7 @@ public final class Rewriting implements AutoCloseable {
     /** Before a rollback of these slots restores anything: refuses if new names would be left in values. */
     public void beforeRollback(SlotSet slots, HoldOptions holding) {
         if (isDue(Direction.ROLLBACK, control.known().switched().minus(slots), holding)) {
-            refuseIfUnfit(prepare(false), holding);
+            refuseIfUnfit(prepare(Live.OLD), holding);
         } else {
             refuseDangling(slots, "Nothing was rolled back");
         }
@@ -111,8 +116,8 @@ public final class Rewriting implements AutoCloseable {
     }
 
     /** Finds the holders, or brings them up to date. It may run on another thread while the caller waits. */
-    public Rewrite prepare(boolean toNew) {
-        Rewrite open = open(toNew);
+    public Rewrite prepare(Live names) {
+        Rewrite open = open(names);
         open.prepare(throttle);
         return open;
     }
@@ -154,15 +159,24 @@ public final class Rewriting implements AutoCloseable {
         complete();
     }
 
-    /** Refuses if a client answers at the gate. Returns those that are silent, for whom the operator vouches. */
-    public Set<String> requireNoClients() {
-        RollCall.Roll roll =
-                new RollCall(new ClusterGate(control.store(), control.held()), clock).take(true, 0, () -> {});
-        refuseClientsBut(roll.excused().keySet());
-        return roll.excused().keySet();
+    /** The same writers, held until the rewrite that the work begins is complete. */
+    public Writers within(Writers writers) {
+        return (prepare, work) -> writers.holdFor(prepare, () -> {
+            // The hold command may be what stops the gate's clients.
+            requireNoClients();
+            work.run();
+            complete();
+        });
     }
 
-    private void refuseClientsBut(Set<String> silent) {
+    /** Refuses if a client answers at the gate. */
+    public void requireNoClients() {
+        RollCall rollCall = new RollCall(new ClusterGate(control.store(), control.held()), clock);
+        silent = rollCall.take(true, 0, () -> {}).excused().keySet();
+        refuseLiveClients();
+    }
+
+    private void refuseLiveClients() {
         Set<String> live = new TreeSet<>(control.store().clients().keySet());
         live.removeAll(silent);
         if (!live.isEmpty()) {
@@ -173,10 +187,10 @@ public final class Rewriting implements AutoCloseable {
     }
 
     /** The last look, with the writers held and nothing changed yet. */
-    public void confirm(Set<String> silent, Runnable inTime) {
+    public void confirm(Runnable inTime) {
         prepared().confirm(unpaced(inTime));
         refuse(prepared().finding(), "Nothing was changed");
-        refuseClientsBut(silent);
+        refuseLiveClients();
     }
 
     public void requireQuiet() {
@@ -184,11 +198,11 @@ public final class Rewriting implements AutoCloseable {
     }
 
     /** Makes the values hold the live names, and clears the mark. */
-    public void complete() {
+    private void complete() {
         try {
-            boolean toNew = !control.state().switched().isEmpty();
+            Live names = control.state().switched().isEmpty() ? Live.OLD : Live.NEW;
             List<Finding> stopped = new ArrayList<>();
-            Rewrite.Result result = open(toNew).apply(control.held(), unpaced(() -> {}), stopped::add);
+            Rewrite.Result result = open(names).apply(control.held(), unpaced(() -> {}), stopped::add);
             totals.rewritten.addAndGet(result.names());
             refuse(stopped.stream().findFirst(), "Some values were left");
             String detail = Words.count(result.names(), "name") + " in " + Words.count(result.keys(), "key");
@@ -209,8 +223,8 @@ public final class Rewriting implements AutoCloseable {
         }
     }
 
-    private Rewrite open(boolean toNew) {
-        Rewrite open = rewrite != null ? rewrite : new Rewrite(plan, liveKeys(), toNew, progress);
+    private Rewrite open(Live names) {
+        Rewrite open = rewrite != null ? rewrite : new Rewrite(plan, liveKeys(), names == Live.NEW, progress);
         rewrite = open;
         return open;
     }

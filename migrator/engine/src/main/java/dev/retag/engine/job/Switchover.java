@@ -27,6 +27,7 @@ import dev.retag.engine.switchover.SyncedCopies;
 import dev.retag.engine.switchover.Writers;
 import java.io.PrintStream;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code cutover} and {@code rollback} share: the way of holding writers, the handover, and its loose ends. */
 public final class Switchover {
@@ -101,11 +102,16 @@ public final class Switchover {
         SlotSet switched = direction == Direction.CUTOVER
                 ? state.switched().union(keys.slots())
                 : state.switched().minus(keys.slots());
-        Writers writers = Writers.NONE;
-        HoldOptions.Hooks hooks = order.holding().hooks();
-        if (hooks != null) {
+        if (order.holding().hooks() != null) {
             Transitions.beginHooks(change, direction);
-            writers = hooks(hooks, new HookWriters.Aim(direction, switched, state.unfinishedHooks()));
+        }
+        Writers writers = writers(
+                order.holding(),
+                new HookWriters.Purpose(direction, state.unfinishedHooks(), () -> !hasSwitchedTo(switched)));
+        boolean rewrites = rewriting.isDue(direction, switched, order.holding());
+        if (rewrites) {
+            rewriting.begin(change, direction);
+            writers = rewriting.within(writers);
         }
         wave.gate().commitWith(change, order.request());
         LastCopy lastCopy =
@@ -120,13 +126,7 @@ public final class Switchover {
                 throttle,
                 clock,
                 order.holding().writersStopped(),
-                () -> wave.refuseIfUnfit(order.plan()));
-        if (rewriting.isDue(direction, switched, order.holding())) {
-            rewriting.begin(change, direction);
-            RewritingSwitch both = new RewritingSwitch(copies, writers, rewriting, wave, order.holding());
-            copies = both;
-            writers = both;
-        }
+                new SwitchChecks(wave, order, rewrites ? rewriting : null));
         control.mark(SwitchMark.before(state, switched));
         ProxyFence fence = new ProxyFence(new ProxyConnections(keys.live().cluster(), state.job()));
         wave.announce("switching");
@@ -160,11 +160,46 @@ public final class Switchover {
             throw Transitions.unfinishedHooks(unfinished);
         }
         rewriting.finish(state, holding, direction);
-        hooks(holding.hooks(), new HookWriters.Aim(direction, state.switched(), direction))
+        hooks(holding.hooks(), new HookWriters.Purpose(direction, direction, () -> false))
                 .switchAndRelease();
     }
 
-    public HookWriters hooks(HoldOptions.Hooks hooks, HookWriters.Aim aim) {
-        return new HookWriters(hooks, aim, control.store(), control.held(), steps, hookOutput);
+    public Writers writers(HoldOptions holding, HookWriters.Purpose purpose) {
+        return holding.hooks() == null ? Writers.NONE : hooks(holding.hooks(), purpose);
+    }
+
+    private HookWriters hooks(HoldOptions.Hooks hooks, HookWriters.Purpose purpose) {
+        return new HookWriters(hooks, purpose, control.store(), control.held(), steps, hookOutput);
+    }
+
+    /** Ends any attempt first, so that a commit which is still on its way cannot land afterwards. */
+    private boolean hasSwitchedTo(SlotSet switched) {
+        control.held().update(new Change().remove(Field.ATTEMPT));
+        return new GateStore(control.store()).makeDurable().equals(switched);
+    }
+
+    /** @param rewriting null unless this switch rewrites the stored names */
+    private record SwitchChecks(
+            WaveSync wave, Order order, @Nullable Rewriting rewriting) implements SyncedCopies.Checks {
+        @Override
+        public void refuseIfUnfit() {
+            wave.refuseIfUnfit(order.plan());
+        }
+
+        @Override
+        public void beforeRehearsal() {
+            Rewriting due = rewriting;
+            if (due != null) {
+                wave.keepingUp(
+                        () -> due.refuseIfUnfit(due.prepare(wave.direction().liveAfter()), order.holding()));
+            }
+        }
+
+        @Override
+        public void beforeCommit(Runnable inTime) {
+            if (rewriting != null) {
+                rewriting.confirm(inTime);
+            }
+        }
     }
 }

@@ -17,6 +17,7 @@ import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.storednames.ReferenceSearch;
@@ -138,7 +139,7 @@ public final class WaveSync implements AutoCloseable {
     /** Searches the keys that have changed for names to rewrite, so that few are left for the switch. */
     public void followHolders() {
         if (rewriting.isFollowing()) {
-            keepingUp(() -> rewriting.prepare(true));
+            keepingUp(() -> rewriting.prepare(Live.NEW));
         }
     }
 
@@ -170,7 +171,7 @@ public final class WaveSync implements AutoCloseable {
             announce("following");
         }
         if (direction() == Direction.CUTOVER && referenceCheck.plan().rewrites()) {
-            keepingUp(() -> rewriting.prepare(true)).finding().ifPresent(totals::found);
+            keepingUp(() -> rewriting.prepare(Live.NEW)).finding().ifPresent(totals::found);
             progress.begin("following", 0, 0);
         }
         report(referenceCheck.plan());

@@ -9,6 +9,10 @@ public enum Direction {
     /** To the new names, which are live already. */
     REWRITE;
 
+    public Live liveAfter() {
+        return this == ROLLBACK ? Live.OLD : Live.NEW;
+    }
+
     /** The command's name, which is also the stored form. */
     @Override
     public String toString() {

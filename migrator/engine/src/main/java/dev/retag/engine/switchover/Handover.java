@@ -18,7 +18,7 @@ public final class Handover {
 
     private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
     private static final int ATTEMPTS = 3;
-    private static final int MOST_TRANSIENT_FAULTS = 100;
+    private static final int MAX_TRANSIENT_FAULTS = 100;
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofSeconds(1);
     private static final Duration DRAIN_POLL = Duration.ofNanos(200_000);
 
@@ -46,6 +46,8 @@ public final class Handover {
     private final Clock clock;
     private final Consumer<Step> steps;
     private int attempts;
+    private RollCall.Roll roll = new RollCall.Roll(0, Map.of());
+    private long heldSince;
 
     public Handover(
             GatePort gate,
@@ -73,13 +75,14 @@ public final class Handover {
     public Result run(SlotSet slots, SlotSet switched) {
         for (int tries = 1; ; tries++) {
             try {
-                return attempt(slots, switched);
+                writers.holdFor(this::prepare, () -> attempt(slots, switched));
+                return new Result(clock.millis() - heldSince, roll.live());
             } catch (RuntimeException e) {
-                writers.abandon();
+
                 if (!(e instanceof Missed || e instanceof TransientFault)) {
                     throw e;
                 }
-                if (attempts == ATTEMPTS || tries == MOST_TRANSIENT_FAULTS) {
+                if (attempts == ATTEMPTS || tries == MAX_TRANSIENT_FAULTS) {
                     throw RetagException.unfinished("Nothing was switched in " + tries + " attempts; in the last, "
                             + e.getMessage() + ". The same names are live as before. Fix that or raise --max-hold,"
                             + " and run again.");
@@ -90,17 +93,19 @@ public final class Handover {
         }
     }
 
-    private Result attempt(SlotSet slots, SlotSet switched) {
+    private void prepare() {
         steps.accept(Step.ROLL_CALL);
         copies.catchUp();
-        RollCall.Roll roll = rollCall.take(holding.vouched(), holding.minClients(), copies::catchUp);
+        roll = rollCall.take(holding.vouched(), holding.minClients(), copies::catchUp);
         fence.raise(gate, roll);
         steps.accept(Step.REHEARSE);
-        copies.rehearse(lengthOfHold(roll));
+        copies.rehearse(lengthOfHold());
 
         attempts++;
-        long began = clock.millis();
-        writers.hold();
+        heldSince = clock.millis();
+    }
+
+    private void attempt(SlotSet slots, SlotSet switched) {
         if (holding.hooks() != null) {
             // The hold command may have stopped some of the clients.
             roll = rollCall.take(true, 0, () -> {});
@@ -109,7 +114,7 @@ public final class Handover {
         String id = UUID.randomUUID().toString();
         RuntimeException failure = null;
         try {
-            holdAndCommit(id, roll, slots, switched, began);
+            holdAndCommit(id, slots, switched);
         } catch (RuntimeException e) {
             failure = e;
         }
@@ -118,8 +123,6 @@ public final class Handover {
                     ? failure
                     : new Missed("a failover of the gate undid the switch before any client saw it");
         }
-        writers.switchAndRelease();
-        return new Result(clock.millis() - began, roll.live());
     }
 
     /** Ends the attempt, and returns the slots that stand switched. Until that is known, there is no trying again. */
@@ -142,11 +145,11 @@ public final class Handover {
         }
     }
 
-    private void holdAndCommit(String id, RollCall.Roll roll, SlotSet slots, SlotSet switched, long writersHeldSince) {
+    private void holdAndCommit(String id, SlotSet slots, SlotSet switched) {
         boolean held = roll.live() > 0;
-        long length = lengthOfHold(roll);
+        long length = lengthOfHold();
         steps.accept(Step.HOLD);
-        long began = holding.hooks() != null && holding.maxHoldMs() > 0 ? writersHeldSince : clock.millis();
+        long began = holding.hooks() != null && holding.maxHoldMs() > 0 ? heldSince : clock.millis();
         long deadline = length == 0 ? Long.MAX_VALUE : began + length;
         Runnable inTime = () -> {
             if (clock.millis() >= deadline) {
@@ -156,7 +159,7 @@ public final class Handover {
         gate.hold(id, held ? slots : SlotSet.NONE, length);
         steps.accept(Step.DRAIN);
         if (held) {
-            drain(id, roll, deadline);
+            drain(id, deadline);
         }
         steps.accept(Step.SETTLE);
         copies.settle(inTime);
@@ -174,7 +177,7 @@ public final class Handover {
     }
 
     /** The clients are read after the hold is set: one that is not among them will see the hold when it joins. */
-    private void drain(String id, RollCall.Roll roll, long deadline) {
+    private void drain(String id, long deadline) {
         while (true) {
             Map<String, String> busy = new TreeMap<>(gate.clients());
             busy.entrySet().removeAll(roll.excused().entrySet());
@@ -192,7 +195,7 @@ public final class Handover {
     }
 
     /** In milliseconds; 0 for no bound. */
-    private long lengthOfHold(RollCall.Roll roll) {
+    private long lengthOfHold() {
         if (roll.live() == 0) {
             return holding.maxHoldMs();
         }

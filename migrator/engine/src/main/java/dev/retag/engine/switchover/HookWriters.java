@@ -1,119 +1,131 @@
 package dev.retag.engine.switchover;
 
-import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Direction;
-import dev.retag.engine.state.Field;
-import dev.retag.engine.state.GateStore;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.state.JobStore;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.state.Transitions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
+import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writers held by the operator's shell commands. The intent is recorded before the first and cleared after the last,
- * so that a run which finds it knows that the writers may still be held.
+ * Writers held by the operator's shell commands. The direction is stored before the first command and cleared after the
+ * last, so a run that finds it knows that the writers may still be held.
  */
 public final class HookWriters implements Writers {
     private static final String STILL_HELD = " The writers may still be held: run the same command again to finish.";
 
     /**
-     * One switch.
+     * What the writers are held for.
      *
-     *
-     * @param switched the gate's switched slots once it is done
-     * @param inherited the switch that an earlier run left unfinished
+     * @param inherited the direction whose hooks an earlier run left unfinished
+     * @param nothingChanged asked after a failure: whether the writers can go on as they were
      */
-    public record Aim(
-            Direction intent, SlotSet switched, @Nullable Direction inherited) {}
+    public record Purpose(Direction direction, @Nullable Direction inherited, BooleanSupplier nothingChanged) {}
+
+    private enum Hook {
+        HOLD,
+        SWITCH,
+        RELEASE
+    }
 
     private final HoldOptions.Hooks hooks;
-    private final Aim aim;
+    private final Purpose purpose;
     private final JobStore store;
-    private final JobLock lease;
+    private final JobLock lock;
     private final Consumer<Step> steps;
     private final PrintStream output;
     private boolean held;
-    private boolean committed;
 
     public HookWriters(
-            HoldOptions.Hooks hooks, Aim aim, JobStore store, JobLock lease, Consumer<Step> steps, PrintStream output) {
+            HoldOptions.Hooks hooks,
+            Purpose purpose,
+            JobStore store,
+            JobLock lock,
+            Consumer<Step> steps,
+            PrintStream output) {
         this.hooks = hooks;
-        this.aim = aim;
+        this.purpose = purpose;
         this.store = store;
-        this.lease = lease;
+        this.lock = lock;
         this.steps = steps;
         this.output = output;
-        this.held = aim.inherited() != null;
+        this.held = purpose.inherited() != null;
     }
 
     @Override
-    public void hold() {
+    public void holdFor(Runnable prepare, Runnable work) {
+        try {
+            prepare.run();
+            hold();
+            work.run();
+        } catch (RuntimeException e) {
+            // After another command's unfinished switch, it is unknown which names the writers would use.
+            if (held && !overridesAnother() && nothingChanged()) {
+                release(purpose.direction().liveAfter().other());
+            }
+            throw e;
+        }
+        switchAndRelease();
+    }
+
+    /** The second half of {@link #holdFor}, for a run that finds the work done. */
+    public void switchAndRelease() {
+        Live live = purpose.direction().liveAfter();
+        steps.accept(Step.SWITCH_HOOK);
+        run(Hook.SWITCH, hooks.switchOver(), live, " The " + purpose.direction() + " is committed." + STILL_HELD);
+        release(live);
+    }
+
+    private void hold() {
         steps.accept(Step.HOLD_HOOK);
         if (!overridesAnother()) {
-            lease.update(Transitions.beginHooks(new Change(), aim.intent()));
-            lease.awaitReplicas();
+            lock.update(Transitions.beginHooks(new Change(), purpose.direction()));
+            lock.awaitReplicas();
         }
         held = true;
-        run("--hold-cmd", hooks.hold(), false, " Nothing was switched.");
+        run(Hook.HOLD, hooks.hold(), purpose.direction().liveAfter().other(), " Nothing was switched.");
     }
 
-    @Override
-    public void switchAndRelease() {
-        committed = true;
-        steps.accept(Step.SWITCH_HOOK);
-        run("--switch-cmd", hooks.switchOver(), true, " The " + aim.intent() + " is committed." + STILL_HELD);
-        release(true);
-    }
-
-    @Override
-    public void abandon() {
-        // After another command's unfinished switch, it is unknown which names the writers would use.
-        if (!held || committed || overridesAnother()) {
-            return;
-        }
+    private boolean nothingChanged() {
         try {
-            lease.update(new Change().remove(Field.ATTEMPT));
-            // A rewrite leaves the gate as it is, and is abandoned only before it has changed a value.
-            if (aim.intent() == Direction.REWRITE
-                    || !new GateStore(store).makeDurable().equals(aim.switched())) {
-                release(false);
-            }
+            return purpose.nothingChanged().getAsBoolean();
         } catch (RetagException e) {
-            throw e.getMessage() != null && e.getMessage().endsWith(STILL_HELD)
-                    ? e
-                    : new RetagException(e.exit(), e.getMessage() + STILL_HELD, null, e);
+            throw new RetagException(e.exit(), e.getMessage() + STILL_HELD, null, e);
         }
     }
 
     private boolean overridesAnother() {
-        return aim.inherited() != null && aim.inherited() != aim.intent();
+        return purpose.inherited() != null && purpose.inherited() != purpose.direction();
     }
 
-    private void release(boolean switched) {
+    private void release(Live live) {
         steps.accept(Step.RELEASE_HOOK);
-        run("--release-cmd", hooks.release(), switched, STILL_HELD);
-        lease.update(Transitions.finishHooks());
+        run(Hook.RELEASE, hooks.release(), live, STILL_HELD);
+        lock.update(Transitions.finishHooks());
         held = false;
     }
 
-    private void run(String option, String command, boolean switched, String consequence) {
+    private void run(Hook hook, String command, Live live, String consequence) {
         // A runner that was frozen must not release writers that its successor is holding.
-        lease.renew();
+        lock.renew();
+        String option = "--" + hook.name().toLowerCase(Locale.ROOT) + "-cmd";
         ProcessBuilder shell = new ProcessBuilder("/bin/sh", "-c", command).redirectErrorStream(true);
         shell.environment().put("RETAG_HOOK_JOB", store.job());
-        shell.environment().put("RETAG_HOOK_LIVE", switched == (aim.intent() != Direction.ROLLBACK) ? "new" : "old");
+        shell.environment().put("RETAG_HOOK_LIVE", live.toString());
         try {
             Process process = shell.start();
             process.getOutputStream().close();
-            int exit = await(process, option.equals("--hold-cmd"));
+            int exit = await(process, hook);
             if (exit != 0) {
                 throw RetagException.failed(option + " exited " + exit + "." + consequence);
             }
@@ -125,14 +137,14 @@ public final class HookWriters implements Writers {
         }
     }
 
-    /** Only the hold is cut short by a stop: the others are what sets the writers free. */
-    private int await(Process process, boolean stoppable) throws IOException, InterruptedException {
+    /** Only the hold command is cut short by a stop: the others set the writers free. */
+    private int await(Process process, Hook hook) throws IOException, InterruptedException {
         Stop stop = store.cluster().stop();
         InputStream said = process.getInputStream();
         for (boolean ended = false; !ended; ) {
             ended = process.waitFor(10, TimeUnit.MILLISECONDS);
             output.writeBytes(said.readNBytes(said.available()));
-            if (!ended && stoppable && stop.isRequested()) {
+            if (!ended && hook == Hook.HOLD && stop.isRequested()) {
                 process.descendants().forEach(ProcessHandle::destroyForcibly);
                 process.destroyForcibly().waitFor();
                 stop.check();

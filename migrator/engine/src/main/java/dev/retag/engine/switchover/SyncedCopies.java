@@ -17,10 +17,21 @@ import java.util.stream.Collectors;
 /** The keys in the cluster, kept ready for a switch by a {@link Sync}. */
 public final class SyncedCopies implements Copies {
     private static final int REHEARSALS = 3;
-    private static final int MOST_NAMED = 10;
+    private static final int MAX_NAMED = 10;
 
     /** A rehearsal that is cut off at its budget. */
     private static final class TooSlow extends RuntimeException {}
+
+    /** The job's own reasons not to switch. Each method throws if there is one. */
+    public interface Checks {
+        /** Judges what the sync has found so far. */
+        void refuseIfUnfit();
+
+        void beforeRehearsal();
+
+        /** Runs during the hold. */
+        void beforeCommit(Runnable inTime);
+    }
 
     private final Sync sync;
     private final LastCopy lastCopy;
@@ -29,14 +40,13 @@ public final class SyncedCopies implements Copies {
     private final JobLock lock;
     private final Throttle throttle;
     private final Clock clock;
-    private final Runnable refuseIfUnfit;
+    private final Checks checks;
     private final boolean writersStopped;
     private long budgetMs;
 
     /**
      * @param copiedAt when the standby names were first complete, by {@code clock}
      * @param switchedBefore whether retag has written the names that are live now
-     * @param refuseIfUnfit throws if the sync has found something that forbids a switch
      */
     public SyncedCopies(
             Sync sync,
@@ -47,7 +57,7 @@ public final class SyncedCopies implements Copies {
             Throttle throttle,
             Clock clock,
             boolean writersStopped,
-            Runnable refuseIfUnfit) {
+            Checks checks) {
         this.writersStopped = writersStopped;
         this.sync = sync;
         this.lastCopy = lastCopy;
@@ -56,7 +66,7 @@ public final class SyncedCopies implements Copies {
         this.lock = lock;
         this.throttle = throttle;
         this.clock = clock;
-        this.refuseIfUnfit = refuseIfUnfit;
+        this.checks = checks;
     }
 
     @Override
@@ -67,8 +77,9 @@ public final class SyncedCopies implements Copies {
     @Override
     public void rehearse(long budgetMs) {
         this.budgetMs = budgetMs;
+        checks.beforeRehearsal();
         sync.finish();
-        refuseIfUnfit.run();
+        checks.refuseIfUnfit();
         sync.keys().live().clusters().retrying(() -> {
             sync.catchUp();
             lastCopy.confirmSafe(clock.millis() - copiedAt);
@@ -109,7 +120,7 @@ public final class SyncedCopies implements Copies {
     /** A shadow can bring a conflict or a stored name to light. */
     private void prepare() {
         sync.prepareSwitch();
-        refuseIfUnfit.run();
+        checks.refuseIfUnfit();
     }
 
     /** Does a hold's work with nobody held. A whole copy of a big key would not stand still, so it is estimated. */
@@ -137,11 +148,11 @@ public final class SyncedCopies implements Copies {
     private String wholeCopies() {
         List<WholeCopy> copies = sync.findings().unsettledBig();
         String named = copies.stream()
-                .limit(MOST_NAMED)
+                .limit(MAX_NAMED)
                 .map(copy -> sync.keys().live().name(copy.pair()) + " (about " + copy.ms() + " ms, because "
                         + copy.reason() + ")")
                 .collect(Collectors.joining(", "));
-        return copies.size() > MOST_NAMED ? named + " and " + (copies.size() - MOST_NAMED) + " more" : named;
+        return copies.size() > MAX_NAMED ? named + " and " + (copies.size() - MAX_NAMED) + " more" : named;
     }
 
     private String blame() {
@@ -157,7 +168,7 @@ public final class SyncedCopies implements Copies {
         }
         if (silent.count() > 0) {
             return "Streams are compared inside the hold, a big one by its pending entries: "
-                    + names(silent.first(MOST_NAMED), silent.count())
+                    + names(silent.first(MAX_NAMED), silent.count())
                     + ". With thousands, allow MONITOR. Otherwise switch in --waves, or raise --max-hold.";
         }
         return "The cluster or its replicas answer too slowly just now. Try at a quieter time, or raise --max-hold.";
@@ -181,6 +192,7 @@ public final class SyncedCopies implements Copies {
 
     @Override
     public void confirmQuiet(Runnable inTime) {
+        checks.beforeCommit(inTime);
         requireUnwritten(inTime, sync.writtenSince(throttle.unlimited(inTime)));
         if (lock.hasDoubt()) {
             throw TransientFault.change("the reply to a write was lost");
@@ -190,7 +202,7 @@ public final class SyncedCopies implements Copies {
     private void requireUnwritten(Runnable inTime, List<NamePair> written) {
         // Once the hold is over, writes are the clients' good right.
         inTime.run();
-        refuseIfUnfit.run();
+        checks.refuseIfUnfit();
         if (!written.isEmpty()) {
             throw RetagException.refused("Something wrote " + names(written, written.size()) + " while all writers"
                     + " should have been held, so nothing was switched. Find that writer, stop it or put it behind"
@@ -200,9 +212,9 @@ public final class SyncedCopies implements Copies {
 
     private String names(List<NamePair> pairs, long count) {
         String named = pairs.stream()
-                .limit(MOST_NAMED)
+                .limit(MAX_NAMED)
                 .map(pair -> sync.keys().live().name(pair).toString())
                 .collect(Collectors.joining(", "));
-        return count > MOST_NAMED ? named + " and " + (count - MOST_NAMED) + " more" : named;
+        return count > MAX_NAMED ? named + " and " + (count - MAX_NAMED) + " more" : named;
     }
 }

@@ -1,23 +1,15 @@
 package dev.retag.engine.switchover;
 
-/** Writers that are not at the gate, and are held some other way. */
+/** Writers that are not at the gate, and are held some other way for the length of a switch or a rewrite. */
 public interface Writers {
-    Writers NONE = new Writers() {
-        @Override
-        public void hold() {}
-
-        @Override
-        public void switchAndRelease() {}
-
-        @Override
-        public void abandon() {}
+    Writers NONE = (prepare, work) -> {
+        prepare.run();
+        work.run();
     };
 
-    void hold();
-
-    /** After the commit. */
-    void switchAndRelease();
-
-    /** After any failure: lets the writers go on under the same names, if they are held and nothing was switched. */
-    void abandon();
+    /**
+     * Runs {@code prepare}, holds the writers, runs {@code work} and lets them go on under the names that are then live.
+     * After a failure they are let go only if nothing has changed.
+     */
+    void holdFor(Runnable prepare, Runnable work);
 }

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.state.SwitchMark;
+import java.util.Locale;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -48,12 +50,12 @@ class EvidenceTest {
                                 false),
                 names(older),
                 names(newer));
-        Boolean liveIsNew = word == null ? null : word.equals("new");
+        Live said = word == null ? null : Live.valueOf(word.toUpperCase(Locale.ROOT));
 
         if (live.equals("refused")) {
-            assertThatThrownBy(() -> evidence.switched(liveIsNew)).isInstanceOf(RetagException.class);
+            assertThatThrownBy(() -> evidence.switched(said)).isInstanceOf(RetagException.class);
         } else {
-            assertThat(evidence.switched(liveIsNew)).isEqualTo(live.equals("new") ? SlotSet.ALL : SlotSet.NONE);
+            assertThat(evidence.switched(said)).isEqualTo(live.equals("new") ? SlotSet.ALL : SlotSet.NONE);
         }
     }
 
