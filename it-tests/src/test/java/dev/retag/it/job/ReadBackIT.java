@@ -92,7 +92,7 @@ class ReadBackIT {
                     receipts,
                     () -> lease,
                     new SwitchMarks(cluster, Orders.JOB, mapping),
-                    new SwitchMark(1, 1, "", "", "", false));
+                    new SwitchMark(1, 1, "", "", "", false, null));
             KeyStore.OwnWrites intruder = new KeyStore.OwnWrites() {
                 @Override
                 public <T> T unreported(List<NamePair> pairs, Supplier<T> write) {

@@ -38,6 +38,7 @@ import dev.retag.engine.reconcile.Mirror;
 import dev.retag.engine.reconcile.VerifyReport;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
+import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
@@ -206,7 +207,7 @@ public final class Job implements AutoCloseable {
     /** @param word the operator's word on which names the application uses, if given */
     public JobReport recover(@Nullable Live word) {
         RecoverCommand recover =
-                new RecoverCommand(control, stores, marks, settings.clientLease(), throttle, totals, progress);
+                new RecoverCommand(control, plan, stores, marks, settings.clientLease(), throttle, totals, progress);
         return perform("recover", Role.REPAIR, () -> recover.run(word));
     }
 
@@ -231,7 +232,7 @@ public final class Job implements AutoCloseable {
         boolean forward = direction == Direction.CUTOVER;
         KeyRange keys = stores.range(forward ? stores.oldNames() : stores.newNames(), slots);
         References references = forward && plan.refusesStoredNames() ? proxyChecks.references(plan) : null;
-        SwitchMark mark = SwitchMark.before(state, state.switched().minus(slots));
+        SwitchMark mark = SwitchMark.before(state, state.switched().minus(slots), new Change());
         Mirror mirror = Mirror.of(keys.live(), plan.accepts(FindingCode.TARGET_EXISTS), state.has(Field.CLEANING));
         Sync sync = new Sync(
                 keys,

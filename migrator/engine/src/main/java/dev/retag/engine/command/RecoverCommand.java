@@ -11,6 +11,7 @@ import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.Orphans;
 import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code recover}: rebuilds a gate and a state that were evicted or have gone back in time. It deletes no user key. */
 record RecoverCommand(
         JobControl control,
+        Plan plan,
         KeyStores stores,
         SwitchMarks marks,
         Duration clientLease,
@@ -60,6 +62,7 @@ record RecoverCommand(
                 .set(
                         Field.KEYS,
                         Math.max(evidence.older().all(), evidence.newer().all()));
+        Transitions.withUnfinishedWork(change, state, switched, newest, plan.rewrites());
         String id =
                 state.has(Field.ID) ? state.text(Field.ID) : UUID.randomUUID().toString();
         change.set(Field.ID, id)

@@ -11,6 +11,7 @@ import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.GateStore;
 import dev.retag.engine.state.JobState;
+import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.switchover.HoldOptions;
 import dev.retag.engine.switchover.HookWriters;
@@ -76,12 +77,14 @@ record RewriteCommand(JobControl control, Rewriting rewriting, Switchover switch
             begun.set(true);
             Transitions.Event event =
                     direction == Direction.REWRITE ? Transitions.Event.REWRITE : Transitions.Event.REWRITE_BACK;
-            control.update(rewriting.begin(Transitions.next(control.state(), event), direction));
+            control.mark(SwitchMark.of(
+                    control.update(rewriting.begin(Transitions.next(control.state(), event), direction))));
             control.held().awaitReplicas();
         };
         Writers writers = switchover.writers(
                 holding, new HookWriters.Purpose(direction, state.unfinishedHooks(), () -> !begun.get()));
         rewriting.within(writers).holdFor(prepare, begin);
+        control.mark(SwitchMark.of(control.state()));
         totals.switched(clock.millis() - heldAt.get(), 0);
     }
 

@@ -15,6 +15,7 @@ import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.Live;
+import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.storednames.DanglingNames;
 import dev.retag.engine.storednames.LiveKeys;
@@ -206,7 +207,8 @@ public final class Rewriting implements AutoCloseable {
             totals.rewritten.addAndGet(result.names());
             refuse(stopped.stream().findFirst(), "Some values were left");
             String detail = Words.count(result.names(), "name") + " in " + Words.count(result.keys(), "key");
-            control.update(Transitions.finishRewrite().logging(control.entry("rewrite", detail)));
+            control.mark(SwitchMark.of(
+                    control.update(Transitions.finishRewrite().logging(control.entry("rewrite", detail)))));
             control.held().awaitReplicas();
         } catch (RetagException e) {
             throw new RetagException(e.exit(), e.getMessage() + UNFINISHED, null, e);

@@ -127,7 +127,7 @@ public final class Switchover {
                 clock,
                 order.holding().writersStopped(),
                 new SwitchChecks(wave, order, rewrites ? rewriting : null));
-        control.mark(SwitchMark.before(state, switched));
+        control.mark(SwitchMark.before(state, switched, change));
         ProxyFence fence = new ProxyFence(new ProxyConnections(keys.live().cluster(), state.job()));
         wave.announce("switching");
         try {
@@ -162,6 +162,7 @@ public final class Switchover {
         rewriting.finish(state, holding, direction);
         hooks(holding.hooks(), new HookWriters.Purpose(direction, direction, () -> false))
                 .switchAndRelease();
+        control.mark(SwitchMark.of(control.state()));
     }
 
     public Writers writers(HoldOptions holding, HookWriters.Purpose purpose) {

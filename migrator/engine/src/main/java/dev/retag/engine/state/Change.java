@@ -38,13 +38,13 @@ public final class Change {
         return delete(field.stored());
     }
 
-    private Change put(String field, Object value) {
+    Change put(String field, Object value) {
         set.put(field, value.toString());
         remove.remove(field);
         return this;
     }
 
-    private Change delete(String field) {
+    Change delete(String field) {
         set.remove(field);
         remove.add(field);
         return this;

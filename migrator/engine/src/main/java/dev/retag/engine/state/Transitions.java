@@ -16,6 +16,7 @@ import dev.retag.engine.RetagException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -81,6 +82,13 @@ public final class Transitions {
             Event.REOPEN,
             Event.VERIFY,
             Event.RESOLVE);
+
+    /** No key shows whether writers are held or values were rewritten, so the switch marks repeat these fields. */
+    static final List<String> REMEMBERED_IN_MARKS = List.of(
+            StageField.INTENT.stored(),
+            StageField.REWRITING.stored(),
+            Field.REWRITTEN.stored(),
+            Field.REWRITTEN_EVERYWHERE.stored());
 
     private Transitions() {}
 
@@ -207,6 +215,33 @@ public final class Transitions {
                 .set(Field.WAVE, switched)
                 .set(Field.WAVES, switched.equals(SlotSet.ALL) ? 1 : Math.max(2, state.waves()))
                 .set(Field.SWITCHED_AT, state.now());
+    }
+
+    /**
+     * Adds to a {@link #rebuilt} state whether hooks or a rewrite are unfinished, and which names the values hold.
+     *
+     * @param mark the newest switch mark
+     * @param planRewrites whether the plan has the cutover rewrite stored names
+     */
+    public static Change withUnfinishedWork(
+            Change rebuilt, JobState state, SlotSet switched, @Nullable SwitchMark mark, boolean planRewrites) {
+        boolean wentBack = state.hasGate() && mark != null && mark.epoch() > state.epoch();
+        boolean marked = mark != null && SlotSet.parse(mark.next()).equals(switched);
+        Map<String, String> work = (state.has(StageField.FORMAT) && !wentBack)
+                ? state.fields()
+                : (mark != null && marked) ? mark.work() : null;
+        if (work == null) {
+            // With no record, the rewrite may have stopped half way. Repeating a finished one changes nothing.
+            return (planRewrites && !switched.isEmpty()) ? beginRewrite(rebuilt, Direction.CUTOVER) : rebuilt;
+        }
+        for (String field : REMEMBERED_IN_MARKS) {
+            if (work.containsKey(field)) {
+                rebuilt.put(field, work.get(field));
+            } else {
+                rebuilt.delete(field);
+            }
+        }
+        return rebuilt;
     }
 
     /** Throws if the event is not allowed in this stage. */

@@ -47,7 +47,8 @@ class EvidenceTest {
                                 slots(sides[0]).toString(),
                                 slots(sides[1]).toString(),
                                 "",
-                                false),
+                                false,
+                                null),
                 names(older),
                 names(newer));
         Live said = word == null ? null : Live.valueOf(word.toUpperCase(Locale.ROOT));

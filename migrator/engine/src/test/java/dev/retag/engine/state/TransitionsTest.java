@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.retag.client.names.SlotSet;
 import dev.retag.engine.state.Transitions.Event;
 import java.util.HashMap;
 import java.util.List;
@@ -152,8 +153,30 @@ class TransitionsTest {
     }
 
     @Test
+    void recoveryKeepsAnUnfinishedRewriteWhateverWasLost() {
+        JobState synced = in(SYNCED);
+        Change commit = Transitions.beginRewrite(Transitions.next(synced, Event.CUT_OVER), Direction.CUTOVER);
+        SwitchMark committing = SwitchMark.before(synced, SlotSet.ALL, commit);
+        SwitchMark plain = SwitchMark.before(synced, SlotSet.ALL, new Change());
+        JobState lost = new JobState("j", Map.of(), Map.of(), null, 0);
+
+        assertThat(recovered(lost, SlotSet.ALL, committing, false)).containsKeys("rewriting", "rewritten");
+        assertThat(recovered(in(Stage.REWRITING), SlotSet.ALL, null, false)).containsKey("rewriting");
+        assertThat(recovered(lost, SlotSet.ALL, null, true)).containsKey("rewriting");
+        assertThat(recovered(lost, SlotSet.NONE, committing, true)).doesNotContainKey("rewriting");
+        assertThat(recovered(lost, SlotSet.ALL, plain, true)).doesNotContainKey("rewriting");
+    }
+
+    private static Map<String, String> recovered(JobState state, SlotSet switched, SwitchMark mark, boolean rewrites) {
+        return Transitions.withUnfinishedWork(
+                        Transitions.rebuilt(state, switched, true, true), state, switched, mark, rewrites)
+                .appliedTo(state.fields());
+    }
+
+    @Test
     void aGateBehindTheMarkIsDamagedAndNotCalledNew() {
-        JobState state = new JobState("j", in(NEW).fields(), GATE, new SwitchMark(1, 3, "0-9", "0-9", "", false), 0);
+        JobState state =
+                new JobState("j", in(NEW).fields(), GATE, new SwitchMark(1, 3, "0-9", "0-9", "", false, null), 0);
 
         assertThat(state.stage()).isEqualTo(DAMAGED);
         assertThat(state.phase()).isEqualTo(Phase.SWITCHED);
