@@ -60,18 +60,6 @@ class SuggestIT {
     }
 
     @Test
-    void namesAlreadyInUseAreAvoided() {
-        lab.seed(200);
-        lab.db().call("SET", Orders.newName(7, "head"), "someone else's");
-        lab.db().call("SET", "{tenant:42:9}:order:9:head", "someone else's");
-
-        lab.retag("analyze", "--suggest", lab.plan());
-
-        assertThat(lab.retag("plan").number("keys")).isEqualTo(800);
-        assertThat(lab.plan()).content().contains("{tenant:42:part:<id>}");
-    }
-
-    @Test
     void withTrafficTheDraftBreaksNoneOfIt() throws IOException {
         lab.seed(300);
         lab.db().bulk(IntStream.range(0, 200).mapToObj(n -> command("SET", "{tenant:42}:stock:" + n, n)));

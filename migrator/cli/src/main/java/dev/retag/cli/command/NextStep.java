@@ -6,7 +6,7 @@ import dev.retag.cli.args.Verb;
 import dev.retag.cli.command.Answer.Next;
 import dev.retag.cli.text.Shell;
 import dev.retag.engine.Exit;
-import dev.retag.engine.check.PlanReport;
+import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.job.JobReport;
 import dev.retag.engine.plan.FindingCode;

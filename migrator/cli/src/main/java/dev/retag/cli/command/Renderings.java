@@ -6,7 +6,7 @@ import dev.retag.cli.text.StatusText;
 import dev.retag.cli.text.Text;
 import dev.retag.cli.text.VerifyText;
 import dev.retag.engine.Report;
-import dev.retag.engine.check.PlanReport;
+import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.job.JobReport;
 import dev.retag.engine.plan.Finding;

@@ -14,7 +14,7 @@ import dev.retag.engine.analyze.AnalysisReport;
 import dev.retag.engine.analyze.Analyzer;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.check.DryRun;
-import dev.retag.engine.check.PlanReport;
+import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.check.RequiredCommands;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.command.StatusCommand;

@@ -15,7 +15,7 @@ import dev.retag.engine.analyze.AnalysisReport.NodeLoad;
 import dev.retag.engine.analyze.Analyzer;
 import dev.retag.engine.analyze.OutputFiles;
 import dev.retag.engine.check.DryRun;
-import dev.retag.engine.check.PlanReport;
+import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.command.Job;
 import dev.retag.engine.job.JobReport;
 import dev.retag.engine.pace.Limits;

@@ -8,7 +8,7 @@ import dev.retag.client.names.Rule;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.analyze.AnalysisReport;
 import dev.retag.engine.analyze.OutputFiles;
-import dev.retag.engine.check.PlanReport;
+import dev.retag.engine.survey.PlanReport;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;

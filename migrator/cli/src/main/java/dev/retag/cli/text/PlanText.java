@@ -1,7 +1,7 @@
 package dev.retag.cli.text;
 
-import dev.retag.engine.check.PlanReport;
-import dev.retag.engine.check.PlanReport.RuleForecast;
+import dev.retag.engine.survey.PlanReport;
+import dev.retag.engine.survey.PlanReport.RuleForecast;
 import java.util.Locale;
 
 /** A dry run for the terminal: the verdict, the findings, what moves, and the forecast. */

@@ -1,5 +1,10 @@
 package dev.retag.engine.analyze;
 
+import dev.retag.engine.redis.cluster.KeyStats;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import dev.retag.engine.survey.KeySurvey;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
@@ -7,8 +12,8 @@ import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.analyze.AnalysisReport.Suggestion;
 import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
-import dev.retag.engine.check.HeavyHitters;
-import dev.retag.engine.check.SlotCounts;
+import dev.retag.engine.survey.HeavyHitters;
+import dev.retag.engine.survey.SlotCounts;
 import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.check.traffic.Traffic;
 import dev.retag.engine.check.traffic.TrafficSource;
@@ -28,6 +33,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.CRC32C;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -126,18 +132,18 @@ public final class Analyzer {
     private Measurements measure() {
         Servers servers = Servers.read(cluster);
         long oneIn = options.sample() == 0 ? 1 : Math.max(1, servers.keys() / options.sample());
-        Survey survey = new Survey(cluster, oneIn, pacer, progress);
+        
         Census census = new Census(Math.max(options.top(), DEFAULT_TOP), oneIn);
         EarlyProfiles early = new EarlyProfiles(options.tags(), SlotCounts.read(cluster));
         progress.begin("measuring keys", 0, servers.keys());
-        survey.each(KeyScan.Scope.ALL, key -> true, (key, stats) -> {
+        survey(KeyScan.Scope.ALL, oneIn, key -> true, (key, stats) -> {
             census.visit(key, stats);
             early.visit(key, stats);
         });
-        return new Measurements(servers, census, profile(survey, census, early), oneIn);
+        return new Measurements(servers, census, profile(oneIn, census, early), oneIn);
     }
 
-    private Map<Key, TagProfile> profile(Survey survey, Census census, EarlyProfiles early) {
+    private Map<Key, TagProfile> profile(long oneIn, Census census, EarlyProfiles early) {
         Map<Key, TagProfile> profiles = new LinkedHashMap<>();
         Map<Key, TagProfile> missing = new HashMap<>();
         int withFamilies = MOST_WITH_FAMILIES + options.tags().size();
@@ -157,14 +163,51 @@ public final class Analyzer {
                     "reading the largest tags",
                     0,
                     slots.stream().mapToLong(census::keysIn).sum());
-            survey.each(
-                    KeyScan.Scope.ALL.within(slots),
+            survey(KeyScan.Scope.ALL.within(slots), oneIn,
                     key -> missing.containsKey(key.tag()) && !OwnKeys.isOwn(key),
                     (key, stats) ->
                             Objects.requireNonNull(missing.get(key.tag())).add(key, stats));
         }
         profiles.values().forEach(TagProfile::settle);
         return profiles;
+    }
+
+    /** Lists the wanted keys, and measures one in {@code oneIn}. The others are visited with null for their stats. */
+    private void survey(KeyScan.Scope scope, long oneIn, Predicate<Key> wanted, BiConsumer<Key, @Nullable KeyStats> visitor) {
+        KeySurvey survey = new KeySurvey(cluster, pacer, progress);
+        Function<List<Key>, List<KeyStats>> paced = keys -> {
+            pacer.admit(keys.size());
+            pacer.spent(keys.stream().mapToLong(Key::length).sum());
+            return survey.sizes(keys);
+        };
+        survey.each(scope, paced, new KeySurvey.Visitor() {
+            @Override
+            public boolean listed(Key key) {
+                if (!wanted.test(key)) {
+                    return false;
+                }
+                if (isInSample(key, oneIn)) {
+                    return true;
+                }
+                visitor.accept(key, null);
+                return false;
+            }
+
+            @Override
+            public void measured(Key key, KeyStats stats) {
+                visitor.accept(key, stats);
+            }
+        });
+    }
+
+    /** By a hash of the name, so that both passes measure the same keys. */
+    private static boolean isInSample(Key key, long oneIn) {
+        if (oneIn == 1) {
+            return true;
+        }
+        CRC32C hash = new CRC32C();
+        hash.update(key.bytes());
+        return hash.getValue() < (1L << 32) / oneIn;
     }
 
     private TrafficLoad observe(TrafficSource source, Measurements measured) {
@@ -219,7 +262,7 @@ public final class Analyzer {
     }
 
     private Suggestion suggest(Path file, Measurements measured, Diagnosis diagnosis, boolean sawTraffic) {
-        Suggester suggester = new Suggester(cluster, new DraftFile(file), pacer, progress);
+        Suggester suggester = new Suggester(cluster, new DraftFile(file));
         List<TagProfile> tags = wanted(diagnosis).stream()
                 .map(measured.profiles()::get)
                 .filter(profile -> profile != null && profile.hasFamilies())

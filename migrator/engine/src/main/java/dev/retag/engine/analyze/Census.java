@@ -2,7 +2,7 @@ package dev.retag.engine.analyze;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Slots;
-import dev.retag.engine.check.HeavyHitters;
+import dev.retag.engine.survey.HeavyHitters;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import java.util.Arrays;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The first pass, over every key: totals for each slot, the biggest keys, and which tags deserve a closer look. */
-final class Census implements Survey.Visitor {
+final class Census  {
     record Measured(Key key, KeyStats stats) {}
 
     private final long[] slotKeys = new long[Slots.COUNT];
@@ -34,8 +34,7 @@ final class Census implements Survey.Visitor {
         this.oneIn = oneIn;
     }
 
-    @Override
-    public void visit(Key key, @Nullable KeyStats stats) {
+    void visit(Key key, @Nullable KeyStats stats) {
         int slot = key.slot();
         long bytes = stats == null ? 0 : stats.bytes() * oneIn;
         slotKeys[slot]++;

@@ -21,32 +21,18 @@ record Draft(
 
     private static final int COMMENT_WIDTH = 100;
 
-    /** The ways to spell new tags, the plainest first. A later one is for when keys exist under an earlier one. */
-    enum Spelling {
-        FOLDED(":"),
-        PLAIN(":"),
-        PART(":part:"),
-        SPLIT(":split-by:");
-
-        private final String joint;
-
-        Spelling(String joint) {
-            this.joint = joint;
-        }
-    }
-
-    static Draft of(String job, List<TagSplit> splits, Spelling spelling) {
+    static Draft of(String job, List<TagSplit> splits) {
         return new Draft(
                 job,
                 splits.stream()
                         .flatMap(split -> split.keep().stream().limit(MOST_PATTERNS / splits.size()))
                         .toList(),
                 splits.stream()
-                        .flatMap(split -> split.rules(spelling.joint, spelling == Spelling.FOLDED).stream())
+                        .flatMap(split -> split.rules(":", true).stream())
                         .limit(2 * MOST_PATTERNS)
                         .toList(),
                 splits.stream()
-                        .flatMap(split -> split.advice(spelling.joint).stream())
+                        .flatMap(split -> split.advice(":").stream())
                         .toList(),
                 splits.stream().anyMatch(split -> split.libraries().storesNames()));
     }

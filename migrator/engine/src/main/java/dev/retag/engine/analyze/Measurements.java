@@ -11,7 +11,7 @@ import dev.retag.engine.analyze.AnalysisReport.SlotLoad;
 import dev.retag.engine.analyze.AnalysisReport.Suggestion;
 import dev.retag.engine.analyze.AnalysisReport.TagLoad;
 import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
-import dev.retag.engine.check.HeavyHitters;
+import dev.retag.engine.survey.HeavyHitters;
 import dev.retag.engine.check.traffic.TrafficSummary;
 import java.util.ArrayList;
 import java.util.Comparator;

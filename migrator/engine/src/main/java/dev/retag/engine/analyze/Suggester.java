@@ -1,45 +1,26 @@
 package dev.retag.engine.analyze;
 
 import dev.retag.client.names.Key;
-import dev.retag.client.names.SlotSet;
-import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Words;
 import dev.retag.engine.analyze.AnalysisReport.Suggestion;
 import dev.retag.engine.check.ApplicationChecks;
-import dev.retag.engine.check.Preflight;
 import dev.retag.engine.check.traffic.KeyGroup;
-import dev.retag.engine.pace.Pacer;
-import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.PlanFile;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.wire.Command;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Drafts a plan, tries it against every name in the cluster with the checks that {@code run} makes, and writes it. */
-record Suggester(Cluster cluster, DraftFile file, Pacer pacer, Progress progress) {
+/** Drafts a plan, tries it against the observed traffic, and writes it. */
+record Suggester(Cluster cluster, DraftFile file) {
     private static final int LONGEST_JOB_STEM = 48;
-    private static final Set<String> CURED_BY_SPELLING = Stream.of(
-                    FindingCode.COLLISION, FindingCode.CHAIN, FindingCode.TARGET_EXISTS, FindingCode.TAG_UNCHANGED)
-            .map(FindingCode::toString)
-            .collect(Collectors.toUnmodifiableSet());
-
-    private record Trial(Draft draft, List<Finding> obstacles) {
-        boolean needsOtherNames() {
-            return obstacles.stream().anyMatch(finding -> CURED_BY_SPELLING.contains(finding.code()));
-        }
-    }
-
     Suggestion none(String why) {
         return new Suggestion(file.path().toString(), false, why, List.of(), List.of(), List.of(), List.of());
     }
@@ -63,15 +44,11 @@ record Suggester(Cluster cluster, DraftFile file, Pacer pacer, Progress progress
         if (splits.isEmpty()) {
             return none(String.join(" ", warnings));
         }
-        Trial trial = firstThatRuns(unusedJobName(split.get(0)), splits);
-        Draft draft = trial.draft();
+        Draft draft = Draft.of(unusedJobName(split.get(0)), splits);
         Plan plan = draft.plan();
         Map<Boolean, List<KeyGroup>> byPrefix =
                 traffic.stream().collect(Collectors.partitioningBy(group -> followPrefixes(group.keys(), splits)));
-        Stream.concat(
-                        trial.obstacles().stream(),
-                        ApplicationChecks.judge(plan, byPrefix.getOrDefault(false, List.of())).stream())
-                .forEach(found -> warnings.add(found.code() + ": " + found.message() + " " + found.fix()));
+        ApplicationChecks.judge(plan, byPrefix.getOrDefault(false, List.of())).forEach(found -> warnings.add(found.code() + ": " + found.message() + " " + found.fix()));
 
         String summary = summary(split, splits);
         refuseToReplaceThePlanOfAJob();
@@ -94,7 +71,7 @@ record Suggester(Cluster cluster, DraftFile file, Pacer pacer, Progress progress
             return Optional.of(split.obstacle());
         }
         return tag.libraries()
-                .finding(Draft.of("trial", List.of(split), Draft.Spelling.PLAIN).plan(), false)
+                .finding(Draft.of("trial", List.of(split)).plan(), false)
                 .map(parted -> "No split of {" + tag.tag() + "} was found that keeps a library's keys together: "
                         + parted.examples().get(0) + ". Write the plan by hand, and try it with retag plan.");
     }
@@ -114,31 +91,6 @@ record Suggester(Cluster cluster, DraftFile file, Pacer pacer, Progress progress
         return ApplicationChecks.judge(plan, librariesOwn).stream()
                 .flatMap(found -> found.accept().stream())
                 .toList();
-    }
-
-    private Trial firstThatRuns(String job, List<TagSplit> splits) {
-        List<Draft> drafts = Stream.of(Draft.Spelling.values())
-                .map(spelling -> Draft.of(job, splits, spelling))
-                .distinct()
-                .toList();
-        Trial first = attempt(drafts.get(0));
-        Trial trial = first;
-        for (int i = 1; i < drafts.size() && trial.needsOtherNames(); i++) {
-            trial = attempt(drafts.get(i));
-        }
-        return trial.needsOtherNames() ? first : trial;
-    }
-
-    private Trial attempt(Draft draft) {
-        Preflight.Result result = Preflight.check(
-                new ClusterPair(cluster, cluster),
-                draft.plan(),
-                new Preflight.Request(SlotSet.ALL, 1, true),
-                pacer,
-                progress,
-                name -> {});
-        return new Trial(
-                draft, result.findings().stream().filter(Finding::stops).toList());
     }
 
     private String unusedJobName(TagProfile tag) {

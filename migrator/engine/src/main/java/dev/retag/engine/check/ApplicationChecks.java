@@ -1,12 +1,14 @@
 package dev.retag.engine.check;
 
+import dev.retag.engine.survey.Examples;
+import dev.retag.engine.survey.StayingKeys;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.protocol.ProxyName;
 import dev.retag.client.protocol.Sighting;
 import dev.retag.engine.Progress;
-import dev.retag.engine.check.PlanReport.TrafficVerdict;
+import dev.retag.engine.survey.PlanReport.TrafficVerdict;
 import dev.retag.engine.check.layout.Layout;
 import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.LibraryFinder;
@@ -167,7 +169,7 @@ public final class ApplicationChecks {
         });
         List<Finding> findings = quickFindings();
         if (!unmatched.isEmpty()) {
-            findings.add(NameScans.unmatched(plan, unmatched, ""));
+            findings.add(NameChecks.unmatched(plan, unmatched, ""));
         }
         return findings;
     }

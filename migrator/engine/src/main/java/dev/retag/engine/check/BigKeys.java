@@ -1,5 +1,6 @@
 package dev.retag.engine.check;
 
+import dev.retag.engine.survey.Examples;
 import dev.retag.client.names.Key;
 import dev.retag.engine.Words;
 import dev.retag.engine.bigkey.shadow.Obstacles;

@@ -1,17 +1,21 @@
 package dev.retag.engine.check;
 
-import dev.retag.client.names.SlotSet;
+import java.util.Optional;
+import dev.retag.engine.survey.SourceCensus;
+import dev.retag.engine.survey.PlanSurvey;
+import dev.retag.engine.survey.Durations;
+import dev.retag.engine.survey.Forecast;
+import dev.retag.engine.survey.Underway;
+import dev.retag.engine.survey.PlanReport;
 import dev.retag.client.names.Slots;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.Words;
-import dev.retag.engine.check.PlanReport.Sampling;
-import dev.retag.engine.check.PlanReport.TagForecast;
-import dev.retag.engine.check.PlanReport.TrafficVerdict;
-import dev.retag.engine.check.PlanReport.Verdict;
-import dev.retag.engine.check.PlanReport.Waves;
-import dev.retag.engine.check.WavePlanner.Schedule;
+import dev.retag.engine.survey.PlanReport.Sampling;
+import dev.retag.engine.survey.PlanReport.TrafficVerdict;
+import dev.retag.engine.survey.PlanReport.Verdict;
+import dev.retag.engine.survey.PlanReport.Waves;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.pace.Pacer;
@@ -24,7 +28,6 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.Right;
 import dev.retag.engine.storednames.LiveKeys;
 import dev.retag.engine.storednames.ProxiedNames;
-import dev.retag.engine.storednames.ReferenceSearch;
 import dev.retag.engine.storednames.Rewrite;
 import dev.retag.engine.storednames.RewriteForecast;
 import dev.retag.engine.storednames.SearchScope;
@@ -52,49 +55,40 @@ public final class DryRun {
     private final ClusterPair clusters;
     private final Plan plan;
     private final Options options;
-    private final Underway underway;
-    private final ApplicationChecks application;
+    private final Preflight checked;
+private final Underway underway;
     private final List<Finding> findings = new ArrayList<>();
 
-    private DryRun(ClusterPair clusters, Plan plan, Options options) {
+    private DryRun(ClusterPair clusters, Plan plan, Options options, Preflight checked) {
         this.clusters = clusters;
         this.plan = plan;
         this.options = options;
-        this.underway = Underway.read(clusters.source(), plan);
-        this.application = new ApplicationChecks(clusters, plan);
+        this.checked = checked;
+        this.underway = checked.underway;
     }
 
     public static PlanReport run(ClusterPair clusters, Plan plan, Options options, Stop stop, Progress progress) {
         Rewrite.requireOneWave(plan, options.waves());
-        DryRun run = new DryRun(clusters, plan, options);
-        // Before the scan, whose reads would otherwise run under MONITOR.
-        TrafficVerdict traffic = run.application.watch(options.traffic(), progress);
+        progress.begin("checking rights", 0, 0);
+        Optional<Finding> missingRight = RequiredCommands.finding(clusters, plan);
+        Preflight.Request request = new Preflight.Request(options.traffic(), options.references(), options.waves(), true);
         try (Throttle pacer = Throttle.start(clusters, options.limits(), stop, progress)) {
-            SourceScan scan = run.scan(pacer, progress);
-            RewriteForecast storedNames = plan.rewrites() ? run.storedNames(pacer, progress) : null;
-            return run.report(scan, storedNames, run.underway.receipts(clusters.target(), plan, pacer), traffic, pacer);
+            DryRun run = new DryRun(clusters, plan, options, new Preflight(clusters, plan, request, pacer, progress));
+            missingRight.ifPresent(run.findings::add);
+            run.findings.addAll(run.checked.findings());
+            run.addWarnings();
+            return run.report(plan.rewrites() ? run.storedNames(pacer, progress) : null, pacer);
         }
     }
 
-    private SourceScan scan(Pacer pacer, Progress progress) {
-        progress.begin("checking names", 0, 0);
-        RequiredCommands.finding(clusters, plan).ifPresent(findings::add);
-        InfoFields.finding(clusters, plan).ifPresent(findings::add);
-        OtherDatabases.finding(clusters.source(), plan, pacer).ifPresent(findings::add);
-        SourceScan scan =
-                SourceScan.take(clusters, plan, underway, options.references(), pacer, progress, application::listed);
-        NameScans.targetExists(plan, scan.taken).ifPresent(findings::add);
-        findings.addAll(application.findings(pacer));
-        findings.addAll(scan.census.findings(!underway.hasBegun()));
-        scan.census
-                .big
-                .finding(plan, clusters.source(), application.wholeWrites)
-                .ifPresent(findings::add);
-        ReferenceSearch.Result references = scan.references.result();
-        if (references.count() > 0 && !plan.rewrites()) {
-            findings.add(Finding.storedReference(plan, references.count(), references.examples()));
+    /** What never stops a job, and shows only when every key is sized. */
+    private void addWarnings() {
+        SourceCensus census = checked.scan.survey.census();
+        if (!census.unmatched().isEmpty()) {
+            findings.add(NameChecks.unmatched(plan, census.unmatched(), Words.bytes(census.unmatchedBytes())));
         }
-        return scan;
+        checked.scan.bigKeys.finding(plan, clusters.source(), checked.application.wholeWrites).ifPresent(findings::add);
+        checked.forecast.stillSkewed(plan, census.largestTags()).ifPresent(findings::add);
     }
 
     private RewriteForecast storedNames(Pacer pacer, Progress progress) {
@@ -107,27 +101,11 @@ public final class DryRun {
         }
     }
 
-    private PlanReport report(
-            SourceScan scan,
-            @Nullable RewriteForecast storedNames,
-            Moves receipts,
-            @Nullable TrafficVerdict traffic,
-            Pacer pacer) {
-        SourceCensus census = scan.census;
-        List<Server> servers = Server.of(clusters);
-        Footprint.addSlotIndexes(servers, census.moves);
-        WavePlanner planner = WavePlanner.of(servers, SlotSet.ALL.minus(underway.switched()), census.moves);
-        Schedule schedule = planner.schedule(options.waves());
-        Forecast forecast = new Forecast(servers, census.moves, receipts, schedule);
-        List<TagForecast> largestTags = census.largestTags();
-
-        ServerChecks.noRoom(plan, servers, schedule.shortages(), planner, options.waves())
-                .ifPresent(findings::add);
-        ServerChecks.versionSkew(plan, clusters, servers, census.moves).ifPresent(findings::add);
-        ServerChecks.weakTarget(plan, clusters, SlotSet.ALL).ifPresent(findings::add);
-        new OtherJobs(clusters, plan).finding().ifPresent(findings::add);
-        ServerChecks.clockSkew(plan, clusters).ifPresent(findings::add);
-        forecast.stillSkewed(plan, largestTags).ifPresent(findings::add);
+    private PlanReport report(@Nullable RewriteForecast storedNames, Pacer pacer) {
+        PlanSurvey scan = checked.scan.survey;
+        SourceCensus census = scan.census();
+        Forecast forecast = checked.forecast;
+        TrafficVerdict traffic = checked.traffic;
         findings.sort(Comparator.comparing((Finding finding) -> !finding.stops())
                 .thenComparing(finding -> FindingCode.parse(finding.code()).orElseThrow()));
         Verdict verdict =
@@ -141,20 +119,20 @@ public final class DryRun {
                 List.copyOf(findings),
                 census.keys(),
                 census.bytes(),
-                census.kept,
-                census.unmatched(),
+                census.kept(),
+census.unmatched().count(),
                 census.rules(),
                 forecast.nodes(),
                 forecast.skewBefore(),
                 forecast.skewAfter(),
-                forecast.slots(clusters, census.stayingBySlot),
-                largestTags,
-                new Waves(options.waves(), planner.fewestThatFit()),
+                forecast.slots(clusters, census),
+census.largestTags(),
+                new Waves(options.waves(), forecast.planner().fewestThatFit()),
                 Durations.estimate(clusters, scan, options.limits(), pacer, options.waves()),
                 storedNames,
                 traffic,
-                application.unchecked(),
-                new Sampling(!clusters.source().allows(Right.MEMORY), scan.keysRead, census.forgotTags()));
+                checked.notes(),
+                new Sampling(!clusters.source().allows(Right.MEMORY), scan.keysMeasured(), census.forgotTags()));
     }
 
     private String summary(Verdict verdict, SourceCensus census, @Nullable TrafficVerdict traffic) {

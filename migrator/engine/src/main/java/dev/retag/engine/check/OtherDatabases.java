@@ -1,5 +1,7 @@
 package dev.retag.engine.check;
 
+import dev.retag.engine.survey.Examples;
+import dev.retag.engine.survey.KeySurvey;
 import dev.retag.engine.Words;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Finding;
@@ -52,7 +54,7 @@ final class OtherDatabases {
 
     private static Examples matches(Cluster other, KeyScan.Scope scope, Plan plan, Pacer pacer) {
         Examples found = new Examples();
-        NameScans.once(
+        KeySurvey.pages(
                 other,
                 scope,
                 pacer,

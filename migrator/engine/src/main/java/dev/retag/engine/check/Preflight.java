@@ -1,155 +1,149 @@
 package dev.retag.engine.check;
 
-import dev.retag.client.names.Key;
-import dev.retag.client.names.Mapping;
-import dev.retag.client.names.SlotSet;
-import dev.retag.engine.Progress;
-import dev.retag.engine.Workers;
-import dev.retag.engine.check.WavePlanner.Schedule;
-import dev.retag.engine.check.WavePlanner.Shortage;
-import dev.retag.engine.pace.Pacer;
-import dev.retag.engine.plan.Finding;
-import dev.retag.engine.plan.Plan;
-import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.ClusterPair;
-import dev.retag.engine.redis.cluster.KeyScan;
-import dev.retag.engine.redis.cluster.TopologyStamp;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
+import dev.retag.engine.check.traffic.TrafficSource;
+import dev.retag.engine.survey.Moves;
+import dev.retag.engine.survey.Forecast;
 import java.util.stream.Stream;
-
-/**
- * What names and node statistics show before a wave writes anything, and which slots that wave takes. It costs one
- * scan of each node.
- */
+import dev.retag.client.names.Key;
+import java.util.Optional;
+import dev.retag.engine.redis.cluster.KeyStats;
+import dev.retag.engine.survey.SourceCensus;
+import dev.retag.engine.survey.PlanReport.TrafficVerdict;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.storednames.SearchScope;
+import dev.retag.engine.plan.Finding;
+import java.util.List;
+import java.util.ArrayList;
+import dev.retag.engine.plan.Plan;
+import dev.retag.engine.survey.Underway;
+import dev.retag.engine.survey.WavePlanner;
+import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.survey.PlanSurvey;
+import org.jspecify.annotations.Nullable;
+import dev.retag.engine.storednames.ReferenceSearch;
+import dev.retag.engine.Progress;
+import dev.retag.engine.redis.cluster.ClusterPair;
+/** The one list of checks. The dry run makes them, and so does a job before each wave writes anything. */
 public final class Preflight {
     /**
-     * @param remaining the target slots that no wave has started
-     * @param wavesLeft how many waves share them, this one included
-     * @param firstWave whether nothing was moved yet; then no-match applies, and no-room is judged for every wave
+     * @param traffic null to observe none
+     * @param wavesLeft how many waves share the slots that are not switched
+     * @param readValues whether every key is sized and searched, as in a dry run. A job sizes a sample, and searches the
+     *     values while it copies them
      */
-    public record Request(SlotSet remaining, int wavesLeft, boolean firstWave) {}
+    public record Request(@Nullable TrafficSource traffic, SearchScope references, int wavesLeft, boolean readValues) {}
 
-    /**
-     * @param wave the next wave's target slots
-     * @param keysBySlot the keys still to move, by target slot
-     * @param waveKeys those of the next wave
-     */
-    @SuppressWarnings("ArrayRecordComponent")
-    public record Result(List<Finding> findings, SlotSet wave, long[] keysBySlot, long waveKeys) {
-        public Result with(List<Finding> more) {
-            return new Result(Stream.concat(findings.stream(), more.stream()).toList(), wave, keysBySlot, waveKeys);
+    /** What one scan has found. A scan that starts over makes a new one. */
+    final class Scan implements PlanSurvey.Observer {
+        final RuleChecks rules = new RuleChecks(plan, !clusters.separate());
+        final BigKeys bigKeys = new BigKeys();
+        final ReferenceSearch references = new ReferenceSearch(clusters.source(), plan, pacer, progress);
+        final PlanSurvey survey = new PlanSurvey(
+                clusters, plan.mapping(), underway, request.references(), request.readValues() ? references : null, this);
+
+        @Override
+        public void listed(Key key) {
+            application.listed(key);
         }
-    }
 
-    private record ListedNames(RuleChecks checks, Moves moves, SizeSample sample, Examples taken) {
-        void count(int rule, Key old, Key renamed) {
-            checks.check(rule, old, renamed);
-            sample.offer(rule, old);
-            moves.leave(old.slot(), 1, 0);
-            moves.arrive(renamed.slot(), 1, 0);
-        }
-    }
-
-    private Preflight() {}
-
-    /** @param listed is told of every name in the source tags, and perhaps of others */
-    public static Result check(
-            ClusterPair clusters, Plan plan, Request request, Pacer pacer, Progress progress, Consumer<Key> listed) {
-        SlotSet shared = sharedSlots(clusters, plan.mapping());
-        SlotSet apart = request.remaining().minus(shared);
-        Workers.Task<Examples> taken = Workers.start(() -> NameScans.taken(clusters.target(), plan, apart, pacer));
-        ListedNames listing = clusters.source()
-                .retrying(() -> list(clusters, plan, request.remaining(), shared, pacer, progress, listed));
-        Moves moves = listing.moves();
-        List<Server> servers = Server.of(clusters);
-        List<Finding> findings = new ArrayList<>(listing.checks().findings(request.firstWave()));
-        ServerChecks.versionSkew(plan, clusters, servers, moves).ifPresent(findings::add);
-
-        ServerChecks.weakTarget(plan, clusters, request.remaining()).ifPresent(findings::add);
-        ServerChecks.clockSkew(plan, clusters).ifPresent(findings::add);
-        listing.sample().weigh(clusters.source(), pacer, moves);
-        Footprint.addSlotIndexes(servers, moves);
-        WavePlanner planner = WavePlanner.of(servers, request.remaining(), moves);
-        Schedule schedule = planner.schedule(request.wavesLeft());
-        List<Shortage> shortages = schedule.shortages().stream()
-                .filter(shortage -> request.firstWave() || shortage.wave() == 1)
-                .toList();
-        ServerChecks.noRoom(plan, servers, shortages, planner, request.wavesLeft())
-                .ifPresent(findings::add);
-        SlotSet wave = schedule.firstWave();
-        if (request.firstWave()) {
-            InfoFields.finding(clusters, plan).ifPresent(findings::add);
-            OtherDatabases.finding(clusters.source(), plan, pacer).ifPresent(findings::add);
-        }
-        if (request.firstWave() && moves.keys() == 0) {
-            findings.add(NameScans.noMatch(plan));
-        }
-        listing.taken().addAll(taken.await());
-        NameScans.targetExists(plan, listing.taken()).ifPresent(findings::add);
-        long waveKeys = wave.stream().mapToLong(slot -> moves.keysTo[slot]).sum();
-        return new Result(List.copyOf(findings), wave, moves.keysTo, waveKeys);
-    }
-
-    /** The target slots of the nodes that hold old names. One scan of those nodes finds both kinds of name. */
-    static SlotSet sharedSlots(ClusterPair clusters, Mapping mapping) {
-        return clusters.separate()
-                ? SlotSet.NONE
-                : clusters.source()
-                        .topology()
-                        .slotsBeside(KeyScan.Scope.of(mapping.sources()).slots());
-    }
-
-    /** One glob for both: what they start with once the tags' leading star is set aside, anywhere in a name. */
-    static KeyScan.Scope anywhere(KeyScan.Scope tags, KeyScan.Scope targets) {
-        Key bare = Key.parse(tags.glob().toString().replaceFirst("^\\*", ""));
-        return new KeyScan.Scope(
-                Key.parse("*"
-                        + new KeyScan.Scope(bare, tags.slots())
-                                .alsoMatching(targets)
-                                .glob()),
-                tags.slots());
-    }
-
-    /** A name that SCAN repeats counts twice here. These counts only size waves and progress bars. */
-    private static ListedNames list(
-            ClusterPair clusters,
-            Plan plan,
-            SlotSet remaining,
-            SlotSet shared,
-            Pacer pacer,
-            Progress progress,
-            Consumer<Key> listed) {
-        Cluster source = clusters.source();
-        Mapping mapping = plan.mapping();
-        boolean oneRule = mapping.rules().size() == 1;
-        ListedNames listing = new ListedNames(
-                new RuleChecks(plan, !clusters.separate()), new Moves(), new SizeSample(mapping), new Examples());
-        KeyScan.Scope targets = KeyScan.Scope.of(mapping.targets());
-        SlotSet wanted = targets.slots().intersect(remaining).intersect(shared);
-        KeyScan.Scope tags = KeyScan.Scope.tagsOf(mapping.sources());
-        KeyScan.Scope scope = wanted.isEmpty() ? tags : anywhere(tags, targets);
-        progress.begin("checking names", 0, 0);
-
-        TopologyStamp newNames = TopologyStamp.of(source, wanted);
-        try (KeyScan scan = new KeyScan(source, scope, "", pacer::keysAtOnce)) {
-            for (List<Key> keys = scan.next(); keys != null; keys = scan.next()) {
-                pacer.admit(0);
-                for (Key name : keys) {
-                    listed.accept(name);
-                    if (wanted.contains(name.slot()) && mapping.back(name) != null) {
-                        listing.taken().add(name::toString);
-                    }
-                    Key renamed = mapping.forward(name);
-                    if (renamed != null && remaining.contains(renamed.slot())) {
-                        listing.count(oneRule ? 0 : mapping.ruleOf(name), name, renamed);
-                    }
-                }
-                progress.advance(keys.size());
+        @Override
+        public void moving(int rule, Key old, Key renamed, @Nullable KeyStats stats) {
+            rules.check(rule, old, renamed);
+            if (stats != null) {
+                bigKeys.add(old, stats);
             }
         }
-        newNames.confirm(source);
-        return listing;
+    }
+
+    private final ClusterPair clusters;
+    private final Plan plan;
+    private final Request request;
+    private final Pacer pacer;
+    private final Progress progress;
+    private final List<Finding> findings = new ArrayList<>();
+    final Underway underway;
+    final ApplicationChecks application;
+    final @Nullable TrafficVerdict traffic;
+    final Scan scan;
+    final Forecast forecast;
+
+    /** Observes the traffic, scans each node once, and makes every check that can stop a job. */
+    public Preflight(ClusterPair clusters, Plan plan, Request request, Pacer pacer, Progress progress) {
+        this.clusters = clusters;
+        this.plan = plan;
+        this.request = request;
+        this.pacer = pacer;
+        this.progress = progress;
+        this.underway = Underway.read(clusters.source(), plan);
+        this.application = new ApplicationChecks(clusters, plan);
+        // Before the scan, whose reads would otherwise run under MONITOR.
+        this.traffic = application.watch(request.traffic(), progress);
+        this.scan = clusters.retrying(() -> {
+            Scan attempt = new Scan();
+            attempt.survey.take(pacer, progress);
+            return attempt;
+        });
+        // Receipts change only the figures that a dry run reports.
+        Moves receipts = request.readValues() ? underway.receipts(clusters.target(), plan, pacer) : new Moves();
+        this.forecast = scan.survey.forecast(request.wavesLeft(), receipts);
+        check();
+    }
+
+    private void check() {
+        SourceCensus census = scan.survey.census();
+        findings.addAll(scan.rules.findings(!underway.hasBegun()));
+        Stream.of(
+                        new OtherJobs(clusters, plan).finding(),
+                        ServerChecks.versionSkew(plan, clusters, forecast.servers(), census.moves()),
+                        noRoom(),
+                        ServerChecks.weakTarget(plan, clusters, SlotSet.ALL.minus(underway.switched())),
+                        ServerChecks.clockSkew(plan, clusters),
+                        InfoFields.finding(clusters, plan),
+                        OtherDatabases.finding(clusters.source(), plan, pacer),
+                        Optional.of(NameChecks.noMatch(plan)).filter(found -> !underway.hasBegun() && census.keys() == 0),
+                        NameChecks.targetExists(plan, scan.survey.newNames().foreign()),
+                        storedReferences())
+                .flatMap(Optional::stream)
+                .forEach(findings::add);
+        findings.addAll(application.findings(pacer));
+    }
+
+    /** A job starts only if all its waves fit. After that, each wave is judged when its turn comes. */
+    private Optional<Finding> noRoom() {
+        List<WavePlanner.Shortage> shortages = forecast.schedule().shortages().stream()
+                .filter(shortage -> !underway.hasBegun() || shortage.wave() == 1)
+                .toList();
+        return ServerChecks.noRoom(plan, forecast.servers(), shortages, forecast.planner(), request.wavesLeft());
+    }
+
+    private Optional<Finding> storedReferences() {
+        ReferenceSearch.Result found = scan.references.result();
+        return found.count() == 0 || plan.rewrites()
+                ? Optional.empty()
+                : Optional.of(Finding.storedReference(plan, found.count(), found.examples()));
+    }
+
+    public List<Finding> findings() {
+        return List.copyOf(findings);
+    }
+
+    /** What could not be checked or remembered, as sentences. */
+    public List<String> notes() {
+        return application.unchecked();
+    }
+
+    /** The next wave's target slots. */
+    public SlotSet wave() {
+        return forecast.schedule().firstWave();
+    }
+
+    /** The keys still to move, by target slot. */
+    public long[] keysBySlot() {
+        return scan.survey.census().keysBySlot();
+    }
+
+    public long waveKeys() {
+        long[] keys = keysBySlot();
+        return wave().stream().mapToLong(slot -> keys[slot]).sum();
     }
 }

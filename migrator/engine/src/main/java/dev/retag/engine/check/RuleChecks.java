@@ -1,5 +1,6 @@
 package dev.retag.engine.check;
 
+import dev.retag.engine.survey.Examples;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.retag.client.names.Key;

@@ -1,8 +1,12 @@
 package dev.retag.engine.check;
 
+import dev.retag.engine.survey.Primary;
+import dev.retag.engine.survey.ServerVersion;
+import dev.retag.engine.survey.WavePlanner;
+import dev.retag.engine.survey.Moves;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Words;
-import dev.retag.engine.check.WavePlanner.Shortage;
+import dev.retag.engine.survey.WavePlanner.Shortage;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
@@ -36,7 +40,7 @@ final class ServerChecks {
     private ServerChecks() {}
 
     static Optional<Finding> noRoom(
-            Plan plan, List<Server> servers, List<Shortage> shortages, WavePlanner planner, int waves) {
+            Plan plan, List<Primary> servers, List<Shortage> shortages, WavePlanner planner, int waves) {
         if (shortages.isEmpty()) {
             return Optional.empty();
         }
@@ -63,10 +67,10 @@ final class ServerChecks {
      * A server restores only payloads of its own format or an older one. A rollback copies the other way, and any
      * replica may become a primary, so all that hold or receive these keys must share one format.
      */
-    static Optional<Finding> versionSkew(Plan plan, ClusterPair clusters, List<Server> servers, Moves moves) {
+    static Optional<Finding> versionSkew(Plan plan, ClusterPair clusters, List<Primary> servers, Moves moves) {
         Map<String, String> formats = new LinkedHashMap<>();
-        for (Server server : servers) {
-            if (moves.keys() > 0 && server.leaving(moves.keysFrom) + server.arriving(moves.keysTo) == 0) {
+        for (Primary server : servers) {
+            if (moves.keys() > 0 && !moves.involve(server)) {
                 continue;
             }
             note(formats, server.node().toString(), server.info());

@@ -1,4 +1,4 @@
-/** What a plan would do and break: the preflight, waves, the dry run and its forecast. It writes nothing. */
+/** What a plan would break: the one list of checks, and the dry run that reports them. It writes no application key. */
 @NullMarked
 package dev.retag.engine.check;
 

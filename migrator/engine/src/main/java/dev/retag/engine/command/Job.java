@@ -254,7 +254,7 @@ public final class Job implements AutoCloseable {
     }
 
     private StartChecks checks() {
-        return new StartChecks(clusters, plan, settings.traffic(), throttle, progress, totals);
+        return new StartChecks(clusters, plan, settings.traffic(), settings.references(), throttle, progress, totals);
     }
 
     private GateOpener gateOpener() {

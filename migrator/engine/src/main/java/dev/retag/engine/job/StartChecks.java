@@ -1,12 +1,12 @@
 package dev.retag.engine.job;
 
+import dev.retag.engine.storednames.SearchScope;
 import dev.retag.client.names.Key;
-import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Exit;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.check.ApplicationChecks;
-import dev.retag.engine.check.NameScans;
+import dev.retag.engine.check.NameChecks;
 import dev.retag.engine.check.OtherJobs;
 import dev.retag.engine.check.Preflight;
 import dev.retag.engine.check.traffic.TrafficSource;
@@ -27,21 +27,18 @@ public record StartChecks(
         ClusterPair clusters,
         Plan plan,
         @Nullable TrafficSource traffic,
+SearchScope references,
         Pacer pacer,
         Progress progress,
         Totals totals) {
     private static final Logger LOG = LoggerFactory.getLogger(StartChecks.class);
 
     /** Looks at the traffic, the names and the servers before a wave. It refuses nothing yet: see {@link #refuseIfStopped}. */
-    Preflight.Result beforeWave(JobState state, int waves) {
-        Preflight.Request request = new Preflight.Request(
-                SlotSet.ALL.minus(state.started()), waves - state.waveNumber() + 1, state.isFresh());
-        ApplicationChecks application = new ApplicationChecks(clusters, plan);
-        application.watch(traffic, progress);
-        Preflight.Result checked = Preflight.check(clusters, plan, request, pacer, progress, application::listed);
-        Preflight.Result all = checked.with(application.findings(pacer));
-        application.unchecked().forEach(totals::note);
-        return all;
+    Preflight beforeWave(JobState state, int waves) {
+        Preflight.Request request = new Preflight.Request(traffic, references, waves - state.waveNumber() + 1, false);
+        Preflight checked = new Preflight(clusters, plan, request, pacer, progress);
+        checked.notes().forEach(totals::note);
+        return checked;
     }
 
     /** What traffic has shown to an earlier command or to a proxy, judged by this command's plan. */
@@ -79,7 +76,7 @@ public record StartChecks(
     public void refuseIfNewNamesExist() {
         progress.begin("checking names", 0, 0);
         refuseIfStopped(
-                NameScans.targetExists(clusters.target(), plan, pacer).stream().toList());
+                NameChecks.targetExists(clusters.target(), plan, pacer).stream().toList());
     }
 
     void refuseIfStopped(List<Finding> found) {

@@ -8,7 +8,7 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Workers;
 import dev.retag.engine.bigkey.WholeCopy;
-import dev.retag.engine.check.StayingKeys;
+import dev.retag.engine.survey.StayingKeys;
 import dev.retag.engine.plan.Case;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Plan;

@@ -33,7 +33,7 @@ public record Waves(JobControl control, StartChecks checks, GateOpener gate) {
                         asked > state.waves() && state.phase().isOpen() ? narrow(control.lock(), asked) : state, false);
             }
             int waves = Math.max(state.waveNumber(), asked > 0 ? asked : state.waves());
-            Preflight.Result checked = leftover(state).isEmpty() ? checks.beforeWave(state, waves) : null;
+            Preflight checked = leftover(state).isEmpty() ? checks.beforeWave(state, waves) : null;
             // What another runner has copied meanwhile would look like names that are taken.
             if (!isUnmoved(control.state(), state)) {
                 continue;
@@ -82,7 +82,7 @@ public record Waves(JobControl control, StartChecks checks, GateOpener gate) {
         return SlotSet.of(candidates.stream().limit(slots).toArray());
     }
 
-    private JobState start(JobState state, int waves, Preflight.Result checked) {
+    private JobState start(JobState state, int waves, Preflight checked) {
         Change change = opening(state, checked.wave(), waves).set(Field.KEYS, checked.waveKeys());
         if (!state.isFresh()) {
             return control.update(change);

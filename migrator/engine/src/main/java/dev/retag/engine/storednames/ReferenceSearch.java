@@ -1,5 +1,7 @@
 package dev.retag.engine.storednames;
 
+import java.util.stream.IntStream;
+import java.util.Iterator;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.engine.Progress;
@@ -128,13 +130,25 @@ public final class ReferenceSearch {
      * @return for each key, what its value showed of it, with the type "stream" or "other"; null if it is gone, or too
      *     big to be read whole
      */
-    public List<@Nullable KeyStats> inspect(List<Key> keys) {
+    List<@Nullable KeyStats> inspect(List<Key> keys) {
         List<@Nullable KeyStats> stats = new ArrayList<>(keys.size());
         ValueReader reader = new ValueReader(cluster, pacer, progress);
         pacer.inBatches(keys, batch -> {
             pacer.admit(0);
             bytesRead.addAndGet(reader.read(batch, references::first, value -> stats.add(judge(value))));
         });
+        return stats;
+    }
+
+    /** Searches these keys, whose values also show type and deadline. Only the few that were not read whole are asked. */
+    public List<KeyStats> measure(List<Key> keys) {
+        List<@Nullable KeyStats> read = inspect(keys);
+        List<Key> unread = IntStream.range(0, keys.size()).filter(i -> read.get(i) == null).mapToObj(keys::get).toList();
+        Iterator<KeyStats> asked = KeyStats.read(cluster, unread).iterator();
+        List<KeyStats> stats = new ArrayList<>(keys.size());
+        for (KeyStats known : read) {
+            stats.add(known != null ? known : asked.next());
+        }
         return stats;
     }
 

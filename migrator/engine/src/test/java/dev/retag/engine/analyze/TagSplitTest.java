@@ -137,7 +137,7 @@ class TagSplitTest {
             }
             TagProfile profile = keys.profile();
             if (TagSplit.of(profile, 100).moving().keys() > 0) {
-                draft(profile, Draft.Spelling.PART);
+                draft(profile);
             }
         }
     }
@@ -225,13 +225,11 @@ class TagSplitTest {
         profile.observe("MULTI", Stream.of(names).map(Key::of).toList());
     }
 
-    private void draft(TagProfile profile) {
-        draft(profile, Draft.Spelling.FOLDED);
-    }
+    
 
     /** Reads the draft back from its file, and checks that it neither collides nor chains. */
-    private void draft(TagProfile profile, Draft.Spelling spelling) {
-        Draft draft = Draft.of("job", List.of(TagSplit.of(profile, 100)), spelling);
+    private void draft(TagProfile profile) {
+        Draft draft = Draft.of("job", List.of(TagSplit.of(profile, 100)));
         try {
             mapping = PlanFile.read(
                             Files.writeString(folder.resolve("draft.yaml"), draft.yaml(List.of("A draft."), List.of())))

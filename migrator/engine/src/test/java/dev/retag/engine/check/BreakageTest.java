@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.check.PlanReport.TrafficGroup;
-import dev.retag.engine.check.PlanReport.TrafficVerdict;
+import dev.retag.engine.survey.PlanReport.TrafficGroup;
+import dev.retag.engine.survey.PlanReport.TrafficVerdict;
 import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.check.traffic.TrafficSummary;
 import dev.retag.engine.plan.Finding;

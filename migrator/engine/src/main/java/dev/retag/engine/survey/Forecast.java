@@ -1,11 +1,11 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import dev.retag.client.names.Slots;
 import dev.retag.engine.Words;
-import dev.retag.engine.check.PlanReport.NodeForecast;
-import dev.retag.engine.check.PlanReport.SlotMap;
-import dev.retag.engine.check.PlanReport.TagForecast;
-import dev.retag.engine.check.WavePlanner.Schedule;
+import dev.retag.engine.survey.PlanReport.NodeForecast;
+import dev.retag.engine.survey.PlanReport.SlotMap;
+import dev.retag.engine.survey.PlanReport.TagForecast;
+import dev.retag.engine.survey.WavePlanner.Schedule;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
@@ -19,18 +19,18 @@ import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** What the nodes and the slots hold before, during and after the moves. Existing receipts are gone after. */
-record Forecast(List<Server> servers, Moves moves, Moves receipts, Schedule schedule) {
+public record Forecast(List<Primary> servers, Moves moves, Moves receipts, WavePlanner planner, Schedule schedule) {
     private static final double SKEWED = 1.5;
 
     /** Less of an excess than this is within what idle servers differ by. */
     private static final long NOTABLE_BYTES = 1 << 20;
 
-    List<NodeForecast> nodes() {
+    public List<NodeForecast> nodes() {
         return IntStream.range(0, servers.size()).mapToObj(this::node).toList();
     }
 
     private NodeForecast node(int index) {
-        Server server = servers.get(index);
+        Primary server = servers.get(index);
         long before = server.info().number("used_memory", 0);
         long after = before + growth(server);
         return new NodeForecast(
@@ -50,35 +50,35 @@ record Forecast(List<Server> servers, Moves moves, Moves receipts, Schedule sche
     }
 
     /** Sizes are estimates, so a node is never forecast to give back more than it holds. */
-    private long growth(Server server) {
+    private long growth(Primary server) {
         return server.arriving(moves.bytesTo)
                 - server.arriving(receipts.bytesTo)
                 - Math.min(server.leaving(moves.bytesFrom), Skew.data(server.info()));
     }
 
-    double skewBefore() {
+    public double skewBefore() {
         return Skew.of(ofSources(server -> Skew.data(server.info())));
     }
 
-    double skewAfter() {
+    public double skewAfter() {
         return Skew.of(ofSources(this::dataAfter));
     }
 
-    private long dataAfter(Server server) {
+    private long dataAfter(Primary server) {
         return Skew.data(server.info()) + growth(server);
     }
 
-    private long[] ofSources(ToLongFunction<Server> figure) {
-        return servers.stream().filter(Server::source).mapToLong(figure).toArray();
+    private long[] ofSources(ToLongFunction<Primary> figure) {
+        return servers.stream().filter(Primary::source).mapToLong(figure).toArray();
     }
 
-    Optional<Finding> stillSkewed(Plan plan, List<TagForecast> largestTags) {
+    public Optional<Finding> stillSkewed(Plan plan, List<TagForecast> largestTags) {
         long most = Arrays.stream(ofSources(this::dataAfter)).max().orElse(0);
         long excess = Math.round(most - most / skewAfter());
         if (skewAfter() <= SKEWED || excess < NOTABLE_BYTES) {
             return Optional.empty();
         }
-        Server fullest = servers.stream()
+        Primary fullest = servers.stream()
                 .filter(server -> server.source() && dataAfter(server) == most)
                 .findFirst()
                 .orElseThrow();
@@ -104,7 +104,8 @@ record Forecast(List<Server> servers, Moves moves, Moves receipts, Schedule sche
     }
 
     /** Reads the servers' own counts where it may, and else shows only the keys that the census saw. */
-    SlotMap slots(ClusterPair clusters, long[] staying) {
+    public SlotMap slots(ClusterPair clusters, SourceCensus census) {
+long[] staying = census.stayingBySlot;
         Optional<long[]> source = SlotCounts.read(clusters.source());
         Optional<long[]> target = clusters.separate() ? SlotCounts.read(clusters.target()) : source;
         boolean all = source.isPresent() && target.isPresent();

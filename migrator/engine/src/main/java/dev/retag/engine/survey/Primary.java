@@ -1,4 +1,4 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.pace.Memory;
@@ -16,15 +16,15 @@ import java.util.List;
  * @param source whether its cluster holds the old names
  * @param target whether its cluster gets the new names
  */
-record Server(Node node, SlotSet slots, boolean source, boolean target, int database, Info info) {
+public record Primary(Node node, SlotSet slots, boolean source, boolean target, int database, Info info) {
     /** Every primary of both clusters. */
-    static List<Server> of(ClusterPair clusters) {
-        List<Server> servers = new ArrayList<>();
+    static List<Primary> of(ClusterPair clusters) {
+        List<Primary> servers = new ArrayList<>();
         for (Cluster cluster : clusters.all()) {
             servers.addAll(cluster.retrying(() -> {
                 Topology topology = cluster.topology();
                 return topology.primaries().stream()
-                        .map(node -> new Server(
+                        .map(node -> new Primary(
                                 node,
                                 topology.slotsOf(node),
                                 cluster.equals(clusters.source()),

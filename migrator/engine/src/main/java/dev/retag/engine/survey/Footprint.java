@@ -1,4 +1,4 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.cluster.KeyStats;
@@ -31,8 +31,8 @@ final class Footprint {
      * Adds what a server spends on finding keys by slot. Before 7.0 that is an index entry for each key. From 7.4 it is
      * tables for each slot in use, which only a nearly empty node has yet to make.
      */
-    static void addSlotIndexes(List<Server> servers, Moves moves) {
-        for (Server server : servers) {
+    static void addSlotIndexes(List<Primary> servers, Moves moves) {
+        for (Primary server : servers) {
             ServerVersion version = ServerVersion.of(server.info());
             long perKey = version.release() < 700 ? SLOT_INDEX_ENTRY : 0;
             long perSlot =

@@ -1,11 +1,11 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.names.Slots;
-import dev.retag.engine.check.WavePlanner.Host;
-import dev.retag.engine.check.WavePlanner.Shortage;
+import dev.retag.engine.survey.WavePlanner.Host;
+import dev.retag.engine.survey.WavePlanner.Shortage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -108,6 +108,6 @@ class WavePlannerTest {
         long leaving = remaining.stream().mapToLong(slot -> bytes[slot]).sum();
         List<Host> hosts = List.of(
                 new Host(SOURCE, sourceRoom, leaving), new Host(SECOND, otherRoom, 0), new Host(THIRD, otherRoom, 0));
-        return new WavePlanner(hosts, remaining, keys, bytes);
+        return new WavePlanner(hosts, remaining, keys, bytes, bytes, Arrays.stream(keys).map(Footprint::receipts).toArray());
     }
 }

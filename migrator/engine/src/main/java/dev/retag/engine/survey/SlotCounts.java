@@ -1,4 +1,4 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import dev.retag.client.names.Slots;
 import dev.retag.engine.redis.cluster.Cluster;

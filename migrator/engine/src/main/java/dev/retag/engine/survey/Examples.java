@@ -1,4 +1,4 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import dev.retag.engine.plan.FindingCode;
 import java.util.ArrayList;
@@ -6,36 +6,36 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** How often something was seen, with the first few cases. */
-final class Examples {
+public final class Examples {
     private final List<String> examples = new ArrayList<>();
     private long count;
 
-    void add(Supplier<String> example) {
+    public void add(Supplier<String> example) {
         count++;
         illustrate(example);
     }
 
-    void addAll(Examples other) {
+    public void addAll(Examples other) {
         count += other.count;
         other.examples.forEach(example -> illustrate(() -> example));
     }
 
     /** An example that is not counted, because no such key exists yet. */
-    void illustrate(Supplier<String> example) {
+    public void illustrate(Supplier<String> example) {
         if (examples.size() < FindingCode.EXAMPLES) {
             examples.add(example.get());
         }
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return examples.isEmpty();
     }
 
-    long count() {
+    public long count() {
         return count;
     }
 
-    List<String> examples() {
+    public List<String> examples() {
         return List.copyOf(examples);
     }
 }

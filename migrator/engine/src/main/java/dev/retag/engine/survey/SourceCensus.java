@@ -1,14 +1,12 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
+import java.util.Objects;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.Slots;
-import dev.retag.engine.Words;
-import dev.retag.engine.check.PlanReport.Rename;
-import dev.retag.engine.check.PlanReport.RuleForecast;
-import dev.retag.engine.check.PlanReport.TagForecast;
-import dev.retag.engine.plan.Finding;
-import dev.retag.engine.plan.Plan;
+import dev.retag.engine.survey.PlanReport.Rename;
+import dev.retag.engine.survey.PlanReport.RuleForecast;
+import dev.retag.engine.survey.PlanReport.TagForecast;
 import dev.retag.engine.redis.cluster.KeyStats;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -17,8 +15,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The dry run's running totals over the keys of the source tags. Its size does not grow with their number. */
-final class SourceCensus {
+/** Running totals over the keys of the source tags. Its size does not grow with their number. */
+public final class SourceCensus {
     private static final int SAMPLE_RENAMES = 3;
     private static final int LARGEST_TAGS = 10;
 
@@ -26,18 +24,20 @@ final class SourceCensus {
         final BitSet slots = new BitSet();
         final List<Rename> samples = new ArrayList<>();
         long keys;
-        long bytes;
-    }
+long bytes;
+long unmeasured;
+long freed;
+long added;
+}
 
     final Moves moves = new Moves();
-    final BigKeys big = new BigKeys();
+    
     final long[] stayingBySlot = new long[Slots.COUNT];
-    long kept;
     long streams;
-
-    private final Plan plan;
+private long kept;
+private final Moves unmeasured = new Moves();
     private final Mapping mapping;
-    private final RuleChecks checks;
+    
     private final List<RuleTotals> rules;
     private final HeavyHitters newTags = new HeavyHitters();
     private final HeavyHitters oldTags = new HeavyHitters();
@@ -45,19 +45,15 @@ final class SourceCensus {
 
     private long unmatchedBytes;
 
-    SourceCensus(Plan plan, boolean sameCluster) {
-        this.plan = plan;
-        this.mapping = plan.mapping();
-        this.checks = new RuleChecks(plan, sameCluster);
-        this.rules = mapping.rules().stream().map(rule -> new RuleTotals()).toList();
+    SourceCensus(Mapping mapping) {
+this.mapping = mapping;
+this.rules = mapping.rules().stream().map(rule -> new RuleTotals()).toList();
     }
 
-    /** A key that is still to switch. If it is {@code copied}, its new name takes its memory already. */
-    void moving(Key old, Key renamed, KeyStats stats, boolean copied) {
-        int index = mapping.ruleOf(old);
-        int slot = renamed.slot();
-        checks.check(index, old, renamed);
-        RuleTotals rule = rules.get(index);
+    /** A key that is still to switch. */
+void moving(int index, Key old, Key renamed, KeyStats stats) {
+int slot = renamed.slot();
+RuleTotals rule = rules.get(index);
         rule.keys++;
         rule.bytes += stats.bytes();
         rule.slots.set(slot);
@@ -65,15 +61,39 @@ final class SourceCensus {
             rule.samples.add(new Rename(old.toString(), old.slot(), renamed.toString(), slot));
         }
         leftOver(old, stats);
-        if (!copied) {
-            moves.arrive(slot, 1, Footprint.added(stats, old, renamed));
-        }
+        long added = Math.max(1, Footprint.added(stats, old, renamed));
+moves.arrive(slot, 1, added);
+rule.freed += Footprint.freed(stats);
+rule.added += added;
         Key tag = renamed.tag();
         if (tag != null) {
             newTags.add(tag, stats.bytes());
         }
-        big.add(old, stats);
+        
         streams += stats.type().equals("stream") ? 1 : 0;
+    }
+
+    /** The same for a key outside the sample. */
+    void unmeasured(int index, Key old, Key renamed) {
+        rules.get(index).unmeasured++;
+        unmeasured.leave(old.slot(), 1, 0);
+        unmeasured.arrive(renamed.slot(), 1, 0);
+    }
+
+    /** Adds the keys outside the sample to the moves, each as a mean in which a rule weighs by its own such keys. */
+    void estimateUnmeasured() {
+        double freed = 0;
+        double added = 0;
+        for (RuleTotals rule : rules) {
+            double share = (double) rule.unmeasured / Math.max(1, rule.keys) / Math.max(1, unmeasured.keys());
+            freed += share * rule.freed;
+            added += share * rule.added;
+            rule.keys += rule.unmeasured;
+        }
+        for (int slot = 0; slot < Slots.COUNT; slot++) {
+            moves.leave(slot, unmeasured.keysFrom[slot], Math.round(freed * unmeasured.keysFrom[slot]));
+            moves.arrive(slot, unmeasured.keysTo[slot], Math.round(added * unmeasured.keysTo[slot]));
+        }
     }
 
     /** An old key that cleanup will delete. */
@@ -84,7 +104,7 @@ final class SourceCensus {
     /** A key of a source tag that no rule moves. */
     void staying(Key key, KeyStats stats) {
         stayingBySlot[key.slot()]++;
-        oldTags.add(RuleChecks.hashed(key), stats.bytes());
+        oldTags.add(Objects.requireNonNullElse(key.tag(), key), stats.bytes());
         if (mapping.ruleOf(key) == Mapping.KEPT) {
             kept++;
         } else {
@@ -93,19 +113,36 @@ final class SourceCensus {
         }
     }
 
-    long keys() {
+    public long keys() {
         return rules.stream().mapToLong(rule -> rule.keys).sum();
     }
 
-    long bytes() {
+    public long bytes() {
         return rules.stream().mapToLong(rule -> rule.bytes).sum();
     }
 
-    long unmatched() {
-        return unmatched.count();
+    public long kept() {
+        return kept;
     }
 
-    List<RuleForecast> rules() {
+    public Examples unmatched() {
+        return unmatched;
+    }
+
+    public long unmatchedBytes() {
+        return unmatchedBytes;
+    }
+
+    public Moves moves() {
+        return moves;
+    }
+
+    /** The keys that are still to switch, by target slot. */
+    public long[] keysBySlot() {
+        return moves.keysTo.clone();
+    }
+
+    public List<RuleForecast> rules() {
         return IntStream.range(0, rules.size())
                 .mapToObj(i -> new RuleForecast(
                         mapping.rules().get(i).from(),
@@ -117,14 +154,14 @@ final class SourceCensus {
                 .toList();
     }
 
-    List<TagForecast> largestTags() {
+    public List<TagForecast> largestTags() {
         return Stream.concat(largest(newTags, true), largest(oldTags, false))
                 .sorted(Comparator.comparingLong(TagForecast::bytes).reversed())
                 .limit(LARGEST_TAGS)
                 .toList();
     }
 
-    boolean forgotTags() {
+    public boolean forgotTags() {
         return newTags.floor() > 0 || oldTags.floor() > 0;
     }
 
@@ -136,16 +173,5 @@ final class SourceCensus {
                         tags.count(tag),
                         tags.seen(tag),
                         moved));
-    }
-
-    List<Finding> findings(boolean sawEveryKey) {
-        List<Finding> findings = new ArrayList<>(checks.findings(sawEveryKey));
-        if (sawEveryKey && keys() == 0) {
-            findings.add(NameScans.noMatch(plan));
-        }
-        if (!unmatched.isEmpty()) {
-            findings.add(NameScans.unmatched(plan, unmatched, Words.bytes(unmatchedBytes)));
-        }
-        return findings;
     }
 }

@@ -1,14 +1,14 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import dev.retag.engine.redis.wire.Info;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A server's product and version, and the DUMP format that follows from them. */
-record ServerVersion(boolean valkey, String version) {
+public record ServerVersion(boolean valkey, String version) {
     private static final Pattern MAJOR_MINOR = Pattern.compile("(\\d{1,4})\\.(\\d{1,2})\\b.*");
 
-    static ServerVersion of(Info info) {
+    public static ServerVersion of(Info info) {
         String valkey = info.text("valkey_version");
         return new ServerVersion(!valkey.isEmpty(), valkey.isEmpty() ? info.text("redis_version") : valkey);
     }
@@ -22,7 +22,7 @@ record ServerVersion(boolean valkey, String version) {
     }
 
     /** Equal for servers that restore each other's payloads. A release not listed here is taken to have its own. */
-    String payloadFormat() {
+    public String payloadFormat() {
         int release = release();
         String unlisted = new ServerVersion(valkey, release / 100 + "." + release % 100).toString();
         if (valkey) {

@@ -1,7 +1,7 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import dev.retag.engine.Words;
-import dev.retag.engine.check.PlanReport.Timing;
+import dev.retag.engine.survey.PlanReport.Timing;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.pace.Pace;
 import dev.retag.engine.pace.Pacer;
@@ -14,7 +14,7 @@ import dev.retag.engine.sync.SilentKeys;
 import java.util.Arrays;
 
 /** Estimates how long the job and its holds take, from the limits given and from the dry run's own pace. */
-final class Durations {
+public final class Durations {
     /** A copy with its verification takes about this many times as long as a dry run. */
     private static final int RUN_IN_DRY_RUNS = 2;
 
@@ -37,9 +37,9 @@ final class Durations {
 
     private Durations() {}
 
-    static Timing estimate(ClusterPair clusters, SourceScan scan, Limits limits, Pacer pacer, int waves) {
-        long keys = scan.census.keys();
-        double msPerKey = (double) scan.elapsedMs / Math.max(1, scan.keysRead);
+    public static Timing estimate(ClusterPair clusters, PlanSurvey scan, Limits limits, Pacer pacer, int waves) {
+        long keys = scan.census().keys();
+        double msPerKey = (double) scan.elapsedMs() / Math.max(1, scan.keysMeasured());
         double copyMs = keys * msPerKey;
         double runFactor = RUN_IN_DRY_RUNS;
         double roundTripMs = clusters.all().stream()
@@ -54,7 +54,7 @@ final class Durations {
                 Words.count(Math.round(1000 / Math.max(msPerKey, 0.001)), "key") + " a second, as this dry run read";
         double byKeys = limits.keysPerSecond() > 0 ? 1000.0 * keys / limits.keysPerSecond() : 0;
         double byBytes =
-                limits.bytesPerSecond() > 0 ? 1000.0 * scan.references.bytesRead() / limits.bytesPerSecond() : 0;
+                limits.bytesPerSecond() > 0 ? 1000.0 * scan.bytesRead() / limits.bytesPerSecond() : 0;
         // A limiter lets the first batch through at once, so a short dry run beats the limit that it ran under.
         if (Math.max(byKeys, byBytes) > 0.8 * copyMs) {
             copyMs = Math.max(byKeys, byBytes);
@@ -66,7 +66,7 @@ final class Durations {
                     + " a second, as given";
         }
         boolean tracked = clusters.all().stream().allMatch(cluster -> cluster.allows(Right.TRACKING));
-        long streams = scan.census.streams / waves;
+        long streams = scan.census().streams / waves;
         boolean named = streams > SilentKeys.READ_IN_A_HOLD
                 && clusters.all().stream().allMatch(cluster -> cluster.allows(Right.MONITOR));
         long readInHold = !tracked ? keys / waves : named ? 0 : streams;

@@ -1,4 +1,4 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.retag.client.names.Key;

@@ -1,5 +1,6 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
+import java.util.stream.IntStream;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.names.Slots;
 import java.util.ArrayList;
@@ -13,7 +14,7 @@ import java.util.List;
  * on nodes that hold no old keys go first, spread evenly over those nodes, and a slot waits for a later wave while its
  * node has no room for it. Pure: the same figures give the same waves.
  */
-final class WavePlanner {
+public final class WavePlanner {
     /**
      * A primary.
      *
@@ -24,7 +25,7 @@ final class WavePlanner {
     record Host(SlotSet slots, long room, long leaving) {}
 
     /** In {@code wave}, counted from 1, a host would receive more than it has room for. */
-    record Shortage(int host, int wave, long needed, long room) {}
+    public record Shortage(int host, int wave, long needed, long room) {}
 
     /**
      * What a number of waves comes to.
@@ -32,7 +33,7 @@ final class WavePlanner {
      * @param peaks for each host, the most that it ever holds above what it holds now
      * @param shortages each host's first, in the order of the waves
      */
-    record Schedule(SlotSet firstWave, List<Long> peaks, List<Shortage> shortages) {}
+    public record Schedule(SlotSet firstWave, List<Long> peaks, List<Shortage> shortages) {}
 
     private static final int TRIED_ONE_BY_ONE = 16;
     private static final int MOST_TRIED = 4096;
@@ -40,11 +41,20 @@ final class WavePlanner {
     private final List<Host> hosts;
     private final long[] keys;
     private final long[] bytes;
+private final long[] added;
+private final long[] receipts;
     private final int[] hostOf = new int[Slots.COUNT];
     private final int[] order;
 
-    /** {@code keys} and {@code bytes} are indexed by target slot. */
-    WavePlanner(List<Host> hosts, SlotSet remaining, long[] keys, long[] bytes) {
+    /**
+     * The arrays are indexed by target slot.
+     *
+     * @param added what the copies that are still to be made take
+     * @param receipts what the receipts that are still to be written take
+     */
+    WavePlanner(List<Host> hosts, SlotSet remaining, long[] keys, long[] bytes, long[] added, long[] receipts) {
+        this.added = added;
+        this.receipts = receipts;
         this.hosts = hosts;
         this.keys = keys;
         this.bytes = bytes;
@@ -63,18 +73,22 @@ final class WavePlanner {
                 .toArray();
     }
 
-    static WavePlanner of(List<Server> servers, SlotSet remaining, Moves moves) {
+    static WavePlanner of(List<Primary> servers, Underway underway, Moves moves, Moves added) {
         List<Host> hosts = servers.stream()
                 .map(server -> new Host(
                         server.target() ? server.slots() : SlotSet.NONE,
                         server.room(),
                         server.leaving(moves.bytesFrom)))
                 .toList();
-        return new WavePlanner(hosts, remaining, moves.keysTo, moves.bytesTo);
+        long[] receipts = IntStream.range(0, Slots.COUNT)
+                .mapToLong(slot -> Footprint.receipts((underway.started().contains(slot) ? added : moves).keysTo[slot]))
+                .toArray();
+        return new WavePlanner(
+                hosts, SlotSet.ALL.minus(underway.switched()), moves.keysTo, moves.bytesTo, added.bytesTo, receipts);
     }
 
     /** Plays the waves through. Each gives back an equal share of every host's old keys, by its bytes. */
-    Schedule schedule(int waves) {
+    public Schedule schedule(int waves) {
         int[] left = Arrays.stream(order).filter(slot -> keys[slot] > 0).toArray();
         double total = Math.max(1, bytesOf(left));
         long[] grown = new long[hosts.size()];
@@ -88,9 +102,9 @@ final class WavePlanner {
             long[] kept = new long[grown.length];
             chosen.stream().forEach(slot -> {
                 needed[hostOf[slot]] += cost(slot);
-                kept[hostOf[slot]] += bytes[slot];
+                kept[hostOf[slot]] += added[slot];
             });
-            double share = Arrays.stream(kept).sum() / total;
+            double share = bytesOf(chosen.stream().toArray()) / total;
             for (int host = 0; host < grown.length; host++) {
                 long room = hosts.get(host).room() - grown[host];
                 if (needed[host] > Math.max(0, room) && !lacking.get(host)) {
@@ -109,7 +123,7 @@ final class WavePlanner {
     }
 
     /** The fewest waves without a shortage (above 16, one of the fewest), or 0 if even 4,096 have one. */
-    int fewestThatFit() {
+    public int fewestThatFit() {
         int enough = 1;
         int tooFew = 0;
         while (!fits(enough)) {
@@ -179,7 +193,7 @@ final class WavePlanner {
     }
 
     private long cost(int slot) {
-        return bytes[slot] + Footprint.receipts(keys[slot]);
+        return added[slot] + receipts[slot];
     }
 
     private long bytesOf(int[] slots) {

@@ -1,4 +1,4 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.pace.Pacer;
@@ -36,7 +36,7 @@ public record StayingKeys(ClusterPair clusters, Plan plan, Pacer pacer) {
     }
 
     /** Hands over those among {@code listed}, or if that is null those that a scan finds. */
-    void each(@Nullable List<Key> listed, Consumer<Key> visitor) {
+    public void each(@Nullable List<Key> listed, Consumer<Key> visitor) {
         if (listed == null) {
             scan(visitor);
         } else {
@@ -46,7 +46,7 @@ public record StayingKeys(ClusterPair clusters, Plan plan, Pacer pacer) {
 
     private void scan(Consumer<Key> visitor) {
         Predicate<Key> stays = stays();
-        NameScans.once(
+        KeySurvey.pages(
                 clusters.source(),
                 KeyScan.Scope.tagsOf(plan.mapping().sources()),
                 pacer,

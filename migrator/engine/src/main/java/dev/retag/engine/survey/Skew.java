@@ -1,4 +1,4 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import dev.retag.engine.redis.wire.Info;
 import java.util.Arrays;

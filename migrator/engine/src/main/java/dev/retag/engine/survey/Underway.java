@@ -1,4 +1,4 @@
-package dev.retag.engine.check;
+package dev.retag.engine.survey;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
@@ -17,8 +17,8 @@ import dev.retag.engine.state.JobStore;
  * @param switched the target slots whose new names are live
  * @param started the target slots that may hold the job's copies
  */
-record Underway(String phase, SlotSet switched, SlotSet started) {
-    static Underway read(Cluster source, Plan plan) {
+public record Underway(String phase, SlotSet switched, SlotSet started) {
+    public static Underway read(Cluster source, Plan plan) {
         JobState state = new JobStore(source, plan.job()).read();
         String phase = state.phase().toString();
         Underway underway =
@@ -30,16 +30,16 @@ record Underway(String phase, SlotSet switched, SlotSet started) {
         return underway;
     }
 
-    boolean hasBegun() {
+    public boolean hasBegun() {
         return !started.isEmpty();
     }
 
     /** The receipts that stand in the target slots now, and that cleanup will delete. */
-    Moves receipts(Cluster target, Plan plan, Pacer pacer) {
+    public Moves receipts(Cluster target, Plan plan, Pacer pacer) {
         KeyScan.Scope scope = new KeyScan.Scope(Key.of("retag:{*}:" + plan.job() + ":*"), started);
         return target.retrying(() -> {
             Moves receipts = new Moves();
-            NameScans.once(target, scope, pacer, keys -> {
+            KeySurvey.pages(target, scope, pacer, keys -> {
                 long[] sizes = KeyStats.sizes(target, keys);
                 for (int i = 0; i < sizes.length; i++) {
                     receipts.arrive(keys.get(i).slot(), 1, sizes[i]);

@@ -1,0 +1,89 @@
+package dev.retag.engine.survey;
+
+import dev.retag.engine.redis.cluster.KeyStats;
+import dev.retag.engine.pace.Pacer;
+import java.util.HashSet;
+import dev.retag.engine.redis.cluster.Cluster;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.Set;
+import dev.retag.engine.Progress;
+import dev.retag.engine.redis.cluster.KeyScan;
+import java.util.function.Function;
+import dev.retag.client.names.Key;
+/** A paced scan that lists every name once, and measures the keys that its visitor picks: all of them, or a sample. */
+public record KeySurvey(Cluster cluster, Pacer pacer, Progress progress) {
+    private static final int REMEMBERED = 10_000;
+    private static final long REMEMBERED_BYTES = 8 << 20;
+
+    /** It is called by one thread at a time. */
+    public interface Visitor {
+        /** Returns whether the key is to be measured. */
+        boolean listed(Key key);
+
+        /** Not called for a key that has gone since it was listed. */
+        void measured(Key key, KeyStats stats);
+    }
+
+    /** Measures keys without reading their values. */
+    public List<KeyStats> sizes(List<Key> keys) {
+        pacer.admit(0);
+        progress.advance(keys.size());
+        return KeyStats.read(cluster, keys);
+    }
+
+    /** @param measure runs on as many batches at once as the pace allows, and reports its own progress */
+    public void each(KeyScan.Scope scope, Function<List<Key>, List<KeyStats>> measure, Visitor visitor) {
+        Object visiting = new Object();
+        pacer.<List<Key>>overlap(
+                batches -> pages(cluster, scope, pacer, page -> {
+                    int listed = page.size();
+                    synchronized (visiting) {
+                        page.removeIf(key -> !visitor.listed(key));
+                    }
+                    progress.advance(listed - page.size());
+                    pacer.inBatches(page, batches);
+                }),
+                batch -> {
+                    List<KeyStats> stats = measure.apply(batch);
+                    synchronized (visiting) {
+                        for (int i = 0; i < batch.size(); i++) {
+                            if (stats.get(i).bytes() > 0) {
+                                visitor.measured(batch.get(i), stats.get(i));
+                            }
+                        }
+                    }
+                });
+    }
+
+    /**
+     * Lists each key once. SCAN repeats keys only when a table shrinks under it, and then those of the buckets it has
+     * just left, so remembering the latest names is enough. It waits out a pause, and takes nothing from the key rate.
+     */
+    public static void pages(Cluster cluster, KeyScan.Scope scope, Pacer pacer, Consumer<List<Key>> page) {
+        Latest latest = new Latest();
+        try (KeyScan scan = new KeyScan(cluster, scope, "", pacer::keysAtOnce)) {
+            for (List<Key> keys = scan.next(); keys != null; keys = scan.next()) {
+                pacer.admit(0);
+                keys.removeIf(key -> !latest.add(key));
+                page.accept(keys);
+            }
+        }
+    }
+
+    private static final class Latest {
+        private Set<Key> newer = new HashSet<>();
+        private Set<Key> older = Set.of();
+        private long bytes;
+
+        boolean add(Key key) {
+            bytes += key.length();
+            if (newer.size() == REMEMBERED || bytes > REMEMBERED_BYTES) {
+                bytes = 0;
+                older = newer;
+                newer = new HashSet<>(2 * REMEMBERED);
+            }
+            return !older.contains(key) && newer.add(key);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package dev.retag.engine.survey;
+
+import java.util.function.Predicate;
+import dev.retag.client.names.Key;
+import dev.retag.engine.redis.cluster.KeyStats;
+import dev.retag.engine.redis.cluster.TopologyStamp;
+import dev.retag.engine.redis.cluster.Cluster;
+import java.util.function.Function;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.storednames.SearchScope;
+import java.util.List;
+import dev.retag.engine.pace.Pacer;
+import org.jspecify.annotations.Nullable;
+import dev.retag.engine.storednames.ReferenceSearch;
+import dev.retag.client.names.Mapping;
+import dev.retag.engine.Progress;
+import dev.retag.engine.redis.cluster.KeyScan;
+import dev.retag.engine.storednames.SourceTags;
+import dev.retag.engine.redis.cluster.ClusterPair;
+/** One scan of the source cluster for a plan: which keys move and stay, what they take, and which new names exist. */
+public final class PlanSurvey implements KeySurvey.Visitor {
+    /** So many keys of each rule are measured. Then every second of as many again, every third, and so on. */
+    private static final int SAMPLE_STEP = 10_000;
+
+    /** Hears of the keys in the source tags, one at a time. */
+    public interface Observer {
+        /** A name in the source tags, whether it moves or stays. */
+        void listed(Key key);
+
+        /** A key that is still to switch. {@code stats} are null if it is not in the sample. */
+        void moving(int rule, Key old, Key renamed, @Nullable KeyStats stats);
+    }
+
+    private final ClusterPair clusters;
+    private final Mapping mapping;
+    private final Underway underway;
+    private final Observer observer;
+    private final SourceTags tags;
+    private final Predicate<Key> searched;
+    private final @Nullable ReferenceSearch search;
+    private final SourceCensus census;
+    private final NewNames newNames;
+    private final long[] listedByRule;
+    private long keysMeasured;
+    private long elapsedMs;
+
+    /** @param search reads every value in the {@code scope}; null to size only a sample, and read no value */
+    public PlanSurvey(
+            ClusterPair clusters,
+            Mapping mapping,
+            Underway underway,
+            SearchScope scope,
+            @Nullable ReferenceSearch search,
+            Observer observer) {
+        this.clusters = clusters;
+        this.mapping = mapping;
+        this.underway = underway;
+        this.observer = observer;
+        this.tags = new SourceTags(mapping);
+        this.searched = scope.staying(clusters, mapping);
+        this.search = search;
+        this.census = new SourceCensus(mapping);
+        this.newNames = new NewNames(mapping, underway.started());
+        this.listedByRule = new long[mapping.rules().size()];
+    }
+
+    /** Throws {@link TransientFault} if the servers change under it. A new survey must then be made. */
+    public void take(Pacer pacer, Progress progress) {
+        Cluster source = clusters.source();
+        KeySurvey scan = new KeySurvey(source, pacer, progress);
+        Function<List<Key>, List<KeyStats>> measure = search == null ? scan::sizes : search::measure;
+        TopologyStamp stamp = TopologyStamp.of(source, SlotSet.ALL);
+        SlotSet holders = source.topology().slotsBeside(KeyScan.Scope.of(mapping.sources()).slots());
+        long expected = Primary.of(clusters).stream().filter(Primary::source).mapToLong(Primary::keys).sum();
+        progress.begin(search == null ? "checking names" : "reading keys", 0, expected);
+
+        long began = System.nanoTime();
+        scan.each(KeyScan.Scope.ALL.within(holders), measure, this);
+        elapsedMs = (System.nanoTime() - began) / 1_000_000;
+        scan.each(KeyScan.Scope.ALL.within(SlotSet.ALL.minus(holders)), measure, this);
+        stamp.confirm(source);
+        if (clusters.separate()) {
+            var unused = newNames.list(clusters.target(), pacer);
+        }
+        census.estimateUnmeasured();
+    }
+
+    @Override
+    public boolean listed(Key key) {
+        if (!clusters.separate()) {
+            newNames.offer(key);
+        }
+        Key renamed = mapping.forward(key);
+        if (renamed == null) {
+            if (tags.contain(key)) {
+                observer.listed(key);
+            }
+            return search != null && searched.test(key);
+        }
+        observer.listed(key);
+        int rule = ruleOf(key);
+        long place = listedByRule[rule]++;
+        if (search != null || place % (1 + place / SAMPLE_STEP) == 0) {
+            return true;
+        }
+        if (!underway.switched().contains(renamed.slot())) {
+            census.unmeasured(rule, key, renamed);
+            observer.moving(rule, key, renamed, null);
+        }
+        return false;
+    }
+
+    @Override
+    public void measured(Key key, KeyStats stats) {
+        keysMeasured++;
+        Key renamed = mapping.forward(key);
+        if (renamed == null) {
+            if (tags.contain(key)) {
+                census.staying(key, stats);
+            }
+        } else if (underway.switched().contains(renamed.slot())) {
+            census.leftOver(key, stats);
+        } else {
+            census.moving(ruleOf(key), key, renamed, stats);
+            observer.moving(ruleOf(key), key, renamed, stats);
+        }
+    }
+
+    private int ruleOf(Key moving) {
+        return listedByRule.length == 1 ? 0 : mapping.ruleOf(moving);
+    }
+
+    /** Asks the primaries how they stand now, and plays the job through. Once only. */
+    public Forecast forecast(int waves, Moves receipts) {
+        List<Primary> servers = Primary.of(clusters);
+        Footprint.addSlotIndexes(servers, census.moves);
+        Moves added = census.moves.withoutExisting(newNames.bySlot);
+        WavePlanner planner = WavePlanner.of(servers, underway, census.moves, added);
+        return new Forecast(servers, added, receipts, planner, planner.schedule(waves));
+    }
+
+    public SourceCensus census() {
+        return census;
+    }
+
+    public NewNames newNames() {
+        return newNames;
+    }
+
+    public long keysMeasured() {
+        return keysMeasured;
+    }
+
+    /** How long the nodes that hold old names took. */
+    long elapsedMs() {
+        return elapsedMs;
+    }
+
+    long bytesRead() {
+        return search == null ? 0 : search.bytesRead();
+    }
+}
