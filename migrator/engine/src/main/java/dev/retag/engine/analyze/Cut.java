@@ -70,8 +70,8 @@ record Cut(String shape, int at) {
     }
 
     /** {@code {t}:order:<id>:<rest*>} to {@code {t:<id>}:order:<id>:<rest>}: only the tag changes. */
-    Rule retagged(Key tag, String joint) {
-        return new Rule(from(tag), Shapes.pattern(shape, newTag(tag, joint), at, "<rest>"));
+    Rule retagged(Key tag) {
+        return new Rule(from(tag), Shapes.pattern(shape, newTag(tag, ":"), at, "<rest>"));
     }
 
     private String from(Key tag) {

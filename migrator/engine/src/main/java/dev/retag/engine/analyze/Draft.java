@@ -28,11 +28,11 @@ record Draft(
                         .flatMap(split -> split.keep().stream().limit(MOST_PATTERNS / splits.size()))
                         .toList(),
                 splits.stream()
-                        .flatMap(split -> split.rules(":", true).stream())
+                        .flatMap(split -> split.rules(true).stream())
                         .limit(2 * MOST_PATTERNS)
                         .toList(),
                 splits.stream()
-                        .flatMap(split -> split.advice(":").stream())
+                        .flatMap(split -> split.advice().stream())
                         .toList(),
                 splits.stream().anyMatch(split -> split.libraries().storesNames()));
     }

@@ -99,7 +99,7 @@ final class LibrarySplit {
 
     private boolean partsEntities(Unit unit, TagProfile.Use use) {
         return unit.layout().split() == Split.BY_ENTITY
-                && use.isBrokenBy(Mapping.of(List.of(), entityRules(unit, ":")));
+                && use.isBrokenBy(Mapping.of(List.of(), entityRules(unit)));
     }
 
     private void join(Unit one, Unit other) {
@@ -183,8 +183,8 @@ final class LibrarySplit {
         return families.getOrDefault(unit.name(), List.of());
     }
 
-    List<Commented<Rule>> rules(String joint) {
-        List<Commented<Rule>> rules = new ArrayList<>(queueRules(joint));
+    List<Commented<Rule>> rules() {
+        List<Commented<Rule>> rules = new ArrayList<>(queueRules());
         for (Unit unit : of(Split.UNTAGGED).filter(each -> !stays(each)).toList()) {
             for (String pattern : patternsOf(unit)) {
                 Rule rule = new Rule(pattern, untagged(pattern).replace(REST, "<rest>"));
@@ -193,7 +193,7 @@ final class LibrarySplit {
         }
         of(Split.BY_ENTITY)
                 .filter(unit -> !stays(unit))
-                .forEach(unit -> entityRules(unit, joint).forEach(rule -> rules.add(commented(rule, unit.toString()))));
+                .forEach(unit -> entityRules(unit).forEach(rule -> rules.add(commented(rule, unit.toString()))));
         return rules;
     }
 
@@ -219,15 +219,15 @@ final class LibrarySplit {
         return pattern.replaceFirst(Pattern.quote(Shapes.braced(tag)), Matcher.quoteReplacement(newTag));
     }
 
-    private List<Rule> entityRules(Unit unit, String joint) {
+    private List<Rule> entityRules(Unit unit) {
         return Stream.of(":<id>", ":<id>:idx", ":<id>:phantom")
                 .map(suffix -> escaped(unit.name()) + suffix)
-                .map(from -> new Rule(from, retagged(from, Shapes.joined(tag, joint) + "<id>}")))
+                .map(from -> new Rule(from, retagged(from, Shapes.joined(tag, ":") + "<id>}")))
                 .toList();
     }
 
     /** One rule for all the queues under a prefix, which covers later ones too, unless other keys stand there. */
-    private List<Commented<Rule>> queueRules(String joint) {
+    private List<Commented<Rule>> queueRules() {
         List<Unit> queues = of(Split.BY_QUEUE).filter(queue -> !stays(queue)).toList();
         Map<String, Commented<Rule>> byStart = new TreeMap<>(Comparator.reverseOrder());
         Map<String, Boolean> general = new HashMap<>();
@@ -240,7 +240,6 @@ final class LibrarySplit {
                         parent,
                         unused -> queueRule(
                                 escaped(parent) + "<queue>:",
-                                joint,
                                 "<queue>",
                                 queue.layout().library() + ": one tag for each queue"));
             } else {
@@ -248,7 +247,6 @@ final class LibrarySplit {
                         queue.name(),
                         queueRule(
                                 escaped(queue.name()),
-                                joint,
                                 labelOf(group),
                                 queue
                                         + (alone
@@ -259,8 +257,8 @@ final class LibrarySplit {
         return List.copyOf(byStart.values());
     }
 
-    private Commented<Rule> queueRule(String start, String joint, String label, String remark) {
-        String newStart = retagged(start, Shapes.joined(tag, joint) + label + "}");
+    private Commented<Rule> queueRule(String start, String label, String remark) {
+        String newStart = retagged(start, Shapes.joined(tag, ":") + label + "}");
         return commented(new Rule(start + REST, newStart + "<rest>"), remark);
     }
 
@@ -321,12 +319,12 @@ final class LibrarySplit {
     }
 
     /** For each library, what the application needs, as sentences. */
-    List<String> advice(String joint) {
+    List<String> advice() {
         String old = "{" + tag + "}";
         List<String> advice = new ArrayList<>();
         List<Unit> queues = of(Split.BY_QUEUE).filter(queue -> !stays(queue)).toList();
         if (!queues.isEmpty()) {
-            Mapping mapping = Mapping.of(List.of(), Commented.items(queueRules(joint)));
+            Mapping mapping = Mapping.of(List.of(), Commented.items(queueRules()));
             String tags = queues.stream()
                     .limit(MOST_NAMED)
                     .map(queue -> "{"

@@ -9,13 +9,13 @@ import java.util.stream.IntStream;
 
 /**
  * A shape is a key name held as a string of one char a byte, in which chars that no byte can be stand for an id,
- * for any remainder, for the tag with its braces, and for any of several words.
+ * for any remainder, and for the tag with its braces.
  */
 final class Shapes {
     static final char ID = '\u0100';
     static final char REST = '\u0101';
     static final char TAG = '\u0102';
-    static final char KIND = '\u0103';
+    
 
     private Shapes() {}
 
@@ -65,7 +65,7 @@ final class Shapes {
                         case ID -> id.apply(at);
                         case REST -> rest;
                         case TAG -> tag;
-                        case KIND -> "<kind>";
+                        
                         default -> KeyPattern.escape(new byte[] {(byte) c});
                     });
         }

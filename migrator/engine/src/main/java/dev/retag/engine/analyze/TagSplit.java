@@ -10,7 +10,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -45,7 +44,7 @@ final class TagSplit {
         this.families = all.stream().filter(family -> !libraries.owns(family)).toList();
         this.cuts = Cuts.choose(families, libraries.isEmpty());
         families.forEach(family -> byShape.put(family.shape(), family));
-        while (!cuts.isEmpty() && Stems.merged(Stems.of(cuts, companions)).size() * companions.factor() > mostRules) {
+        while (!cuts.isEmpty() && Stems.of(cuts, companions).size() * companions.factor() > mostRules) {
             String smallest = List.copyOf(cuts.values()).get(cuts.size() - 1).lead();
             cuts.values().removeIf(cut -> cut.lead().equals(smallest));
         }
@@ -137,58 +136,38 @@ final class TagSplit {
     }
 
     private Mapping mapping() {
-        return Mapping.of(Commented.items(keep()), Commented.items(rules(":", false)));
+        return Mapping.of(Commented.items(keep()), Commented.items(rules(false)));
     }
 
-    /**
-     * @param joint what stands between the old tag and the id in a new tag
-     * @param fold whether a tag with one kind of entity gets the shorter form of {@link Cut#folded}
+    /** @param fold whether a tag with one kind of entity gets the shorter form of {@link Cut#folded}
      */
-    List<Commented<Rule>> rules(String joint, boolean fold) {
+    List<Commented<Rule>> rules(boolean fold) {
         Map<Cut, List<Family>> stems = Stems.of(cuts, companions);
         boolean folded = fold
                 && cuts.values().stream().map(Cut::lead).distinct().count() == 1
                 && cuts.values().stream().allMatch(Cut::canFold);
-        List<Commented<Rule>> own = rulesOf(stems, joint, folded);
-        Map<Cut, List<Family>> merged = Stems.merged(stems);
-        if (!folded && merged.size() < stems.size()) {
-            List<Commented<Rule>> fewer = rulesOf(merged, joint, false);
-            own = renameAlike(own, fewer) ? fewer : own;
-        }
-        return Stream.concat(libraries.rules(joint).stream(), own.stream()).toList();
+        return Stream.concat(libraries.rules().stream(), rulesOf(stems, folded).stream()).toList();
     }
 
-    private List<Commented<Rule>> rulesOf(Map<Cut, List<Family>> stems, String joint, boolean folded) {
+    private List<Commented<Rule>> rulesOf(Map<Cut, List<Family>> stems, boolean folded) {
         Key tag = profile.tag();
         List<Commented<Rule>> rules = new ArrayList<>();
         stems.forEach((stem, members) ->
-                rules.add(Commented.of(folded ? stem.folded(tag) : stem.retagged(tag, joint), tag, members)));
+                rules.add(Commented.of(folded ? stem.folded(tag) : stem.retagged(tag), tag, members)));
         rules.addAll(0, companions.rulesFor(rules));
         return rules;
     }
 
-    private boolean renameAlike(List<Commented<Rule>> some, List<Commented<Rule>> others) {
-        Mapping one = Mapping.of(List.of(), Commented.items(some));
-        Mapping other = Mapping.of(List.of(), Commented.items(others));
-        return cuts.keySet().stream()
-                .map(Family::example)
-                .allMatch(key -> Objects.equals(one.forward(key), other.forward(key)));
-    }
-
     List<Commented<String>> keep() {
-        Mapping rules = Mapping.of(List.of(), Commented.items(rules(":", false)));
+        Mapping rules = Mapping.of(List.of(), Commented.items(rules(false)));
         if (rules.rules().isEmpty()) {
             return List.of();
         }
-        List<Family> moving = all.stream()
-                .filter(family ->
-                        cuts.containsKey(family) || (libraries.owns(family) && rules.forward(family.example()) != null))
-                .toList();
         List<Family> staying =
                 families.stream().filter(family -> !cuts.containsKey(family)).toList();
         return Stream.concat(
                         libraries.keep(rules).stream(),
-                        new KeepList(profile.tag(), moving, companions).of(staying, pinned, rules).stream())
+                        new KeepList(profile.tag(), companions).of(staying, pinned, rules).stream())
                 .toList();
     }
 
@@ -210,8 +189,8 @@ final class TagSplit {
     }
 
     /** Which libraries were seen and what the application needs, as sentences. */
-    List<String> advice(String joint) {
-        List<String> advice = new ArrayList<>(libraries.advice(joint));
+    List<String> advice() {
+        List<String> advice = new ArrayList<>(libraries.advice());
         if (movesOwnKeys()) {
             advice.add(
                     companions.arePresent()

@@ -35,7 +35,7 @@ class TagSplitTest {
                         new Rule("lock:{t}:order:<id>", "lock:{t:order:<id>}"),
                         new Rule("{t}:order:<id>:<rest*>", "{t:order:<id>}:<rest>"),
                         new Rule("{t}:order:<id>", "{t:order:<id>}"));
-        assertThat(mapping.keep()).containsExactly("{t}:config", "{t}:order:sequence");
+        assertThat(mapping.keep()).containsExactlyInAnyOrder("{t}:config", "{t}:order:sequence");
     }
 
     @Test
@@ -82,19 +82,6 @@ class TagSplitTest {
         draft(keys.profile());
 
         assertThat(mapping.rules()).containsExactly(new Rule("{t}:user:<id>:<rest*>", "{t:user:<id>}:<rest>"));
-    }
-
-    @Test
-    void manyKindsOfCacheShareARuleAndManySettingsAPattern() {
-        for (int kind = 0; kind < 37; kind++) {
-            String name = word(kind);
-            keys.with(20, n -> "{t}:cache:" + name + "::" + n).with("{t}:config:" + name, "{t}:" + name);
-        }
-
-        draft(keys.profile());
-
-        assertThat(mapping.rules()).containsExactly(new Rule("{t}:cache:<kind>::<id>", "{t:<id>}:cache:<kind>::<id>"));
-        assertThat(mapping.keep()).containsExactlyInAnyOrder("{t}:config:<rest*>", "{t}:<kind>");
     }
 
     @Test
