@@ -10,11 +10,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.retag.client.names.Key;
+import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Outcome;
 import dev.retag.it.lab.Run;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -94,13 +97,31 @@ class StoredReferencesIT {
     @Test
     void oneOutsideTheSourceTagCountsWhenEveryKeyIsSearched() {
         lab.db().call("RPUSH", Key.of("work-queue"), oldName(5, "head"));
-        run(lab);
+        assertThat(lab.attempt("run", FAST).expectExit(3).said()).contains("work-queue");
+        assertThat(lab.copies()).isZero();
+        lab.retag("run", FAST, "--references", "source-tags");
 
-        assertThat(lab.attempt("cutover", STOPPED, FAST, "--references", "all")
-                        .expectExit(3)
-                        .said())
-                .contains("work-queue");
-        assertThat(cutOver(lab).text("phase")).isEqualTo("switched");
+        for (String scope : List.of("sample", "all")) {
+            assertThat(lab.attempt("cutover", STOPPED, FAST, "--references", scope)
+                            .expectExit(3)
+                            .said())
+                    .contains("work-queue");
+        }
+        lab.retag("cutover", STOPPED, FAST, "--references", "source-tags");
+        lab.db().call("RPUSH", Key.of("work-queue"), Orders.newName(5, "head"));
+        assertThat(lab.attempt("rollback", STOPPED, FAST).expectExit(3).findings())
+                .contains("dangling-name");
+    }
+
+    @Test
+    void oneIndexIsFoundAmongMoreKeysThanTheBudgetAndWhatWasLeftIsCounted() {
+        lab.db().bulk(IntStream.range(0, 30_000).mapToObj(n -> Db.command("SET", "cache:" + n, n)));
+        lab.db().call("RPUSH", Key.of("open"), Collections.nCopies(30_000, oldName(5, "head")));
+
+        Outcome plan = lab.attempt("plan", FAST).expectExit(3);
+
+        assertThat(plan.findings()).contains("stored-reference", "partly-searched");
+        assertThat(plan.out()).contains("open holds", "Of 30,001 keys outside the source tags");
     }
 
     @Test

@@ -90,7 +90,10 @@ class FindingsIT {
         lab.db().call("SET", Key.of("{tenant:42}:harmless"), index);
         lab.db().call("RPUSH", Key.of("elsewhere"), oldName(4, "head"));
 
-        JsonNode inTag = finding(lab.attempt("plan", "--full-speed").expectExit(3), "stored-reference");
+        JsonNode inTag = finding(
+                lab.attempt("plan", "--references", "source-tags", "--full-speed")
+                        .expectExit(3),
+                "stored-reference");
         JsonNode anywhere = finding(
                 lab.attempt("plan", "--references", "all", "--full-speed").expectExit(3), "stored-reference");
 

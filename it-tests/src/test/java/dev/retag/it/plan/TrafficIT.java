@@ -191,13 +191,13 @@ class TrafficIT {
     }
 
     @Test
-    void aUserWhoMayNeitherMonitorNorWriteMustAcceptWhatWasLeftOut() throws IOException {
+    void aUserWhoMayNeitherMonitorNorWriteIsToldWhatWasLeftOut() throws IOException {
         lab.env().remove("RETAG_TRAFFIC");
         lab.logInAs("reader", "secret", "~* &* +@all -monitor -@write");
         lab.plan(Orders.PLAN + "accept: [missing-right]\n");
 
         Outcome blind = during(List.<Object[]>of(command("GET", oldName(1, "note"))), "plan")
-                .expectExit(3);
+                .expectExit(0);
         assertThat(blind.json().required("unchecked").toString()).contains("MONITOR", "not checked");
         assertThat(texts(finding(blind, "unchecked").required("accept"))).containsExactly("- unchecked: \"traffic\"");
         assertThat(lab.attempt("plan", "--monitor-log", log(REVENUE))

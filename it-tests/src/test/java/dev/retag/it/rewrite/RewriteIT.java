@@ -258,8 +258,9 @@ class RewriteIT {
         Key outside = Key.of("work-queue");
         lab.db().call("RPUSH", outside, oldName(0, "head"));
         lab.plan(Orders.PLAN);
-        lab.retag("migrate", STOPPED);
+        lab.retag("migrate", STOPPED, "--references", "source-tags");
 
+        assertThat(lab.attempt("rewrite", STOPPED).expectExit(3).said()).contains("--references all");
         lab.retag("rewrite", STOPPED, "--references", "all");
         assertThat(lab.db().text("LINDEX", outside, 0)).isEqualTo(newName(0, "head") + "");
         lab.retag("rollback", STOPPED);

@@ -23,8 +23,8 @@ public enum Flag {
     MAX_SKEW(Kind.RATIO, "X", "Exit 4 if the fullest primary holds more than X times the mean."),
     REFERENCES(
             Kind.CHOICE,
-            "source-tags|all",
-            "Where to look for stored key names: in the source tags (default), or in every key."),
+            "source-tags|sample|all",
+            "Where to look for stored key names: the source tags, also a sample of the other keys (default), or every key."),
     WAVES(Kind.COUNT, "N", "Copy, switch and clean up in N parts, one after the other. The job remembers N."),
     COPY_ONLY(Kind.SWITCH, "", "Stop after the bulk copy, before verifying."),
     FOLLOW(Kind.SWITCH, "", "Keep the copies current until a cutover."),

@@ -129,7 +129,10 @@ public final class Invocation {
     }
 
     SearchScope references() {
-        return args.is(Flag.REFERENCES, "all") ? SearchScope.ALL : SearchScope.SOURCE_TAGS;
+        if (args.is(Flag.REFERENCES, "all")) {
+            return SearchScope.ALL;
+        }
+        return args.is(Flag.REFERENCES, "source-tags") ? SearchScope.SOURCE_TAGS : SearchScope.SAMPLE;
     }
 
     /** Such as ana@build-3, for the job's history. */

@@ -6,12 +6,12 @@ import dev.retag.cli.text.StatusText;
 import dev.retag.cli.text.Text;
 import dev.retag.cli.text.VerifyText;
 import dev.retag.engine.Report;
-import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.job.JobReport;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Findings;
 import dev.retag.engine.reconcile.VerifyReport;
+import dev.retag.engine.survey.PlanReport;
 import java.util.List;
 
 /** What to show of a report that came with a failure. */

@@ -14,7 +14,6 @@ import dev.retag.engine.analyze.AnalysisReport;
 import dev.retag.engine.analyze.Analyzer;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.check.DryRun;
-import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.check.RequiredCommands;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.command.StatusCommand;
@@ -22,6 +21,7 @@ import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.ServerError;
+import dev.retag.engine.survey.PlanReport;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 

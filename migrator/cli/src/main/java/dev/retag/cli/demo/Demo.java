@@ -15,7 +15,6 @@ import dev.retag.engine.analyze.AnalysisReport.NodeLoad;
 import dev.retag.engine.analyze.Analyzer;
 import dev.retag.engine.analyze.OutputFiles;
 import dev.retag.engine.check.DryRun;
-import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.command.Job;
 import dev.retag.engine.job.JobReport;
 import dev.retag.engine.pace.Limits;
@@ -27,6 +26,7 @@ import dev.retag.engine.redis.wire.Access;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.storednames.SearchScope;
+import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.switchover.HoldOptions;
 import dev.retag.proxy.Proxy;
 import dev.retag.proxy.ProxyOptions;
@@ -112,7 +112,7 @@ public final class Demo {
         PlanReport forecast = DryRun.run(
                 new ClusterPair(cluster, cluster),
                 plan,
-                new DryRun.Options(Limits.AUTOMATIC, 1, null, SearchScope.SOURCE_TAGS),
+                new DryRun.Options(Limits.AUTOMATIC, 1, null, SearchScope.SAMPLE),
                 stop,
                 progress);
         say.accept("4/5 retag plan: " + forecast.summary());
@@ -173,7 +173,7 @@ public final class Demo {
                 stop,
                 progress,
                 step -> {},
-                SearchScope.SOURCE_TAGS,
+                SearchScope.SAMPLE,
                 null,
                 CLIENT_LEASE,
                 null,

@@ -1,11 +1,11 @@
 package dev.retag.cli.text;
 
 import dev.retag.cli.text.Sheet.Row;
+import dev.retag.engine.storednames.RewriteForecast;
 import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.survey.PlanReport.NodeForecast;
 import dev.retag.engine.survey.PlanReport.TrafficGroup;
 import dev.retag.engine.survey.PlanReport.TrafficVerdict;
-import dev.retag.engine.storednames.RewriteForecast;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,10 +1,5 @@
 package dev.retag.engine.analyze;
 
-import dev.retag.engine.redis.cluster.KeyStats;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import dev.retag.engine.survey.KeySurvey;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
@@ -12,8 +7,6 @@ import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.analyze.AnalysisReport.Suggestion;
 import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
-import dev.retag.engine.survey.HeavyHitters;
-import dev.retag.engine.survey.SlotCounts;
 import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.check.traffic.Traffic;
 import dev.retag.engine.check.traffic.TrafficSource;
@@ -24,7 +17,11 @@ import dev.retag.engine.pace.Throttle;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
+import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.OwnKeys;
+import dev.retag.engine.survey.HeavyHitters;
+import dev.retag.engine.survey.KeySurvey;
+import dev.retag.engine.survey.SlotCounts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,9 +30,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.CRC32C;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,7 +132,7 @@ public final class Analyzer {
     private Measurements measure() {
         Servers servers = Servers.read(cluster);
         long oneIn = options.sample() == 0 ? 1 : Math.max(1, servers.keys() / options.sample());
-        
+
         Census census = new Census(Math.max(options.top(), DEFAULT_TOP), oneIn);
         EarlyProfiles early = new EarlyProfiles(options.tags(), SlotCounts.read(cluster));
         progress.begin("measuring keys", 0, servers.keys());
@@ -163,7 +163,9 @@ public final class Analyzer {
                     "reading the largest tags",
                     0,
                     slots.stream().mapToLong(census::keysIn).sum());
-            survey(KeyScan.Scope.ALL.within(slots), oneIn,
+            survey(
+                    KeyScan.Scope.ALL.within(slots),
+                    oneIn,
                     key -> missing.containsKey(key.tag()) && !OwnKeys.isOwn(key),
                     (key, stats) ->
                             Objects.requireNonNull(missing.get(key.tag())).add(key, stats));
@@ -173,7 +175,8 @@ public final class Analyzer {
     }
 
     /** Lists the wanted keys, and measures one in {@code oneIn}. The others are visited with null for their stats. */
-    private void survey(KeyScan.Scope scope, long oneIn, Predicate<Key> wanted, BiConsumer<Key, @Nullable KeyStats> visitor) {
+    private void survey(
+            KeyScan.Scope scope, long oneIn, Predicate<Key> wanted, BiConsumer<Key, @Nullable KeyStats> visitor) {
         KeySurvey survey = new KeySurvey(cluster, pacer, progress);
         Function<List<Key>, List<KeyStats>> paced = keys -> {
             pacer.admit(keys.size());

@@ -2,9 +2,9 @@ package dev.retag.engine.analyze;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Slots;
-import dev.retag.engine.survey.HeavyHitters;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.OwnKeys;
+import dev.retag.engine.survey.HeavyHitters;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The first pass, over every key: totals for each slot, the biggest keys, and which tags deserve a closer look. */
-final class Census  {
+final class Census {
     record Measured(Key key, KeyStats stats) {}
 
     private final long[] slotKeys = new long[Slots.COUNT];

@@ -31,9 +31,7 @@ record Draft(
                         .flatMap(split -> split.rules(true).stream())
                         .limit(2 * MOST_PATTERNS)
                         .toList(),
-                splits.stream()
-                        .flatMap(split -> split.advice().stream())
-                        .toList(),
+                splits.stream().flatMap(split -> split.advice().stream()).toList(),
                 splits.stream().anyMatch(split -> split.libraries().storesNames()));
     }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Profiles the tags that are likely to be the largest during the first pass, so that their keys need no second. Those
  * are the first to be seen in the fullest slots. A tag is profiled from its first key or not at all.
  */
-final class EarlyProfiles  {
+final class EarlyProfiles {
     private static final int FULLEST_SLOTS = 30;
     private static final int TAGS_A_SLOT = 3;
     private static final int MOST_TAGS = 60;

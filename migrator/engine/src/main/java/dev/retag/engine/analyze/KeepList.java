@@ -23,7 +23,8 @@ record KeepList(Key tag, Companions companions) {
                         || (family.ids().isEmpty() && family.shape().indexOf(Shapes.REST) < 0))
                 .filter(family ->
                         family.shape().indexOf(Shapes.REST) == family.shape().lastIndexOf(Shapes.REST))
-                .sorted(Comparator.comparing(family -> !pinned.containsKey(family) && rules.forward(family.example()) == null))
+                .sorted(Comparator.comparing(
+                        family -> !pinned.containsKey(family) && rules.forward(family.example()) == null))
                 .toList();
         Map<String, List<Family>> byShape = new LinkedHashMap<>();
         listed.forEach(family -> byShape.computeIfAbsent(shapeOf(family), unused -> new ArrayList<>())

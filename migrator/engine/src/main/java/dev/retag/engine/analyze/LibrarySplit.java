@@ -98,8 +98,7 @@ final class LibrarySplit {
     }
 
     private boolean partsEntities(Unit unit, TagProfile.Use use) {
-        return unit.layout().split() == Split.BY_ENTITY
-                && use.isBrokenBy(Mapping.of(List.of(), entityRules(unit)));
+        return unit.layout().split() == Split.BY_ENTITY && use.isBrokenBy(Mapping.of(List.of(), entityRules(unit)));
     }
 
     private void join(Unit one, Unit other) {

@@ -15,7 +15,6 @@ final class Shapes {
     static final char ID = '\u0100';
     static final char REST = '\u0101';
     static final char TAG = '\u0102';
-    
 
     private Shapes() {}
 
@@ -65,7 +64,7 @@ final class Shapes {
                         case ID -> id.apply(at);
                         case REST -> rest;
                         case TAG -> tag;
-                        
+
                         default -> KeyPattern.escape(new byte[] {(byte) c});
                     });
         }

@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
 /** Drafts a plan, tries it against the observed traffic, and writes it. */
 record Suggester(Cluster cluster, DraftFile file) {
     private static final int LONGEST_JOB_STEM = 48;
+
     Suggestion none(String why) {
         return new Suggestion(file.path().toString(), false, why, List.of(), List.of(), List.of(), List.of());
     }
@@ -48,7 +49,8 @@ record Suggester(Cluster cluster, DraftFile file) {
         Plan plan = draft.plan();
         Map<Boolean, List<KeyGroup>> byPrefix =
                 traffic.stream().collect(Collectors.partitioningBy(group -> followPrefixes(group.keys(), splits)));
-        ApplicationChecks.judge(plan, byPrefix.getOrDefault(false, List.of())).forEach(found -> warnings.add(found.code() + ": " + found.message() + " " + found.fix()));
+        ApplicationChecks.judge(plan, byPrefix.getOrDefault(false, List.of()))
+                .forEach(found -> warnings.add(found.code() + ": " + found.message() + " " + found.fix()));
 
         String summary = summary(split, splits);
         refuseToReplaceThePlanOfAJob();

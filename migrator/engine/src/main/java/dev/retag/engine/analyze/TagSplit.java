@@ -146,7 +146,8 @@ final class TagSplit {
         boolean folded = fold
                 && cuts.values().stream().map(Cut::lead).distinct().count() == 1
                 && cuts.values().stream().allMatch(Cut::canFold);
-        return Stream.concat(libraries.rules().stream(), rulesOf(stems, folded).stream()).toList();
+        return Stream.concat(libraries.rules().stream(), rulesOf(stems, folded).stream())
+                .toList();
     }
 
     private List<Commented<Rule>> rulesOf(Map<Cut, List<Family>> stems, boolean folded) {

@@ -1,14 +1,11 @@
 package dev.retag.engine.check;
 
-import dev.retag.engine.survey.Examples;
-import dev.retag.engine.survey.StayingKeys;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.protocol.ProxyName;
 import dev.retag.client.protocol.Sighting;
 import dev.retag.engine.Progress;
-import dev.retag.engine.survey.PlanReport.TrafficVerdict;
 import dev.retag.engine.check.layout.Layout;
 import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.LibraryFinder;
@@ -25,6 +22,9 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.storednames.ProxiedNames;
+import dev.retag.engine.survey.Examples;
+import dev.retag.engine.survey.PlanReport.TrafficVerdict;
+import dev.retag.engine.survey.StayingKeys;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -1,6 +1,5 @@
 package dev.retag.engine.check;
 
-import dev.retag.engine.survey.Examples;
 import dev.retag.client.names.Key;
 import dev.retag.engine.Words;
 import dev.retag.engine.bigkey.shadow.Obstacles;
@@ -10,6 +9,7 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Dump;
 import dev.retag.engine.redis.cluster.KeyStats;
+import dev.retag.engine.survey.Examples;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;

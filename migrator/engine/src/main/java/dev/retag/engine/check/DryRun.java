@@ -1,21 +1,10 @@
 package dev.retag.engine.check;
 
-import java.util.Optional;
-import dev.retag.engine.survey.SourceCensus;
-import dev.retag.engine.survey.PlanSurvey;
-import dev.retag.engine.survey.Durations;
-import dev.retag.engine.survey.Forecast;
-import dev.retag.engine.survey.Underway;
-import dev.retag.engine.survey.PlanReport;
 import dev.retag.client.names.Slots;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.Words;
-import dev.retag.engine.survey.PlanReport.Sampling;
-import dev.retag.engine.survey.PlanReport.TrafficVerdict;
-import dev.retag.engine.survey.PlanReport.Verdict;
-import dev.retag.engine.survey.PlanReport.Waves;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.pace.Pacer;
@@ -31,9 +20,20 @@ import dev.retag.engine.storednames.ProxiedNames;
 import dev.retag.engine.storednames.Rewrite;
 import dev.retag.engine.storednames.RewriteForecast;
 import dev.retag.engine.storednames.SearchScope;
+import dev.retag.engine.survey.Durations;
+import dev.retag.engine.survey.Forecast;
+import dev.retag.engine.survey.PlanReport;
+import dev.retag.engine.survey.PlanReport.Sampling;
+import dev.retag.engine.survey.PlanReport.TrafficVerdict;
+import dev.retag.engine.survey.PlanReport.Verdict;
+import dev.retag.engine.survey.PlanReport.Waves;
+import dev.retag.engine.survey.PlanSurvey;
+import dev.retag.engine.survey.SourceCensus;
+import dev.retag.engine.survey.Underway;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Shows what a plan would do and what it would break. It changes none of the operator's keys. */
@@ -56,7 +56,7 @@ public final class DryRun {
     private final Plan plan;
     private final Options options;
     private final Preflight checked;
-private final Underway underway;
+    private final Underway underway;
     private final List<Finding> findings = new ArrayList<>();
 
     private DryRun(ClusterPair clusters, Plan plan, Options options, Preflight checked) {
@@ -71,11 +71,20 @@ private final Underway underway;
         Rewrite.requireOneWave(plan, options.waves());
         progress.begin("checking rights", 0, 0);
         Optional<Finding> missingRight = RequiredCommands.finding(clusters, plan);
-        Preflight.Request request = new Preflight.Request(options.traffic(), options.references(), options.waves(), true);
+        Preflight.Request request =
+                new Preflight.Request(options.traffic(), options.references(), options.waves(), true);
         try (Throttle pacer = Throttle.start(clusters, options.limits(), stop, progress)) {
             DryRun run = new DryRun(clusters, plan, options, new Preflight(clusters, plan, request, pacer, progress));
             missingRight.ifPresent(run.findings::add);
-            run.findings.addAll(run.checked.findings());
+            boolean anotherUserRuns =
+                    missingRight.filter(found -> !found.stops()).isPresent();
+            for (Finding found : run.checked.findings()) {
+                run.findings.add(
+                        anotherUserRuns && found.is(FindingCode.UNCHECKED)
+                                ? found.asWarning(
+                                        found.message(), "The user who runs the job makes these checks again.")
+                                : found);
+            }
             run.addWarnings();
             return run.report(plan.rewrites() ? run.storedNames(pacer, progress) : null, pacer);
         }
@@ -87,7 +96,10 @@ private final Underway underway;
         if (!census.unmatched().isEmpty()) {
             findings.add(NameChecks.unmatched(plan, census.unmatched(), Words.bytes(census.unmatchedBytes())));
         }
-        checked.scan.bigKeys.finding(plan, clusters.source(), checked.application.wholeWrites).ifPresent(findings::add);
+        checked.scan
+                .bigKeys
+                .finding(plan, clusters.source(), checked.application.wholeWrites)
+                .ifPresent(findings::add);
         checked.forecast.stillSkewed(plan, census.largestTags()).ifPresent(findings::add);
     }
 
@@ -120,13 +132,13 @@ private final Underway underway;
                 census.keys(),
                 census.bytes(),
                 census.kept(),
-census.unmatched().count(),
+                census.unmatched().count(),
                 census.rules(),
                 forecast.nodes(),
                 forecast.skewBefore(),
                 forecast.skewAfter(),
                 forecast.slots(clusters, census),
-census.largestTags(),
+                census.largestTags(),
                 new Waves(options.waves(), forecast.planner().fewestThatFit()),
                 Durations.estimate(clusters, scan, options.limits(), pacer, options.waves()),
                 storedNames,

@@ -1,7 +1,5 @@
 package dev.retag.engine.check;
 
-import dev.retag.engine.survey.Examples;
-import dev.retag.engine.survey.NewNames;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Words;
@@ -10,6 +8,8 @@ import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.survey.Examples;
+import dev.retag.engine.survey.NewNames;
 import java.util.Optional;
 
 /** The findings about which names exist. */
@@ -18,7 +18,11 @@ public final class NameChecks {
 
     /** Scans the whole target for keys that have one of the plan's new names. */
     public static Optional<Finding> targetExists(Cluster target, Plan plan, Pacer pacer) {
-        return targetExists(plan, target.retrying(() -> new NewNames(plan.mapping(), SlotSet.NONE).list(target, pacer).foreign()));
+        return targetExists(
+                plan,
+                target.retrying(() -> new NewNames(plan.mapping(), SlotSet.NONE)
+                        .list(target, pacer)
+                        .foreign()));
     }
 
     static Optional<Finding> targetExists(Plan plan, Examples taken) {

@@ -1,7 +1,5 @@
 package dev.retag.engine.check;
 
-import dev.retag.engine.survey.Examples;
-import dev.retag.engine.survey.KeySurvey;
 import dev.retag.engine.Words;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Finding;
@@ -10,6 +8,8 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.wire.ServerError;
+import dev.retag.engine.survey.Examples;
+import dev.retag.engine.survey.KeySurvey;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,28 +1,31 @@
 package dev.retag.engine.check;
 
-import dev.retag.engine.check.traffic.TrafficSource;
-import dev.retag.engine.survey.Moves;
-import dev.retag.engine.survey.Forecast;
-import java.util.stream.Stream;
 import dev.retag.client.names.Key;
-import java.util.Optional;
-import dev.retag.engine.redis.cluster.KeyStats;
-import dev.retag.engine.survey.SourceCensus;
-import dev.retag.engine.survey.PlanReport.TrafficVerdict;
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.storednames.SearchScope;
+import dev.retag.engine.Progress;
+import dev.retag.engine.check.traffic.TrafficSource;
+import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Finding;
-import java.util.List;
-import java.util.ArrayList;
+import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
+import dev.retag.engine.redis.cluster.ClusterPair;
+import dev.retag.engine.redis.cluster.KeyStats;
+import dev.retag.engine.storednames.OtherKeys;
+import dev.retag.engine.storednames.ReferenceSearch;
+import dev.retag.engine.storednames.SearchScope;
+import dev.retag.engine.survey.Forecast;
+import dev.retag.engine.survey.Moves;
+import dev.retag.engine.survey.PlanReport.TrafficVerdict;
+import dev.retag.engine.survey.PlanSurvey;
+import dev.retag.engine.survey.SourceCensus;
 import dev.retag.engine.survey.Underway;
 import dev.retag.engine.survey.WavePlanner;
-import dev.retag.engine.pace.Pacer;
-import dev.retag.engine.survey.PlanSurvey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.retag.engine.storednames.ReferenceSearch;
-import dev.retag.engine.Progress;
-import dev.retag.engine.redis.cluster.ClusterPair;
+
 /** The one list of checks. The dry run makes them, and so does a job before each wave writes anything. */
 public final class Preflight {
     /**
@@ -36,14 +39,25 @@ public final class Preflight {
     /** What one scan has found. A scan that starts over makes a new one. */
     final class Scan implements PlanSurvey.Observer {
         final RuleChecks rules = new RuleChecks(plan, !clusters.separate());
+        final OtherKeys others = new OtherKeys(clusters, plan.mapping());
         final BigKeys bigKeys = new BigKeys();
         final ReferenceSearch references = new ReferenceSearch(clusters.source(), plan, pacer, progress);
         final PlanSurvey survey = new PlanSurvey(
-                clusters, plan.mapping(), underway, request.references(), request.readValues() ? references : null, this);
+                clusters,
+                plan.mapping(),
+                underway,
+                request.references(),
+                request.readValues() ? references : null,
+                this);
 
         @Override
         public void listed(Key key) {
             application.listed(key);
+        }
+
+        @Override
+        public void listedElsewhere(Key key) {
+            others.offer(key);
         }
 
         @Override
@@ -100,7 +114,8 @@ public final class Preflight {
                         ServerChecks.clockSkew(plan, clusters),
                         InfoFields.finding(clusters, plan),
                         OtherDatabases.finding(clusters.source(), plan, pacer),
-                        Optional.of(NameChecks.noMatch(plan)).filter(found -> !underway.hasBegun() && census.keys() == 0),
+                        Optional.of(NameChecks.noMatch(plan))
+                                .filter(found -> !underway.hasBegun() && census.keys() == 0),
                         NameChecks.targetExists(plan, scan.survey.newNames().foreign()),
                         storedReferences())
                 .flatMap(Optional::stream)
@@ -117,8 +132,13 @@ public final class Preflight {
     }
 
     private Optional<Finding> storedReferences() {
-        ReferenceSearch.Result found = scan.references.result();
-        return found.count() == 0 || plan.rewrites()
+        ReferenceSearch.Result found = plan.rewrites() ? ReferenceSearch.Result.NONE : scan.references.result();
+        if (request.references() == SearchScope.SAMPLE && !plan.accepts(FindingCode.STORED_REFERENCE)) {
+            OtherKeys.Result elsewhere = scan.others.searchOldNames(plan, pacer, progress);
+            elsewhere.partlySearched(plan).ifPresent(findings::add);
+            found = found.plus(elsewhere.found());
+        }
+        return found.count() == 0
                 ? Optional.empty()
                 : Optional.of(Finding.storedReference(plan, found.count(), found.examples()));
     }

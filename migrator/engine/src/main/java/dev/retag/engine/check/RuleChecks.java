@@ -1,6 +1,5 @@
 package dev.retag.engine.check;
 
-import dev.retag.engine.survey.Examples;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.retag.client.names.Key;
@@ -10,6 +9,7 @@ import dev.retag.client.names.Rule;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
+import dev.retag.engine.survey.Examples;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;

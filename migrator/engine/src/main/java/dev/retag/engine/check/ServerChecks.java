@@ -1,12 +1,7 @@
 package dev.retag.engine.check;
 
-import dev.retag.engine.survey.Primary;
-import dev.retag.engine.survey.ServerVersion;
-import dev.retag.engine.survey.WavePlanner;
-import dev.retag.engine.survey.Moves;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Words;
-import dev.retag.engine.survey.WavePlanner.Shortage;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
@@ -19,6 +14,11 @@ import dev.retag.engine.redis.wire.Info;
 import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.TransientFault;
+import dev.retag.engine.survey.Moves;
+import dev.retag.engine.survey.Primary;
+import dev.retag.engine.survey.ServerVersion;
+import dev.retag.engine.survey.WavePlanner;
+import dev.retag.engine.survey.WavePlanner.Shortage;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -16,6 +16,7 @@ import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.JobReport;
 import dev.retag.engine.job.KeyStores;
 import dev.retag.engine.job.KeyWarmer;
+import dev.retag.engine.job.OtherKeysCheck;
 import dev.retag.engine.job.ProxyChecks;
 import dev.retag.engine.job.ReferenceCheck;
 import dev.retag.engine.job.Requests;
@@ -101,6 +102,7 @@ public final class Job implements AutoCloseable {
     private final KeyStores stores;
     private final KeyWarmer warmer;
     private final ProxyChecks proxyChecks;
+    private final OtherKeysCheck otherKeys;
     private final Totals totals;
     private final Rewriting rewriting;
 
@@ -121,6 +123,7 @@ public final class Job implements AutoCloseable {
                 new Namespace(clusters, plan.mapping(), false), control, marks, throttle.guard(), progress);
         this.rewriting =
                 new Rewriting(control, clusters, plan, settings.references(), throttle, totals, progress, clock);
+        this.otherKeys = new OtherKeysCheck(clusters, throttle, totals);
         this.proxyChecks = new ProxyChecks(control, clusters, totals);
         this.warmer = new KeyWarmer(control, stores, marks, throttle.guard());
     }
@@ -242,7 +245,8 @@ public final class Job implements AutoCloseable {
                 progress,
                 clock,
                 totals::count);
-        ReferenceCheck referenceCheck = new ReferenceCheck(control, clusters, throttle, plan, settings.references());
+        ReferenceCheck referenceCheck =
+                new ReferenceCheck(control, clusters, throttle, plan, settings.references(), otherKeys);
         return new WaveSync(sync, referenceCheck, rewriting, control, totals, progress, clock);
     }
 
@@ -254,7 +258,8 @@ public final class Job implements AutoCloseable {
     }
 
     private StartChecks checks() {
-        return new StartChecks(clusters, plan, settings.traffic(), settings.references(), throttle, progress, totals);
+        return new StartChecks(
+                clusters, plan, settings.traffic(), settings.references(), otherKeys, throttle, progress, totals);
     }
 
     private GateOpener gateOpener() {

@@ -16,21 +16,26 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for stored references in keys that the current wave does not read. */
-public record ReferenceCheck(JobControl control, ClusterPair clusters, Pacer pacer, Plan plan, SearchScope where) {
+public record ReferenceCheck(
+        JobControl control, ClusterPair clusters, Pacer pacer, Plan plan, SearchScope where, OtherKeysCheck others) {
     public ReferenceCheck as(Plan otherPlan, SearchScope otherWhere) {
-        return new ReferenceCheck(control, clusters, pacer, otherPlan, otherWhere);
+        others.forget();
+        return new ReferenceCheck(control, clusters, pacer, otherPlan, otherWhere, others);
     }
 
     /** Whether the keys that stay in the source tags are all there is to read. A pass lists those in passing. */
     boolean needsOnlyStayingKeys() {
-        return where == SearchScope.SOURCE_TAGS
-                && !coversLaterWaves(control.store().read());
+        return where != SearchScope.ALL && !coversLaterWaves(control.store().read());
     }
 
     /** @param listed the keys of the source tags that do not move, and perhaps others, if they have just been listed */
     public ReferenceSearch.Result run(@Nullable List<Key> listed, Progress progress) {
+        return searchInFull(listed, progress).plus(others.run(plan, where, progress));
+    }
+
+    private ReferenceSearch.Result searchInFull(@Nullable List<Key> listed, Progress progress) {
         if (!plan.refusesStoredNames()) {
-            return new ReferenceSearch.Result(0, List.of());
+            return ReferenceSearch.Result.NONE;
         }
         if (listed != null && needsOnlyStayingKeys()) {
             List<Key> staying = listed.stream()
@@ -63,6 +68,6 @@ public record ReferenceCheck(JobControl control, ClusterPair clusters, Pacer pac
     }
 
     private String clean() {
-        return "clean " + where;
+        return "clean " + where.fullySearched();
     }
 }

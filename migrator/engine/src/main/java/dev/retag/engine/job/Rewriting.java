@@ -8,6 +8,7 @@ import dev.retag.engine.Words;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.pace.Throttle;
 import dev.retag.engine.plan.Finding;
+import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.state.Change;
@@ -19,6 +20,8 @@ import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.storednames.DanglingNames;
 import dev.retag.engine.storednames.LiveKeys;
+import dev.retag.engine.storednames.OtherKeys;
+import dev.retag.engine.storednames.ReferenceSearch;
 import dev.retag.engine.storednames.Rewrite;
 import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.switchover.ClusterGate;
@@ -105,6 +108,7 @@ public final class Rewriting implements AutoCloseable {
     /** Before a rollback of these slots restores anything: refuses if new names would be left in values. */
     public void beforeRollback(SlotSet slots, HoldOptions holding) {
         if (isDue(Direction.ROLLBACK, control.known().switched().minus(slots), holding)) {
+            refuseDanglingElsewhere(slots, "Nothing was rolled back");
             refuseIfUnfit(prepare(Live.OLD), holding);
         } else {
             refuseDangling(slots, "Nothing was rolled back");
@@ -114,6 +118,33 @@ public final class Rewriting implements AutoCloseable {
     /** Refuses while the live values hold new names of these slots. */
     public void refuseDangling(SlotSet slots, String nothingWasDone) {
         refuse(DanglingNames.find(plan, liveKeys(), slots, throttle, progress), nothingWasDone);
+        refuseDanglingElsewhere(slots, nothingWasDone);
+    }
+
+    private void refuseDanglingElsewhere(SlotSet slots, String nothingWasDone) {
+        if (samplesOtherKeys() && !slots.isEmpty() && !plan.accepts(FindingCode.DANGLING_NAME)) {
+            OtherKeys others = OtherKeys.listed(clusters, plan.mapping(), throttle);
+            refuse(DanglingNames.findElsewhere(plan, others, slots, throttle, progress), nothingWasDone);
+        }
+    }
+
+    /** Before a rewrite that comes after the cutover: refuses if it would leave old names outside the source tags. */
+    private void refuseOldNamesElsewhere() {
+        if (samplesOtherKeys()) {
+            Plan strict = new Plan(plan.job(), plan.mapping(), Set.of(), true);
+            ReferenceSearch.Result found = OtherKeys.listed(clusters, plan.mapping(), throttle)
+                    .searchOldNames(strict, throttle, progress)
+                    .found();
+            if (found.count() > 0) {
+                totals.found(Finding.storedReference(strict, found.count(), found.examples()));
+                throw RetagException.refused("Nothing was changed, because keys outside the source tags hold old names."
+                        + " Pass --references all to rewrite them too, or --references source-tags to leave them.");
+            }
+        }
+    }
+
+    private boolean samplesOtherKeys() {
+        return where == SearchScope.SAMPLE && !control.known().has(Field.REWRITTEN_EVERYWHERE);
     }
 
     /** Finds the holders, or brings them up to date. It may run on another thread while the caller waits. */
@@ -131,6 +162,9 @@ public final class Rewriting implements AutoCloseable {
     /** Refuses a rewrite that could not succeed. */
     public Rewrite refuseIfUnfit(Rewrite prepared, HoldOptions holding) {
         refuse(prepared.finding(), "Nothing was changed");
+        if (prepared.isToNew() && !control.known().switched().isEmpty()) {
+            refuseOldNamesElsewhere();
+        }
         // As for any hold, a fifth is left for what the estimate leaves out.
         prepared.requireFeasible((holding.maxHoldMs() * 4 + 4) / 5);
         return prepared;

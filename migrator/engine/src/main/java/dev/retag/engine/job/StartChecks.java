@@ -1,6 +1,5 @@
 package dev.retag.engine.job;
 
-import dev.retag.engine.storednames.SearchScope;
 import dev.retag.client.names.Key;
 import dev.retag.engine.Exit;
 import dev.retag.engine.Progress;
@@ -17,6 +16,7 @@ import dev.retag.engine.plan.Findings;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.state.JobState;
+import dev.retag.engine.storednames.SearchScope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,7 +27,8 @@ public record StartChecks(
         ClusterPair clusters,
         Plan plan,
         @Nullable TrafficSource traffic,
-SearchScope references,
+        SearchScope references,
+        OtherKeysCheck others,
         Pacer pacer,
         Progress progress,
         Totals totals) {
@@ -35,7 +36,8 @@ SearchScope references,
 
     /** Looks at the traffic, the names and the servers before a wave. It refuses nothing yet: see {@link #refuseIfStopped}. */
     Preflight beforeWave(JobState state, int waves) {
-        Preflight.Request request = new Preflight.Request(traffic, references, waves - state.waveNumber() + 1, false);
+        Preflight.Request request = new Preflight.Request(
+                traffic, others.leaveToPreflight(references), waves - state.waveNumber() + 1, false);
         Preflight checked = new Preflight(clusters, plan, request, pacer, progress);
         checked.notes().forEach(totals::note);
         return checked;

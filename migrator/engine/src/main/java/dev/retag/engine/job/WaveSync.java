@@ -8,7 +8,6 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Workers;
 import dev.retag.engine.bigkey.WholeCopy;
-import dev.retag.engine.survey.StayingKeys;
 import dev.retag.engine.plan.Case;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Plan;
@@ -22,6 +21,7 @@ import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.storednames.ReferenceSearch;
 import dev.retag.engine.storednames.SearchScope;
+import dev.retag.engine.survey.StayingKeys;
 import dev.retag.engine.switchover.ClusterGate;
 import dev.retag.engine.switchover.RollCall;
 import dev.retag.engine.sync.Sync;
@@ -53,7 +53,7 @@ public final class WaveSync implements AutoCloseable {
     private final Clock clock;
     private final ClusterGate gate;
     private final RollCall rollCall;
-    private ReferenceSearch.Result elsewhere = new ReferenceSearch.Result(0, List.of());
+    private ReferenceSearch.Result elsewhere = ReferenceSearch.Result.NONE;
     private boolean searched;
     private volatile @Nullable List<Key> staying;
     private long listedAt;
@@ -214,7 +214,7 @@ public final class WaveSync implements AutoCloseable {
     }
 
     private long references(Plan plan) {
-        return !plan.refusesStoredNames() ? 0 : sync.findings().references() + elsewhere.count();
+        return (plan.refusesStoredNames() ? sync.findings().references() : 0) + elsewhere.count();
     }
 
     /** @param plan whose {@code accept} applies */

@@ -35,10 +35,12 @@ public record Finding(
                         plan,
                         "The old name of a key that moves is stored in the value of " + Words.count(count, "key")
                                 + ". Values are copied as they are, so that name will lead nowhere after the cutover.",
-                        "Names that keep their holder's new tag stop nothing once the application is behind retag proxy."
-                                + " Or add \"stored-names: rewrite\" to the plan to have them rewritten in a short stop. Or store"
-                                + " ids rather than key names, or have the application look up the live name of each name it"
-                                + " reads.",
+                        plan.rewrites()
+                                ? "Those keys are outside the source tags, which are all that is rewritten unless you pass --references all."
+                                : "Names that keep their holder's new tag stop nothing once the application is behind retag proxy."
+                                        + " Or add \"stored-names: rewrite\" to the plan to have them rewritten in a short stop. Or store"
+                                        + " ids rather than key names, or have the application look up the live name of each name it"
+                                        + " reads.",
                         seen.isEmpty() ? List.of(new Case("", "none was kept as an example", count)) : seen)
                 .orElseThrow();
         return new Finding(found.code, found.stops, found.message, found.fix, count, found.examples, found.accept);

@@ -37,6 +37,7 @@ public enum FindingCode {
     COUNTED_TWICE(Stops.BY_CASE),
     MISSING_FUNCTION(Stops.BY_CASE),
     UNCHECKED(Stops.BY_CASE),
+    PARTLY_SEARCHED(Stops.NEVER),
     UNMATCHED(Stops.NEVER),
     SPLIT_COMMAND(Stops.NEVER),
     BIG_KEY(Stops.NEVER),

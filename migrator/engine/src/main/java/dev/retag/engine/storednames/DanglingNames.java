@@ -29,12 +29,24 @@ public final class DanglingNames {
                 return holders.search(pacer).objections();
             }
         });
+        return finding(plan, cases);
+    }
+
+    /** The same outside the source tags, which a rewrite leaves as they are. */
+    public static Optional<Finding> findElsewhere(
+            Plan plan, OtherKeys others, SlotSet slots, Pacer pacer, Progress progress) {
+        return finding(
+                plan, others.searchNewNames(slots, pacer, progress).found().examples());
+    }
+
+    private static Optional<Finding> finding(Plan plan, List<Case> cases) {
         return FindingCode.DANGLING_NAME.found(
                 plan,
                 "The new name of a key is stored in the value of "
                         + Words.count(cases.stream().mapToLong(Case::count).sum(), "key")
                         + ". It leads nowhere once only the old names are in use.",
-                "Add \"stored-names: rewrite\" to the plan, and run retag rollback with hooks or --writers-stopped."
+                "Add \"stored-names: rewrite\" to the plan, and run retag rollback with hooks or --writers-stopped,"
+                        + " and with --references all for keys outside the source tags."
                         + " Or change those values yourself. If they are harmless, accept them.",
                 cases);
     }

@@ -1,7 +1,5 @@
 package dev.retag.engine.storednames;
 
-import java.util.stream.IntStream;
-import java.util.Iterator;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.engine.Progress;
@@ -21,6 +19,7 @@ import dev.retag.engine.value.references.References;
 import dev.retag.engine.value.references.StoredName;
 import dev.retag.engine.value.types.ValueAdapter;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +28,11 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads values in search of the old name of a key that moves. A copy would be perfect and the name still dead. */
@@ -40,13 +42,21 @@ public final class ReferenceSearch {
     private static final int MAX_CASES = 50;
 
     /** {@code count} keys hold such a name; for {@link Finding#storedReference}. */
-    public record Result(long count, List<Case> examples) {}
+    public record Result(long count, List<Case> examples) {
+        public static final Result NONE = new Result(0, List.of());
+
+        public Result plus(Result other) {
+            return new Result(
+                    count + other.count,
+                    Stream.concat(examples.stream(), other.examples.stream()).toList());
+        }
+    }
 
     private final Cluster cluster;
     private final References references;
     private final Pacer pacer;
     private final Progress progress;
-    private final Mapping mapping;
+    private final BiFunction<Key, Key, Case> cases;
 
     /** By case, so that one frequent case does not hide the others. */
     private final Map<String, Case> examples = new LinkedHashMap<>();
@@ -55,9 +65,20 @@ public final class ReferenceSearch {
     private final AtomicLong bytesRead = new AtomicLong();
 
     public ReferenceSearch(Cluster cluster, Plan plan, Pacer pacer, Progress progress) {
+        this(
+                cluster,
+                references(plan).except(new ProxiedNames(cluster, plan)),
+                (holder, name) -> Case.reference(plan.mapping(), holder, name),
+                pacer,
+                progress);
+    }
+
+    /** @param cases makes the case of a holder and the name that it holds */
+    ReferenceSearch(
+            Cluster cluster, References references, BiFunction<Key, Key, Case> cases, Pacer pacer, Progress progress) {
         this.cluster = cluster;
-        this.mapping = plan.mapping();
-        this.references = references(plan).except(new ProxiedNames(cluster, plan));
+        this.references = references;
+        this.cases = cases;
         this.pacer = pacer;
         this.progress = progress;
     }
@@ -91,7 +112,7 @@ public final class ReferenceSearch {
         Predicate<Key> stays = where.staying(clusters, mapping);
         Predicate<Key> wanted = key -> mapping.forward(key) != null ? includeMoving : stays.test(key);
         // A position holds only for a search of the same keys.
-        String kind = where + (includeMoving ? "+moving " : " ");
+        String kind = where.fullySearched() + (includeMoving ? "+moving " : " ");
         AtomicReference<String> clean =
                 new AtomicReference<>(position.startsWith(kind) ? position.substring(kind.length()) : "");
         return source.retrying(() -> {
@@ -143,7 +164,10 @@ public final class ReferenceSearch {
     /** Searches these keys, whose values also show type and deadline. Only the few that were not read whole are asked. */
     public List<KeyStats> measure(List<Key> keys) {
         List<@Nullable KeyStats> read = inspect(keys);
-        List<Key> unread = IntStream.range(0, keys.size()).filter(i -> read.get(i) == null).mapToObj(keys::get).toList();
+        List<Key> unread = IntStream.range(0, keys.size())
+                .filter(i -> read.get(i) == null)
+                .mapToObj(keys::get)
+                .toList();
         Iterator<KeyStats> asked = KeyStats.read(cluster, unread).iterator();
         List<KeyStats> stats = new ArrayList<>(keys.size());
         for (KeyStats known : read) {
@@ -157,13 +181,19 @@ public final class ReferenceSearch {
         if (dump.isBig() && !readInPages(value.key(), dump.size(), value.search())) {
             found(new Case("", new StoredName(value.key(), null, Obstacle.UNREADABLE).toString(), 1));
         }
-        Key name = value.search().name();
-        if (name != null) {
-            found(Case.reference(mapping, value.key(), name));
-        }
+        var unused = note(value);
         return dump.payload() == null
                 ? null
                 : new KeyStats(value.isStream() ? "stream" : "other", dump.size(), dump.deadline() > 0);
+    }
+
+    /** Counts the key if its search has found a name, and says whether it has. */
+    boolean note(ValueReader.Value<References.First> value) {
+        Key name = value.search().name();
+        if (name != null) {
+            found(cases.apply(value.key(), name));
+        }
+        return name != null;
     }
 
     public synchronized Result result() {
@@ -188,7 +218,7 @@ public final class ReferenceSearch {
     }
 
     /** False if the key cannot be read. One that keeps changing is searched all the same. */
-    private boolean readInPages(Key key, long size, References.First first) {
+    boolean readInPages(Key key, long size, Consumer<byte[]> first) {
         AtomicLong unpaid = new AtomicLong();
         Commands paced = commands -> {
             pacer.admit(0);

@@ -73,6 +73,10 @@ public final class Rewrite implements AutoCloseable {
         withHolders(true, pacer, found -> found.isFollowing() ? found.catchUp(pacer) : List.of());
     }
 
+    public boolean isToNew() {
+        return rewriter.renaming().toNew();
+    }
+
     /** Whether changed keys are being collected for the next {@link #prepare}. */
     public boolean isFollowing() {
         return holders != null && holders.isFollowing();

@@ -1,5 +1,6 @@
 package dev.retag.engine.storednames;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.engine.redis.cluster.ClusterPair;
@@ -10,9 +11,21 @@ import java.util.function.Predicate;
 /** Which keys are searched for stored names, beside those that move. */
 public enum SearchScope {
     /** The keys that share a tag with those that move. */
+    @JsonProperty("SOURCE_TAGS_ONLY")
     SOURCE_TAGS,
+    /**
+     * The default: those, and a sample of the {@link OtherKeys}. It is stored under the name of the earlier default, so
+     * that a following runner of either release understands a request from the other.
+     */
+    @JsonProperty("SOURCE_TAGS")
+    SAMPLE,
     /** Every key of the source cluster. */
     ALL;
+
+    /** The part of it in which every key is searched. */
+    public SearchScope fullySearched() {
+        return this == SAMPLE ? SOURCE_TAGS : this;
+    }
 
     /** What to list, to find the keys that are searched in full. */
     KeyScan.Scope listing(Mapping mapping) {

@@ -1,7 +1,6 @@
 package dev.retag.engine.survey;
 
 import dev.retag.engine.Words;
-import dev.retag.engine.survey.PlanReport.Timing;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.pace.Pace;
 import dev.retag.engine.pace.Pacer;
@@ -10,6 +9,7 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.Right;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
+import dev.retag.engine.survey.PlanReport.Timing;
 import dev.retag.engine.sync.SilentKeys;
 import java.util.Arrays;
 
@@ -53,8 +53,7 @@ public final class Durations {
         String pace =
                 Words.count(Math.round(1000 / Math.max(msPerKey, 0.001)), "key") + " a second, as this dry run read";
         double byKeys = limits.keysPerSecond() > 0 ? 1000.0 * keys / limits.keysPerSecond() : 0;
-        double byBytes =
-                limits.bytesPerSecond() > 0 ? 1000.0 * scan.bytesRead() / limits.bytesPerSecond() : 0;
+        double byBytes = limits.bytesPerSecond() > 0 ? 1000.0 * scan.bytesRead() / limits.bytesPerSecond() : 0;
         // A limiter lets the first batch through at once, so a short dry run beats the limit that it ran under.
         if (Math.max(byKeys, byBytes) > 0.8 * copyMs) {
             copyMs = Math.max(byKeys, byBytes);

@@ -2,14 +2,14 @@ package dev.retag.engine.survey;
 
 import dev.retag.client.names.Slots;
 import dev.retag.engine.Words;
-import dev.retag.engine.survey.PlanReport.NodeForecast;
-import dev.retag.engine.survey.PlanReport.SlotMap;
-import dev.retag.engine.survey.PlanReport.TagForecast;
-import dev.retag.engine.survey.WavePlanner.Schedule;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
+import dev.retag.engine.survey.PlanReport.NodeForecast;
+import dev.retag.engine.survey.PlanReport.SlotMap;
+import dev.retag.engine.survey.PlanReport.TagForecast;
+import dev.retag.engine.survey.WavePlanner.Schedule;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -105,7 +105,7 @@ public record Forecast(List<Primary> servers, Moves moves, Moves receipts, WaveP
 
     /** Reads the servers' own counts where it may, and else shows only the keys that the census saw. */
     public SlotMap slots(ClusterPair clusters, SourceCensus census) {
-long[] staying = census.stayingBySlot;
+        long[] staying = census.stayingBySlot;
         Optional<long[]> source = SlotCounts.read(clusters.source());
         Optional<long[]> target = clusters.separate() ? SlotCounts.read(clusters.target()) : source;
         boolean all = source.isPresent() && target.isPresent();

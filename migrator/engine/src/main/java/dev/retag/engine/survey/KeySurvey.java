@@ -1,16 +1,17 @@
 package dev.retag.engine.survey;
 
-import dev.retag.engine.redis.cluster.KeyStats;
-import dev.retag.engine.pace.Pacer;
-import java.util.HashSet;
-import dev.retag.engine.redis.cluster.Cluster;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.Set;
-import dev.retag.engine.Progress;
-import dev.retag.engine.redis.cluster.KeyScan;
-import java.util.function.Function;
 import dev.retag.client.names.Key;
+import dev.retag.engine.Progress;
+import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.KeyScan;
+import dev.retag.engine.redis.cluster.KeyStats;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
 /** A paced scan that lists every name once, and measures the keys that its visitor picks: all of them, or a sample. */
 public record KeySurvey(Cluster cluster, Pacer pacer, Progress progress) {
     private static final int REMEMBERED = 10_000;

@@ -1,12 +1,13 @@
 package dev.retag.engine.survey;
 
+import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.SlotSet;
+import dev.retag.client.names.Slots;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.client.names.Mapping;
-import dev.retag.client.names.Slots;
 import dev.retag.engine.redis.cluster.KeyScan;
-import dev.retag.client.names.SlotSet;
-import dev.retag.client.names.Key;
+
 /** The keys that already stand under one of a plan's new names. */
 public final class NewNames {
     final long[] bySlot = new long[Slots.COUNT];

@@ -1,31 +1,35 @@
 package dev.retag.engine.survey;
 
-import java.util.function.Predicate;
 import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.SlotSet;
+import dev.retag.engine.Progress;
+import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.ClusterPair;
+import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.TopologyStamp;
-import dev.retag.engine.redis.cluster.Cluster;
-import java.util.function.Function;
-import dev.retag.client.names.SlotSet;
-import dev.retag.engine.storednames.SearchScope;
-import java.util.List;
-import dev.retag.engine.pace.Pacer;
-import org.jspecify.annotations.Nullable;
 import dev.retag.engine.storednames.ReferenceSearch;
-import dev.retag.client.names.Mapping;
-import dev.retag.engine.Progress;
-import dev.retag.engine.redis.cluster.KeyScan;
+import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.storednames.SourceTags;
-import dev.retag.engine.redis.cluster.ClusterPair;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /** One scan of the source cluster for a plan: which keys move and stay, what they take, and which new names exist. */
 public final class PlanSurvey implements KeySurvey.Visitor {
     /** So many keys of each rule are measured. Then every second of as many again, every third, and so on. */
     private static final int SAMPLE_STEP = 10_000;
 
-    /** Hears of the keys in the source tags, one at a time. */
+    /** Hears of the keys, one at a time. */
     public interface Observer {
         /** A name in the source tags, whether it moves or stays. */
         void listed(Key key);
+
+        /** Any other name of the source cluster. */
+        void listedElsewhere(Key key);
 
         /** A key that is still to switch. {@code stats} are null if it is not in the sample. */
         void moving(int rule, Key old, Key renamed, @Nullable KeyStats stats);
@@ -70,8 +74,12 @@ public final class PlanSurvey implements KeySurvey.Visitor {
         KeySurvey scan = new KeySurvey(source, pacer, progress);
         Function<List<Key>, List<KeyStats>> measure = search == null ? scan::sizes : search::measure;
         TopologyStamp stamp = TopologyStamp.of(source, SlotSet.ALL);
-        SlotSet holders = source.topology().slotsBeside(KeyScan.Scope.of(mapping.sources()).slots());
-        long expected = Primary.of(clusters).stream().filter(Primary::source).mapToLong(Primary::keys).sum();
+        SlotSet holders = source.topology()
+                .slotsBeside(KeyScan.Scope.of(mapping.sources()).slots());
+        long expected = Primary.of(clusters).stream()
+                .filter(Primary::source)
+                .mapToLong(Primary::keys)
+                .sum();
         progress.begin(search == null ? "checking names" : "reading keys", 0, expected);
 
         long began = System.nanoTime();
@@ -94,6 +102,8 @@ public final class PlanSurvey implements KeySurvey.Visitor {
         if (renamed == null) {
             if (tags.contain(key)) {
                 observer.listed(key);
+            } else {
+                observer.listedElsewhere(key);
             }
             return search != null && searched.test(key);
         }

@@ -1,17 +1,17 @@
 package dev.retag.engine.survey;
 
-import java.util.Objects;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.Slots;
+import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.survey.PlanReport.Rename;
 import dev.retag.engine.survey.PlanReport.RuleForecast;
 import dev.retag.engine.survey.PlanReport.TagForecast;
-import dev.retag.engine.redis.cluster.KeyStats;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -24,20 +24,20 @@ public final class SourceCensus {
         final BitSet slots = new BitSet();
         final List<Rename> samples = new ArrayList<>();
         long keys;
-long bytes;
-long unmeasured;
-long freed;
-long added;
-}
+        long bytes;
+        long unmeasured;
+        long freed;
+        long added;
+    }
 
     final Moves moves = new Moves();
-    
+
     final long[] stayingBySlot = new long[Slots.COUNT];
     long streams;
-private long kept;
-private final Moves unmeasured = new Moves();
+    private long kept;
+    private final Moves unmeasured = new Moves();
     private final Mapping mapping;
-    
+
     private final List<RuleTotals> rules;
     private final HeavyHitters newTags = new HeavyHitters();
     private final HeavyHitters oldTags = new HeavyHitters();
@@ -46,14 +46,14 @@ private final Moves unmeasured = new Moves();
     private long unmatchedBytes;
 
     SourceCensus(Mapping mapping) {
-this.mapping = mapping;
-this.rules = mapping.rules().stream().map(rule -> new RuleTotals()).toList();
+        this.mapping = mapping;
+        this.rules = mapping.rules().stream().map(rule -> new RuleTotals()).toList();
     }
 
     /** A key that is still to switch. */
-void moving(int index, Key old, Key renamed, KeyStats stats) {
-int slot = renamed.slot();
-RuleTotals rule = rules.get(index);
+    void moving(int index, Key old, Key renamed, KeyStats stats) {
+        int slot = renamed.slot();
+        RuleTotals rule = rules.get(index);
         rule.keys++;
         rule.bytes += stats.bytes();
         rule.slots.set(slot);
@@ -62,14 +62,14 @@ RuleTotals rule = rules.get(index);
         }
         leftOver(old, stats);
         long added = Math.max(1, Footprint.added(stats, old, renamed));
-moves.arrive(slot, 1, added);
-rule.freed += Footprint.freed(stats);
-rule.added += added;
+        moves.arrive(slot, 1, added);
+        rule.freed += Footprint.freed(stats);
+        rule.added += added;
         Key tag = renamed.tag();
         if (tag != null) {
             newTags.add(tag, stats.bytes());
         }
-        
+
         streams += stats.type().equals("stream") ? 1 : 0;
     }
 

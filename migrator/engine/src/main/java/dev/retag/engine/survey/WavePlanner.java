@@ -1,6 +1,5 @@
 package dev.retag.engine.survey;
 
-import java.util.stream.IntStream;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.names.Slots;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Divides target slots into waves of about equal bytes, and works out what each wave does to each node's memory. Slots
@@ -41,8 +41,8 @@ public final class WavePlanner {
     private final List<Host> hosts;
     private final long[] keys;
     private final long[] bytes;
-private final long[] added;
-private final long[] receipts;
+    private final long[] added;
+    private final long[] receipts;
     private final int[] hostOf = new int[Slots.COUNT];
     private final int[] order;
 

@@ -212,8 +212,6 @@ class TagSplitTest {
         profile.observe("MULTI", Stream.of(names).map(Key::of).toList());
     }
 
-    
-
     /** Reads the draft back from its file, and checks that it neither collides nor chains. */
     private void draft(TagProfile profile) {
         Draft draft = Draft.of("job", List.of(TagSplit.of(profile, 100)));

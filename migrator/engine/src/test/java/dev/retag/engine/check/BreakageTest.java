@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.survey.PlanReport.TrafficGroup;
-import dev.retag.engine.survey.PlanReport.TrafficVerdict;
 import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.check.traffic.TrafficSummary;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.Plans;
+import dev.retag.engine.survey.PlanReport.TrafficGroup;
+import dev.retag.engine.survey.PlanReport.TrafficVerdict;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

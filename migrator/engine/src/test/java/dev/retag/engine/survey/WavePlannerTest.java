@@ -108,6 +108,12 @@ class WavePlannerTest {
         long leaving = remaining.stream().mapToLong(slot -> bytes[slot]).sum();
         List<Host> hosts = List.of(
                 new Host(SOURCE, sourceRoom, leaving), new Host(SECOND, otherRoom, 0), new Host(THIRD, otherRoom, 0));
-        return new WavePlanner(hosts, remaining, keys, bytes, bytes, Arrays.stream(keys).map(Footprint::receipts).toArray());
+        return new WavePlanner(
+                hosts,
+                remaining,
+                keys,
+                bytes,
+                bytes,
+                Arrays.stream(keys).map(Footprint::receipts).toArray());
     }
 }

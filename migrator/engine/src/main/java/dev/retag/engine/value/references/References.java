@@ -34,7 +34,11 @@ public final class References {
     }
 
     public static References of(Mapping mapping) {
-        Renaming renaming = Renaming.toNew(mapping);
+        return of(Renaming.toNew(mapping));
+    }
+
+    /** Finds the names that this renaming changes. */
+    public static References of(Renaming renaming) {
         return new References(renaming, new Anchors(renaming.patterns()));
     }
 
