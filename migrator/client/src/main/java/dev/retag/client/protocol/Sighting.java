@@ -2,6 +2,7 @@ package dev.retag.client.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
@@ -15,12 +16,12 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,9 +32,11 @@ import org.jspecify.annotations.Nullable;
  * @param code the finding, such as {@link #CROSS_SLOT}
  * @param command such as "MGET", "MULTI HSET INCR" or "EVALSHA 1b936e3f"; never an argument
  * @param keys the names, the pattern or the channel that show it
+ * @param ties for each key of a {@link #CROSS_SLOT}, why it must stay in the operation's main tag, or "none"; empty if
+ *     that was not noted
  * @param detail for a script, the commands that it calls, such as "HSET INCR"; else empty
  */
-public record Sighting(String code, String command, List<Key> keys, String detail) {
+public record Sighting(String code, String command, List<Key> keys, List<String> ties, String detail) {
     /** The keys will stop sharing a slot. */
     public static final String CROSS_SLOT = "cross-slot";
 
@@ -52,14 +55,35 @@ public record Sighting(String code, String command, List<Key> keys, String detai
     /** A proxy will send this command slot by slot. */
     public static final String SPLIT_COMMAND = "split-command";
 
+    /** Keeping a connection's commands in order would at least halve its throughput. */
+    public static final String PIPELINE_ORDER = "pipeline-order";
+
+    /** A proxy refuses the command, or will after the switch. The detail says why. */
+    public static final String PROXY_LIMIT = "proxy-limit";
+
+    /** A proxy answers the command, but not quite as the node would. The detail says how. */
+    public static final String PROXY_DIFFERS = "proxy-differs";
+
     /** The Lua script that stores sightings. Its head describes its arguments. */
     public static final String SCRIPT = script();
 
     private static final int MOST_KEYS = 12;
     private static final int LONGEST_SHAPE = 200;
 
-    /** Where a key lives afterwards. Slots are not compared: two tags that share one do so by chance. */
-    private record Home(boolean otherCluster, Key tag) {}
+    /**
+     * Where a key lives afterwards. Slots are not compared: two tags that share one do so by chance.
+     *
+     * @param otherCluster whether it is on the job's target cluster
+     * @param tag its hash tag, or its whole name if it has none
+     */
+    public record Home(boolean otherCluster, Key tag) {
+        /** The home of an old name; {@code separate} says whether the new names are on another cluster. */
+        public static Home of(Mapping mapping, boolean separate, Key old) {
+            Key renamed = mapping.forward(old);
+            Key live = renamed == null ? old : renamed;
+            return new Home(separate && renamed != null, Objects.requireNonNullElse(live.tag(), live));
+        }
+    }
 
     /**
      * A stored sighting.
@@ -70,9 +94,15 @@ public record Sighting(String code, String command, List<Key> keys, String detai
      */
     public record Stored(Sighting sighting, String by, long atMs) {}
 
-    /** Copies the list. */
+    /** Copies the lists. */
     public Sighting {
         keys = List.copyOf(keys);
+        ties = List.copyOf(ties);
+    }
+
+    /** One with no ties. */
+    public Sighting(String code, String command, List<Key> keys, String detail) {
+        this(code, command, keys, List.of(), detail);
     }
 
     /** The name of the hash. */
@@ -88,31 +118,42 @@ public record Sighting(String code, String command, List<Key> keys, String detai
      */
     public static @Nullable Sighting crossSlot(
             Mapping mapping, boolean separate, String command, List<Key> keys, String detail) {
-        List<Home> homes = new ArrayList<>(keys.size());
-        boolean moves = false;
-        for (Key old : keys) {
-            Key renamed = mapping.forward(old);
-            Key live = renamed == null ? old : renamed;
-            moves |= renamed != null;
-            homes.add(new Home(separate && renamed != null, Objects.requireNonNullElse(live.tag(), live)));
-        }
+        return crossSlot(mapping, separate, command, keys, List.of(), detail);
+    }
+
+    /** The same with the keys' ties. A shape that stands with two ties is kept for each, the tied keys first. */
+    public static @Nullable Sighting crossSlot(
+            Mapping mapping, boolean separate, String command, List<Key> keys, List<String> ties, String detail) {
+        List<Home> homes =
+                keys.stream().map(old -> Home.of(mapping, separate, old)).toList();
         int parting = 0;
         while (parting < homes.size() && homes.get(parting).equals(homes.get(0))) {
             parting++;
         }
-        if (!moves || parting == homes.size()) {
+        if (parting == homes.size() || keys.stream().allMatch(old -> mapping.forward(old) == null)) {
             return null;
         }
-        Set<Key> kept = new LinkedHashSet<>();
+        IntStream tied =
+                IntStream.range(0, ties.size()).filter(at -> !ties.get(at).equals("none"));
+        int[] candidates = IntStream.concat(
+                        IntStream.concat(IntStream.of(0, parting), tied), IntStream.range(0, keys.size()))
+                .toArray();
+        List<Integer> kept = new ArrayList<>();
         Map<String, Set<Home>> byShape = new HashMap<>();
-        for (int i = -2; i < keys.size() && kept.size() < MOST_KEYS; i++) {
-            int at = i == -2 ? 0 : i == -1 ? parting : i;
-            Set<Home> seen = byShape.computeIfAbsent(KeyShape.of(keys.get(at), mapping), shape -> new HashSet<>());
+        for (int i = 0; i < candidates.length && kept.size() < MOST_KEYS; i++) {
+            int at = candidates[i];
+            String shape = KeyShape.of(keys.get(at), mapping) + (ties.isEmpty() ? "" : " " + ties.get(at));
+            Set<Home> seen = byShape.computeIfAbsent(shape, any -> new HashSet<>());
             if (seen.size() < 2 && seen.add(homes.get(at))) {
-                kept.add(keys.get(at));
+                kept.add(at);
             }
         }
-        return new Sighting(CROSS_SLOT, command, List.copyOf(kept), detail);
+        return new Sighting(
+                CROSS_SLOT,
+                command,
+                kept.stream().map(keys::get).toList(),
+                ties.isEmpty() ? ties : kept.stream().map(ties::get).toList(),
+                detail);
     }
 
     /**
@@ -120,7 +161,8 @@ public record Sighting(String code, String command, List<Key> keys, String detai
      * its keys. A script that builds names, or a user who lacks rights, is one case whatever the keys.
      */
     public String caseIn(Mapping mapping) {
-        if (code.equals(BUILT_NAME) || code.equals(PROXY_ACL)) {
+        if (Set.of(BUILT_NAME, PROXY_ACL, PIPELINE_ORDER, PROXY_LIMIT, PROXY_DIFFERS)
+                .contains(code)) {
             return command;
         }
         return keys.stream()
@@ -132,7 +174,9 @@ public record Sighting(String code, String command, List<Key> keys, String detai
 
     /** Its field in the hash. */
     public String field(Mapping mapping) {
-        return code + " " + caseIn(mapping);
+        // One case can be seen both with and without a tie, and the harmless sighting must not replace the other.
+        long tied = ties.stream().filter(tie -> !tie.equals("none")).count();
+        return code + " " + caseIn(mapping) + (tied == 0 ? "" : " #" + tied);
     }
 
     /** Its value in the hash. */
@@ -142,6 +186,7 @@ public record Sighting(String code, String command, List<Key> keys, String detai
                 .value("code", code)
                 .value("command", command)
                 .array("keys", keys.stream().map(Key::toString).toList())
+                .array("ties", ties)
                 .value("detail", detail)
                 .value("by", by)
                 .value("at", atMs)
@@ -161,7 +206,13 @@ public record Sighting(String code, String command, List<Key> keys, String detai
                     .toList();
             return new Stored(
                     new Sighting(
-                            json.getString("code"), json.getString("command", ""), keys, json.getString("detail", "")),
+                            json.getString("code"),
+                            json.getString("command", ""),
+                            keys,
+                            json.getArray("ties", new JsonArray()).stream()
+                                    .map(String::valueOf)
+                                    .toList(),
+                            json.getString("detail", "")),
                     json.getString("by", ""),
                     json.getLong("at"));
         } catch (JsonParserException e) {

@@ -31,6 +31,8 @@ public enum FindingCode {
     KEY_PATTERN(Stops.BY_CASE),
     NOTIFICATIONS(Stops.BY_CASE),
     PROXY_ACL(Stops.BY_CASE),
+    PROXY_LIMIT(Stops.BY_CASE),
+    PIPELINE_ORDER(Stops.BY_CASE),
     BYPASS(Stops.BY_CASE),
     SEARCH_INDEX(Stops.BY_CASE),
     LINKED_KEY(Stops.BY_CASE),
@@ -40,6 +42,7 @@ public enum FindingCode {
     PARTLY_SEARCHED(Stops.NEVER),
     UNMATCHED(Stops.NEVER),
     SPLIT_COMMAND(Stops.NEVER),
+    PROXY_DIFFERS(Stops.NEVER),
     BIG_KEY(Stops.NEVER),
     STILL_SKEWED(Stops.NEVER);
 

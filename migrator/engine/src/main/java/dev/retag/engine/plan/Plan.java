@@ -1,6 +1,7 @@
 package dev.retag.engine.plan;
 
 import dev.retag.client.names.Mapping;
+import dev.retag.redis.split.Relaxations;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -10,10 +11,16 @@ import java.util.stream.Collectors;
  * @param job the name under which the job's state is kept in the cluster
  * @param accept what the operator has judged harmless: whole codes, and single cases as "code: case"
  * @param rewrites whether a switch rewrites the key names that values hold
+ * @param relaxations its {@code independent} and {@code pipelines}
  */
-public record Plan(String job, Mapping mapping, Set<String> accept, boolean rewrites) {
+public record Plan(String job, Mapping mapping, Set<String> accept, boolean rewrites, Relaxations relaxations) {
     public Plan {
         accept = Set.copyOf(accept);
+    }
+
+    /** A plan that relaxes nothing. */
+    public Plan(String job, Mapping mapping, Set<String> accept, boolean rewrites) {
+        this(job, mapping, accept, rewrites, Relaxations.NONE);
     }
 
     /** Whether an old name in a value can stop a cutover. */

@@ -4,6 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.PatternException;
 import dev.retag.client.names.Rule;
+import dev.retag.redis.split.Relaxations;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,7 +30,7 @@ public final class PlanFile {
     static final int MAX_PATTERNS = 1000;
 
     private static final List<String> PLAN_FIELDS =
-            List.of("job", "keep", "rules", "stored-names", "accept", "version");
+            List.of("job", "keep", "rules", "independent", "pipelines", "stored-names", "accept", "version");
     private static final List<String> RULE_FIELDS = List.of("from", "to");
     private static final String RULE_FORM = "Write each rule as \"- from: PATTERN\", with \"to: PATTERN\" on the next"
             + " line, indented as far as \"from\".";
@@ -81,7 +82,29 @@ public final class PlanFile {
                 jobName(job),
                 mapping(list(fields.get("keep"), "keep"), rules),
                 accepted(list(fields.get("accept"), "accept")),
-                rewrites(fields.get("stored-names")));
+                rewrites(fields.get("stored-names")),
+                relaxations(list(fields.get("independent"), "independent"), fields.get("pipelines")));
+    }
+
+    private Relaxations relaxations(List<Node> independent, @Nullable Node pipelines) {
+        String order = pipelines == null ? "ordered" : text(pipelines, "pipelines");
+        if (pipelines != null && !order.equals("ordered") && !order.equals("unordered")) {
+            throw file.error(
+                    pipelines,
+                    "\"pipelines\" is " + shown(order) + ". Write \"pipelines: unordered\" to let one connection's"
+                            + " commands overtake each other between nodes, or \"pipelines: ordered\", the default.");
+        }
+        try {
+            return Relaxations.of(
+                    independent.stream()
+                            .map(node -> pattern(node, "independent"))
+                            .toList(),
+                    order.equals("unordered"));
+        } catch (PatternException e) {
+            throw file.error(
+                    independent.get(e.index()),
+                    "\"independent\" entry " + (e.index() + 1) + " " + e.problem() + " " + e.fix());
+        }
     }
 
     private boolean rewrites(@Nullable Node node) {

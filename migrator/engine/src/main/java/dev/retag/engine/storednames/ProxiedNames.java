@@ -38,7 +38,7 @@ public final class ProxiedNames implements BiPredicate<Key, Key> {
      */
     public static Plan throughGate(Cluster source, Plan plan) {
         return plan.rewrites() && isBehindProxies(source, plan)
-                ? new Plan(plan.job(), plan.mapping(), plan.accept(), false)
+                ? new Plan(plan.job(), plan.mapping(), plan.accept(), false, plan.relaxations())
                 : plan;
     }
 
