@@ -62,7 +62,7 @@ final class LiveSplit {
         expectPhase("done");
         assertThat(lab.oracle().ownKeys())
                 .as("retag's own keys")
-                .allMatch(
-                        key -> key.toString().matches("retag:(jobs|\\{\\d+}:switches|\\{" + Orders.JOB + "}:[a-z]+)"));
+                .allMatch(key -> key.toString()
+                        .matches("retag:(jobs|\\{\\d+}:(switches|catalogue)|\\{" + Orders.JOB + "}:[a-z]+)"));
     }
 }

@@ -76,8 +76,8 @@ public final class Operator {
     static void expectOnlyTheGate(Lab lab) {
         assertThat(lab.oracle().ownKeys())
                 .contains(Orders.GATE)
-                .allMatch(key ->
-                        key.slot() == Orders.GATE.slot() || key.toString().matches("retag:(jobs|\\{\\d+}:switches)"));
+                .allMatch(key -> key.slot() == Orders.GATE.slot()
+                        || key.toString().matches("retag:(jobs|\\{\\d+}:(switches|catalogue))"));
     }
 
     /** The first order whose new names go to one of these slots. */

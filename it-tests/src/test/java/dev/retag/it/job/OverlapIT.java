@@ -65,13 +65,13 @@ class OverlapIT {
 
     @Test
     void ifASecondJobSlippedThroughTheFirstDeletesNoneOfItsKeys() {
-        lab.faults().evict("retag:jobs");
+        evictTheListsOfJobs();
         lab.plan(SECOND);
         migrate(lab);
 
         lab.plan(Orders.PLAN);
         lab.attempt("migrate", STOPPED).expectExit(3);
-        lab.faults().evict("retag:jobs");
+        evictTheListsOfJobs();
         assertThat(lab.attempt("run").expectExit(3).text("error")).contains("overlap", "second");
         lab.attempt("abort").expectExit(3);
         lab.oracle().expectMoved(before);
@@ -81,5 +81,10 @@ class OverlapIT {
         lab.plan(Orders.PLAN);
         assertThat(lab.retag("abort").said()).contains("The copies were left");
         lab.oracle().expectMoved(before);
+    }
+
+    private void evictTheListsOfJobs() {
+        lab.faults().evict("retag:jobs");
+        lab.faults().evict("retag:*:catalogue");
     }
 }

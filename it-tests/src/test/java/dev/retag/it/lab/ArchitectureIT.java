@@ -74,6 +74,7 @@ class ArchitectureIT {
                 "pace",
                 "plan",
                 "state",
+                "catalogue",
                 "keyspace",
                 "reconcile",
                 "bigkey",

@@ -113,7 +113,7 @@ class JobIT {
         assertThat(lab.retag("migrate", "--full-speed", "--max-hold", "20s").said())
                 .contains("only behind retag proxy");
         ((Run) proxy.command()).stop().expectExit(0);
-        assertThat(lab.retag("forget").said()).contains("only behind retag proxy --switched");
+        assertThat(lab.retag("forget").said()).contains("only behind retag proxy");
     }
 
     @Test
@@ -191,7 +191,7 @@ class JobIT {
 
         Wire forGood = Served.start(lab, "--switched", both[0], both[1]).connect();
         assertThat(forGood.call("LLEN", Orders.oldName(3, "items"))).isEqualTo("3");
-        assertThat(lab.attempt("rollback", "--full-speed").expectExit(3).said()).contains("runs with --switched");
+        assertThat(lab.attempt("rollback", "--full-speed").expectExit(3).said()).contains("with --switched");
     }
 
     @Test

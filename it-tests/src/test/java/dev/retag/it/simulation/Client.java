@@ -8,7 +8,7 @@ import dev.retag.client.protocol.GateMachine;
 import dev.retag.client.protocol.Operation;
 import dev.retag.client.protocol.Reading;
 import dev.retag.client.protocol.Verdict;
-import dev.retag.engine.switchover.ProxyFence;
+import dev.retag.engine.catalogue.RunningProxies.Connection;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -36,8 +36,10 @@ final class Client {
     private final boolean waits;
     private final boolean hasty;
 
-    /** Null unless it is a proxy. */
+    /** Both are null unless it is a proxy. */
     private final Sockets sockets;
+
+    private final ProxySide proxy;
 
     private final GateMachine machine = new GateMachine(false, this::wake);
     private final List<Runnable> waiters = new ArrayList<>();
@@ -45,7 +47,7 @@ final class Client {
     private long checkInsPausedUntil;
     private long workersPausedUntil;
     private long cutOffUntil;
-    private ProxyFence.Connection connection;
+    private Connection connection;
     private long namedAt;
     private long freezeFor;
     private boolean ended;
@@ -55,7 +57,15 @@ final class Client {
     private long lastStart;
     private long lastAnswer;
 
-    Client(String id, World world, GateServer server, Data data, Tally tally, Sabotage sabotage, Sockets sockets) {
+    Client(
+            String id,
+            World world,
+            GateServer server,
+            Data data,
+            Tally tally,
+            Sabotage sabotage,
+            Sockets sockets,
+            Primaries primaries) {
         this.sockets = sockets;
         this.hasty = sabotage == Sabotage.A_PROXY_USES_A_CONNECTION_NEWER_THAN_ITS_CHECK_IN;
         this.id = id;
@@ -66,7 +76,12 @@ final class Client {
         this.wire = sabotage.wire(server::checkIn, world);
         this.clock = sabotage.clientClock(world::now);
         this.waits = sabotage != Sabotage.CLIENTS_RELY_ON_AN_ENTRY_THAT_IS_NOT_REPLICATED;
-        onCheckInThread(0, this::checkIn);
+        this.proxy = sockets == null
+                ? null
+                : new ProxySide(world, primaries, machine, sabotage, clock, this::onCheckInThread, this::hearCatalogue);
+        if (proxy == null) {
+            onCheckInThread(0, this::checkIn);
+        }
         think(id + ".a");
         think(id + ".b");
     }
@@ -88,6 +103,26 @@ final class Client {
     void cutOff(long duration) {
         world.note("%s is cut off from the gate for %d ms", id, duration / MS);
         cutOffUntil = Math.max(cutOffUntil, world.now() + duration);
+    }
+
+    /** A proxy cannot read the catalogue either, but still reaches the data. */
+    void isolate(long duration) {
+        cutOff(duration);
+        if (proxy != null) {
+            proxy.cutOff(duration);
+        }
+    }
+
+    private void hearCatalogue() {
+        if (proxy.knowsTheJob() && lastBeat == 0) {
+            checkIn();
+        }
+        wakeWaiters();
+    }
+
+    private void wakeWaiters() {
+        waiters.forEach(waiter -> onWorker(world.latency(), waiter));
+        waiters.clear();
     }
 
     void stop(boolean gracefully) {
@@ -135,7 +170,7 @@ final class Client {
 
     private void wake() {
         onCheckInThread(world.latency(), () -> {
-            if (!checkingIn && (messaged || machine.wantsCheckIn())) {
+            if (!checkingIn && lastBeat > 0 && (messaged || machine.wantsCheckIn())) {
                 checkIn();
             }
         });
@@ -155,18 +190,23 @@ final class Client {
     }
 
     private void deliver(CheckIn checkIn) {
+        String entry = proxy == null ? checkIn.entry() : proxy.entry(checkIn);
         if (!reachesGate()) {
             if (server.isUp() && world.chance(0.2)) {
                 // The request was only delayed, and lands after the client has given up on it.
-                world.after(cutOffUntil - world.now() + world.upTo(TIMEOUT), () -> wire.checkIn(id, checkIn.entry()));
+                world.after(cutOffUntil - world.now() + world.upTo(TIMEOUT), () -> wire.checkIn(id, entry));
             }
-            onCheckInThread(TIMEOUT, this::rest);
+            onCheckInThread(TIMEOUT, () -> goByTheCatalogue(checkIn));
             return;
         }
-        Reading reading = wire.checkIn(id, checkIn.entry());
+        Reading reading = wire.checkIn(id, entry);
         long primary = server.primarySince();
         long lag = server.replicaLag();
         onCheckInThread(world.latency(), () -> {
+            if (proxy != null && !proxy.believes(reading)) {
+                goByTheCatalogue(checkIn);
+                return;
+            }
             if (!machine.needsReplicas(reading)) {
                 finish(checkIn, reading, false);
                 return;
@@ -182,11 +222,27 @@ final class Client {
         });
     }
 
+    private void goByTheCatalogue(CheckIn checkIn) {
+        if (proxy == null) {
+            rest();
+            return;
+        }
+        proxy.read();
+        onCheckInThread(12 * MS, () -> {
+            Reading standIn = proxy.standIn(checkIn);
+            if (standIn == null) {
+                rest();
+            } else {
+                tally.count("check-ins answered by the catalogue");
+                finish(checkIn, standIn, true);
+            }
+        });
+    }
+
     private void finish(CheckIn checkIn, Reading reading, boolean replicated) {
         machine.finish(checkIn, reading, replicated, clock.getAsLong());
         lastAnswer = world.now();
-        waiters.forEach(waiter -> onWorker(world.latency(), waiter));
-        waiters.clear();
+        wakeWaiters();
         rest();
         wake();
     }
@@ -214,13 +270,22 @@ final class Client {
 
     private void enter(String worker, Key key, boolean outermost, Runnable then) {
         Key[] keys = {key};
-        if (sockets != null && isRunning() && !hasConnectionFor(key)) {
-            waiters.add(() -> enter(worker, key, outermost, then));
+        if (proxy != null && connection == null) {
+            connection = sockets.open(id);
+            namedAt = clock.getAsLong();
+            proxy.read();
+            message();
+        }
+        Connection chosen = connection;
+        if (proxy != null && !proxy.knowsTheJob() && isRunning() && proxy.mayServeWithoutAJob(namedAt)) {
+            enterWithoutAJob(worker, key, chosen, then);
             return;
         }
-        ProxyFence.Connection chosen = connection;
-        Operation entered = machine.tryEnter(keys, worker, clock.getAsLong());
-        Operation operation = entered == null ? machine.tryEnterInside(keys, worker, clock.getAsLong()) : entered;
+        Operation entered = proxy == null
+                ? machine.tryEnter(keys, worker, clock.getAsLong())
+                : proxy.tryEnter(keys, worker, namedAt);
+        Operation operation =
+                entered == null && proxy == null ? machine.tryEnterInside(keys, worker, clock.getAsLong()) : entered;
         if (operation == null) {
             if (isRunning()) {
                 waiters.add(() -> enter(worker, key, outermost, then));
@@ -229,46 +294,54 @@ final class Client {
             }
             return;
         }
-        lastStart = world.now();
-        if (freezeFor > 0) {
-            pause(freezeFor, freezeFor + world.upTo(20 * MS) - 10 * MS);
-            freezeFor = 0;
-        }
+        started();
         if (world.now() - lastAnswer > GateServer.LEASE_MS * MS) {
             tally.count("operations on unmoved keys with no lease");
         }
         tally.count(entered == null ? "inner operations let through a hold" : "operations");
         Runnable write = () -> onWorker(world.latency(), () -> write(worker, key, operation, chosen, then));
-        if (outermost && world.chance(0.1)) {
+        if (outermost && proxy == null && world.chance(0.1)) {
             onWorker(world.upTo(80 * MS), () -> enter(worker, anyKey(), false, write));
         } else {
             write.run();
         }
     }
 
-    /** The proxy's rule: a moving key goes only down a connection that was named before a good check-in was sent. */
-    private boolean hasConnectionFor(Key key) {
-        if (connection == null) {
-            connection = sockets.open(id);
-            namedAt = clock.getAsLong();
-            message();
+    private void started() {
+        lastStart = world.now();
+        if (freezeFor > 0) {
+            pause(freezeFor, freezeFor + world.upTo(20 * MS) - 10 * MS);
+            freezeFor = 0;
         }
-        return machine.terms().mapping().forward(key) == null || machine.checkedInSince(namedAt);
     }
 
-    private void write(String worker, Key key, Operation operation, ProxyFence.Connection chosen, Runnable then) {
-        if (sockets != null && !sockets.isOpen(chosen)) {
-            connection = chosen.equals(connection) ? null : connection;
-            if (!hasty) {
-                machine.end(operation, clock.getAsLong());
-                then.run();
-                return;
+    /** Some of these block for a while, as a BLPOP does. */
+    private void enterWithoutAJob(String worker, Key key, Connection chosen, Runnable then) {
+        started();
+        tally.count("operations before the job was known");
+        proxy.runningWithoutAJob++;
+        onWorker(world.chance(0.2) ? world.upTo(300 * MS) : world.latency(), () -> {
+            if (reachesNode(chosen)) {
+                apply(worker, key, key).run();
             }
+            proxy.runningWithoutAJob--;
+            then.run();
+        });
+    }
+
+    private boolean reachesNode(Connection chosen) {
+        if (sockets == null || sockets.isOpen(chosen)) {
+            return true;
         }
-        Key name = Objects.requireNonNullElse(operation.switchedName(0), key);
+        connection = chosen.equals(connection) ? null : connection;
+        return hasty;
+    }
+
+    /** Writes under this name, and returns what acknowledges that. */
+    private Runnable apply(String worker, Key key, Key name) {
         BitSet missing = data.missing(key, name);
         int write = data.write(name);
-        Runnable acknowledge = () -> {
+        return () -> {
             if (!missing.isEmpty()) {
                 throw new Violation(
                         Violation.Kind.LOST_WRITE,
@@ -276,6 +349,15 @@ final class Client {
             }
             data.acknowledge(key, write);
         };
+    }
+
+    private void write(String worker, Key key, Operation operation, Connection chosen, Runnable then) {
+        if (!reachesNode(chosen)) {
+            machine.end(operation, clock.getAsLong());
+            then.run();
+            return;
+        }
+        Runnable acknowledge = apply(worker, key, Objects.requireNonNullElse(operation.switchedName(0), key));
         if (sockets != null) {
             // Behind the fence, a write that reaches a node is never lost, even if the proxy is in doubt about it.
             acknowledge.run();

@@ -42,7 +42,8 @@ final class GateServer {
     private final World world;
     private final Runnable publish;
     private final Deque<State> unreplicated = new ArrayDeque<>();
-    private State primary = new State();
+    private final State first = new State();
+    private State primary = first;
     private State replica = primary;
     private long stalledUntil;
     private long downUntil;
@@ -83,6 +84,19 @@ final class GateServer {
         stalledUntil = 0;
         downUntil = world.now() + outage;
         primarySince = downUntil;
+    }
+
+    /** A restart from a snapshot that is older than every switch. */
+    void goBack() {
+        world.note("the gate goes back to its first epoch");
+        unreplicated.clear();
+        primary = first.copy();
+        replica = primary;
+    }
+
+    Map<String, String> durableFields() {
+        replicate();
+        return Map.copyOf(replica.gate);
     }
 
     boolean isUp() {

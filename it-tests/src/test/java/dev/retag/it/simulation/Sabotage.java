@@ -2,6 +2,7 @@ package dev.retag.it.simulation;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.protocol.Reading;
+import dev.retag.engine.catalogue.RunningProxies;
 import dev.retag.engine.switchover.Copies;
 import dev.retag.engine.switchover.GatePort;
 import dev.retag.engine.switchover.ProxyFence;
@@ -207,20 +208,38 @@ enum Sabotage {
     RETAG_LEAVES_A_DROPPED_PROXY_CONNECTED {
         @Override
         ProxyFence.Nodes nodes(ProxyFence.Nodes real) {
-            return new ProxyFence.Nodes() {
-                @Override
-                public List<ProxyFence.Connection> list() {
-                    return real.list();
-                }
-
-                @Override
-                public void kill(List<ProxyFence.Connection> connections) {}
-            };
+            return killingNothing(real);
         }
     },
 
     /** {@link Client} then opens a connection for an operation that has entered already, and sends it at once. */
     A_PROXY_USES_A_CONNECTION_NEWER_THAN_ITS_CHECK_IN,
+
+    /** {@link Simulation} then leaves the job at rest in the catalogue. */
+    RETAG_SWITCHES_WITHOUT_A_MARK,
+
+    /** {@link Simulation} then marks the first primary alone. */
+    RETAG_MARKS_ONE_PRIMARY,
+
+    /** {@link ProxySide} then asks the first primary alone. */
+    A_PROXY_BELIEVES_ONE_PRIMARY,
+
+    /** {@link ProxySide} then takes the entry for the gate, whatever its status. */
+    A_PROXY_GOES_BY_A_MARKED_ENTRY,
+
+    /** {@link ProxySide} then lets a drain pass over the operations that began before it knew the job. */
+    A_PROXY_FORGETS_WHAT_RAN_BEFORE_THE_JOB,
+
+    /** {@link ProxySide} then serves however old its reading is, which matters where CLIENT KILL is denied. */
+    A_PROXY_IGNORES_THE_CATALOGUES_LEASE,
+
+    /** {@link ProxySide} then takes whatever the gate says. */
+    A_PROXY_BELIEVES_A_GATE_THAT_WENT_BACK {
+        @Override
+        Violation.Kind breaks() {
+            return Violation.Kind.ENDLESS_HOLD;
+        }
+    },
 
     THE_HOLD_NEVER_EXPIRES {
         @Override
@@ -243,6 +262,10 @@ enum Sabotage {
         return Violation.Kind.LOST_WRITE;
     }
 
+    boolean concernsProxies() {
+        return name().contains("PROXY") || name().contains("MARK");
+    }
+
     Client.Wire wire(Client.Wire real, World world) {
         return real;
     }
@@ -261,6 +284,25 @@ enum Sabotage {
 
     ProxyFence.Nodes nodes(ProxyFence.Nodes real) {
         return real;
+    }
+
+    private static ProxyFence.Nodes killingNothing(ProxyFence.Nodes real) {
+        return new ProxyFence.Nodes() {
+            @Override
+            public void mark() {
+                real.mark();
+            }
+
+            @Override
+            public ProxyFence.Listing list() {
+                return real.list();
+            }
+
+            @Override
+            public boolean kill(List<RunningProxies.Connection> connections) {
+                return true;
+            }
+        };
     }
 
     private static String firstWord(String text) {

@@ -5,6 +5,8 @@ import static dev.retag.it.simulation.World.MS;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
+import dev.retag.client.protocol.CatalogueEntry;
+import dev.retag.client.protocol.ProxyName;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.engine.switchover.Copies;
@@ -25,7 +27,8 @@ import java.util.TreeMap;
  * One seeded history: an operator runs cutovers, rollbacks and plan changes through the real {@link Handover}, while
  * clients on the real state machine write, and faults strike at the coordinator's steps.
  *
- * <p>In every fourth history the clients are proxies, behind the real {@link ProxyFence}.
+ * <p>In every fourth history the clients are proxies, behind the real {@link ProxyFence}. They start before the job
+ * is in the catalogue, and outlive its gate. In a quarter of those, CLIENT KILL is denied and no proxy freezes.
  *
  * <p>Simplified away: Redis itself and retag's scripts are models; all clocks run at one rate; a deposed primary stops
  * serving at once; there is one runner at a time; writers outside the gate and hooks do not occur.
@@ -46,7 +49,8 @@ final class Simulation {
         REPLICA_STALLS,
         GATE_FAILS_OVER,
         DATA_FAILS_OVER,
-        FAILOVER_FORGETS_A_CLIENT
+        FAILOVER_FORGETS_A_CLIENT,
+        A_PRIMARY_LOSES_ITS_CATALOGUE
     }
 
     final World world;
@@ -58,12 +62,17 @@ final class Simulation {
     private final GateServer server;
     private final List<Fault> faults;
     private final Sockets sockets = new Sockets();
+    private final Primaries primaries;
     private final boolean proxies;
+    private final boolean mayKill;
+    private boolean atRest;
     private Runner runner;
 
     Simulation(long seed, Sabotage sabotage, Tally tally) {
         this.world = new World(seed);
         this.proxies = seed % 4 == 0;
+        this.mayKill = seed % 16 != 0;
+        this.primaries = new Primaries(world);
         this.sabotage = sabotage;
         this.tally = tally;
         this.server = new GateServer(world, Data.PLANS.get(0), () -> clients.forEach(Client::message));
@@ -80,10 +89,15 @@ final class Simulation {
         join();
         for (int i = 0; i < COMMANDS; i++) {
             join();
-            if (proxies && world.chance(0.5)) {
+            if (proxies && mayKill && world.chance(0.5)) {
                 world.oneOf(clients).freezeBeforeNextWrite(LEASE + world.upTo(2 * LEASE));
             }
             world.elapse(world.upTo(300 * MS));
+            if (proxies && world.chance(0.3)) {
+                world.oneOf(clients).isolate(LEASE + world.upTo(2 * LEASE));
+            } else if (proxies && world.chance(0.4)) {
+                world.oneOf(clients).cutOff(2 * LEASE + world.upTo(2 * LEASE));
+            }
             runner = new Runner(world, server, tally);
             try {
                 command();
@@ -96,8 +110,15 @@ final class Simulation {
     }
 
     private Client join() {
-        Client client =
-                new Client("client" + clients.size(), world, server, data, tally, sabotage, proxies ? sockets : null);
+        Client client = new Client(
+                (proxies ? ProxyName.catalogueIdPrefix() : "client") + clients.size(),
+                world,
+                server,
+                data,
+                tally,
+                sabotage,
+                proxies ? sockets : null,
+                primaries);
         world.note("%s joins", client.id);
         clients.add(client);
         return client;
@@ -105,13 +126,14 @@ final class Simulation {
 
     private void command() {
         GatePort gate = sabotage.gate(runner);
-        SlotSet switched = gate.makeDurable();
+        SlotSet switched = rest(gate);
         if (switched.isEmpty() && world.chance(0.3)) {
             if (world.chance(0.5)) {
                 hideAClient();
             }
+            atRest = false;
             server.raiseEpoch("plan", world.oneOf(Data.PLANS).toJson());
-            switched = gate.makeDurable();
+            switched = rest(gate);
             new RuleChange(gate, runner).await();
             tally.count("changes of rules");
         }
@@ -131,10 +153,35 @@ final class Simulation {
         world.note("retag starts a %s of %s", back ? "rollback" : "cutover", idleByLive);
         Copies copies = sabotage.copies(new BlindCopies(world, data, runner, idleByLive));
         HoldOptions holding = new HoldOptions(false, null, 0, MAX_HOLD_MS);
-        ProxyFence fence = new ProxyFence(sabotage.nodes(sockets.through(runner, world, tally)));
+        ProxyFence fence = new ProxyFence(
+                sabotage.nodes(sockets.through(runner, world, tally, () -> mark(gate), mayKill)),
+                runner,
+                Primaries.LEASE_MS);
         new Handover(gate, new RollCall(gate, runner), fence, copies, Writers.NONE, holding, runner, this::step)
                 .run(wave, back ? switched.minus(wave) : switched.union(wave));
+        rest(gate);
+        if (proxies && world.chance(0.3)) {
+            primaries.restartTheFirst();
+        }
         tally.count(back ? "rollbacks" : "cutovers");
+    }
+
+    private SlotSet rest(GatePort gate) {
+        SlotSet switched = gate.makeDurable();
+        if (proxies) {
+            primaries.write(runner, CatalogueEntry.Status.RESTING, server.durableFields(), Primaries.COUNT);
+            atRest = true;
+        }
+        return switched;
+    }
+
+    private void mark(GatePort gate) {
+        atRest = false;
+        if (proxies && sabotage != Sabotage.RETAG_SWITCHES_WITHOUT_A_MARK) {
+            gate.makeDurable();
+            int marked = sabotage == Sabotage.RETAG_MARKS_ONE_PRIMARY ? 1 : Primaries.COUNT;
+            primaries.write(runner, CatalogueEntry.Status.SWITCHING, server.durableFields(), marked);
+        }
     }
 
     /** One that keeps the old rules for as long as a switch under the new ones takes. Its entry may be lost too. */
@@ -168,10 +215,11 @@ final class Simulation {
         Client client = world.oneOf(clients);
         switch (fault) {
             case CLIENT_PAUSES -> {
-                long pause = aWhile();
+                long pause = mayKill ? aWhile() : 0;
                 client.pause(world.chance(0.8) ? pause : 0, pause + world.upTo(40 * MS) - 10 * MS);
             }
             case CLIENT_IS_CUT_OFF -> client.cutOff(aWhile());
+            case A_PRIMARY_LOSES_ITS_CATALOGUE -> primaries.restartTheFirst();
             case CLIENT_JOINS -> {
                 Client newcomer = join();
                 world.after(5 * MS, () -> newcomer.cutOff(world.chance(0.5) ? aWhile() : 0));
@@ -202,7 +250,15 @@ final class Simulation {
 
     /** With retag gone and the faults over, every client must work, and the live names must hold every write. */
     private void checkCalm() {
-        world.elapse(3 * LEASE + MAX_HOLD_MS * MS);
+        world.elapse(4 * LEASE + MAX_HOLD_MS * MS);
+        Mapping plan = Mapping.fromJson(server.field("plan"));
+        SlotSet switched = SlotSet.parse(server.field("switched"));
+        if (atRest) {
+            server.goBack();
+            tally.count("gates that went back");
+            join();
+            world.elapse(LEASE);
+        }
         long calmSince = world.now();
         world.elapse(LEASE / 2);
         for (Client client : clients) {
@@ -210,8 +266,6 @@ final class Simulation {
                 throw new Violation(Violation.Kind.ENDLESS_HOLD, client.id + " is still held");
             }
         }
-        Mapping plan = Mapping.fromJson(server.field("plan"));
-        SlotSet switched = SlotSet.parse(server.field("switched"));
         for (Key key : Data.KEYS) {
             Key renamed = plan.forward(key);
             Key live = renamed != null && switched.hasSlotOf(renamed) ? renamed : key;

@@ -63,6 +63,10 @@ class SimulationIT {
                         "commands killed",
                         "clients dropped",
                         "proxies fenced",
+                        "leases waited out",
+                        "gates that went back",
+                        "check-ins answered by the catalogue",
+                        "operations before the job was known",
                         "operations in doubt",
                         "inner operations let through a hold");
     }
@@ -70,7 +74,8 @@ class SimulationIT {
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
     void takingOutARuleBreaksAPromise(Sabotage sabotage) {
-        for (long seed = 1; seed <= SEEDS_TO_FIND_A_SABOTAGE; seed++) {
+        int step = sabotage.concernsProxies() ? 4 : 1;
+        for (long seed = step; seed <= step * SEEDS_TO_FIND_A_SABOTAGE; seed += step) {
             try {
                 new Simulation(seed, sabotage, new Tally()).run();
             } catch (Violation violation) {

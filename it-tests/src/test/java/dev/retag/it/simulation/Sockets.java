@@ -1,38 +1,49 @@
 package dev.retag.it.simulation;
 
+import dev.retag.engine.catalogue.RunningProxies.Connection;
 import dev.retag.engine.switchover.ProxyFence;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The proxies' connections to the node that has the data. */
 final class Sockets {
-    private final List<ProxyFence.Connection> open = new ArrayList<>();
+    private final List<Connection> open = new ArrayList<>();
     private long ids;
 
     /** Opens and names one. */
-    ProxyFence.Connection open(String proxy) {
-        ProxyFence.Connection connection = new ProxyFence.Connection(proxy, "node", ++ids);
+    Connection open(String proxy) {
+        Connection connection = new Connection(proxy, "node", ++ids);
         open.add(connection);
         return connection;
     }
 
-    boolean isOpen(ProxyFence.Connection connection) {
+    boolean isOpen(Connection connection) {
         return open.contains(connection);
     }
 
     /** As retag reaches them. */
-    ProxyFence.Nodes through(Runner runner, World world, Tally tally) {
+    ProxyFence.Nodes through(Runner runner, World world, Tally tally, Runnable mark, boolean mayKill) {
         return new ProxyFence.Nodes() {
             @Override
-            public List<ProxyFence.Connection> list() {
-                return ids == 0 ? List.of() : runner.call(() -> List.copyOf(open));
+            public void mark() {
+                mark.run();
             }
 
             @Override
-            public void kill(List<ProxyFence.Connection> connections) {
+            public ProxyFence.Listing list() {
+                return new ProxyFence.Listing(ids == 0 ? List.of() : runner.call(() -> List.copyOf(open)), false);
+            }
+
+            @Override
+            public boolean kill(List<Connection> connections) {
+                if (!mayKill) {
+                    tally.count("leases waited out");
+                    return false;
+                }
                 world.note("retag kills %s", connections);
                 tally.count("proxies fenced");
                 runner.call(() -> open.removeAll(connections));
+                return true;
             }
         };
     }

@@ -37,6 +37,7 @@ public enum Flag {
             "DURATION",
             "How long a silent client counts as present, set when the gate is created. Default: 30s."),
     LAST_WAVE(Kind.SWITCH, "", "Roll back only the wave that is not cleaned up yet."),
+    RULES(Kind.SWITCH, "", "Also take the job's rules from the proxies, once no application uses its old names."),
     LIVE(Kind.CHOICE, "old|new", "The names that the application uses, where the cluster no longer shows it."),
     PREFER(Kind.CHOICE, "old|new", "The name whose contents win."),
     KEY(Kind.TEXTS, "KEY", "Settle only this key, by its old or new name. May be repeated."),

@@ -132,6 +132,12 @@ public enum Verb {
             List.of(Group.CONNECTION, Group.TARGET),
             "plan.yaml --watch",
             "--json"),
+    LOCATE(
+            Operands.KEYS,
+            "Show the live name and the node of each key.",
+            List.of(Flag.PREFIX),
+            List.of(Group.CONNECTION),
+            "'{tenant:42}:order:77:items'"),
     PAUSE(
             Operands.PLAN,
             "Make the job's runners wait, wherever they run.",
@@ -168,10 +174,11 @@ public enum Verb {
             "plan.yaml"),
     FORGET(
             Operands.PLAN,
-            "Remove a finished or aborted job's gate, once unused.",
-            List.of(),
+            "End a finished or aborted job, and the way back.",
+            List.of(Flag.RULES),
             List.of(Group.CONNECTION, Group.TARGET),
-            "plan.yaml"),
+            "plan.yaml",
+            "plan.yaml --rules"),
     COMPLETION(Operands.SHELL, "Print the completion script for a shell.", List.of(), List.of(), "bash", "zsh");
 
     /** What follows the command's name. */

@@ -154,6 +154,11 @@ public final class Invocation {
                         SlotReport.of(Objects.requireNonNullElse(args.text(Flag.PREFIX), ""), args.operands());
                 yield new Answer(slots, slots::text);
             }
+            case LOCATE -> {
+                LocateReport found = LocateReport.of(
+                        source(), Objects.requireNonNullElse(args.text(Flag.PREFIX), ""), args.operands());
+                yield new Answer(found, found::text);
+            }
             case PROXY -> new ProxyCommand(this).execute();
             case DEMO -> Surveys.demo(this);
             case ANALYZE -> Surveys.analyze(this);

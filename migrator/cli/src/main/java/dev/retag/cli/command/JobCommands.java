@@ -74,7 +74,7 @@ final class JobCommands {
                                 : null);
             case CLEANUP -> Job::cleanup;
             case ABORT -> Job::abort;
-            case FORGET -> Job::forget;
+            case FORGET -> job -> job.forget(args.has(Flag.RULES) ? Job.Rules.REMOVE : Job.Rules.KEEP);
             case RESOLVE -> resolve();
             default -> throw new IllegalArgumentException(args.verb().toString());
         };

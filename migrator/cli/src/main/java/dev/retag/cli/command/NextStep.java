@@ -5,6 +5,7 @@ import dev.retag.cli.args.Flag;
 import dev.retag.cli.args.Verb;
 import dev.retag.cli.command.Answer.Next;
 import dev.retag.cli.text.Shell;
+import dev.retag.client.protocol.ProxyName;
 import dev.retag.engine.Exit;
 import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.job.JobReport;
@@ -34,7 +35,7 @@ final class NextStep {
         if (unfinished && status.runners().isEmpty()) {
             return in(status.stage(), false);
         }
-        if (!status.lateNames().isEmpty()) {
+        if (!status.lateNames().isEmpty() && !status.forgotten()) {
             return resolve(status.phase());
         }
         if (status.paused()) {
@@ -77,7 +78,10 @@ final class NextStep {
             return onJob(Verb.PLAN, "");
         }
         boolean clientsSeen = !status.clients().isEmpty();
-        return status.stage() == Stage.DONE && clientsSeen ? null : in(status.stage(), clientsSeen);
+        boolean gateInUse = !status.clients().stream().allMatch(ProxyName::followsCatalogue);
+        return status.forgotten() || (status.stage() == Stage.DONE && gateInUse)
+                ? null
+                : in(status.stage(), clientsSeen);
     }
 
     @Nullable
@@ -85,7 +89,7 @@ final class NextStep {
         if (report.conflicts() > 0) {
             return resolve(report.phase());
         }
-        if (args.verb() == Verb.ABORT || args.verb() == Verb.ROLLBACK) {
+        if (report.forgotten() || args.verb() == Verb.ABORT || args.verb() == Verb.ROLLBACK) {
             return null;
         }
         if (args.verb() == Verb.INIT && report.stage() == Stage.NEW) {
@@ -138,7 +142,7 @@ final class NextStep {
                 "The job was rolled back, so only a cutover switches it again. To end it instead, abort it.";
             case SWITCHED -> "Check the application first: until the cleanup, a rollback has little to copy.";
             case DONE ->
-                "Only the gate is left. Remove it once the application no longer uses it, and no rollback is wanted.";
+                "Only the gate is left. Remove it once no rollback is wanted, and no client library uses it. Proxies go on without it.";
             case CUTOVER_HOOKS, ROLLBACK_HOOKS -> hooks;
             case REWRITING, REWRITING_BACK ->
                 "The stored names are not all rewritten, so keep the writers stopped. Add --writers-stopped, or the same hook commands as before.";

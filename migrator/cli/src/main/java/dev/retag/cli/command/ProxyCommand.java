@@ -6,7 +6,7 @@ import dev.retag.cli.text.Units;
 import dev.retag.cli.watch.ProxyMetrics;
 import dev.retag.engine.Report;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.job.FinishedJob;
+import dev.retag.engine.catalogue.FinishedJob;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.Access;

@@ -6,6 +6,7 @@ import dev.retag.cli.text.StatusText;
 import dev.retag.cli.text.Text;
 import dev.retag.cli.text.VerifyText;
 import dev.retag.engine.Report;
+import dev.retag.engine.catalogue.CatalogueReport;
 import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.job.JobReport;
 import dev.retag.engine.plan.Finding;
@@ -26,7 +27,7 @@ public final class Renderings {
             return StatusText.of(status);
         }
         if (details instanceof Steering.JobList list) {
-            return StatusText.list(list.jobs());
+            return StatusText.list(list.jobs(), new CatalogueReport(list.proxies(), list.catalogue()));
         }
         if (details instanceof VerifyReport verified) {
             return VerifyText.of(verified);

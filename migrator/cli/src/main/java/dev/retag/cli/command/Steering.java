@@ -7,6 +7,7 @@ import dev.retag.engine.Exit;
 import dev.retag.engine.Progress;
 import dev.retag.engine.Report;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.catalogue.CatalogueReport;
 import dev.retag.engine.command.StatusCommand;
 import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.plan.Plan;
@@ -21,7 +22,8 @@ import java.util.function.Supplier;
 final class Steering {
     private static final Duration WATCH_EVERY = Duration.ofSeconds(1);
 
-    record JobList(List<StatusReport> jobs) implements Report {}
+    record JobList(List<StatusReport> jobs, List<String> proxies, List<CatalogueReport.Served> catalogue)
+            implements Report {}
 
     private final Invocation call;
     private final Arguments args;
@@ -51,7 +53,8 @@ final class Steering {
     private Answer list() {
         Cluster cluster = call.source();
         List<StatusReport> jobs = read(() -> StatusCommand.list(cluster));
-        return new Answer(new JobList(jobs), () -> StatusText.list(jobs));
+        CatalogueReport served = CatalogueReport.read(cluster);
+        return new Answer(new JobList(jobs, served.proxies(), served.jobs()), () -> StatusText.list(jobs, served));
     }
 
     /** One reading; or with --watch, one a second until every job is done, logging each change of state. */
@@ -74,7 +77,7 @@ final class Steering {
             if (ended.exit() != Exit.UNFINISHED) {
                 throw ended;
             }
-            Report last = args.hasPlan() ? jobs.get(0) : new JobList(jobs);
+            Report last = args.hasPlan() ? jobs.get(0) : new JobList(jobs, List.of(), List.of());
             throw new RetagException(Exit.UNFINISHED, "Stopped watching before the work was done.", last, ended);
         }
     }

@@ -2,6 +2,7 @@ package dev.retag.cli.text;
 
 import dev.retag.client.names.Slots;
 import dev.retag.engine.Progress;
+import dev.retag.engine.catalogue.CatalogueReport;
 import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.state.HistoryEntry;
@@ -21,11 +22,13 @@ public final class StatusText {
     /** Such as "Job tenant-42 is synced (following)". */
     public static String headline(StatusReport status) {
         return JobText.state(status.job(), status.phase(), status.wave(), status.waves())
-                + (status.paused()
-                        ? " (paused)"
-                        : status.following()
-                                ? " (following)"
-                                : status.stage() == Stage.ROLLED_BACK ? " (rolled back)" : "");
+                + (status.forgotten()
+                        ? " (forgotten)"
+                        : status.paused()
+                                ? " (paused)"
+                                : status.following()
+                                        ? " (following)"
+                                        : status.stage() == Stage.ROLLED_BACK ? " (rolled back)" : "");
     }
 
     public static String of(StatusReport status) {
@@ -70,18 +73,43 @@ public final class StatusText {
                     .table(history);
         }
         FindingsText.append(page, status.findings());
-        if (status.stage() == Stage.DONE && !status.clients().isEmpty()) {
+        if (status.forgotten()) {
+            page.gap().paragraph("The proxies go on serving the old names, until retag forget --rules.");
+        } else if (status.stage() == Stage.DONE && !status.clients().isEmpty()) {
             page.gap()
                     .paragraph(
-                            "Only the gate is left, and it can stay. retag forget removes it once it has no clients: move the application to the new names, or restart each proxy with --switched.");
+                            "Only the gate is left, and it can stay. retag forget removes it, and the way back. Proxies go on serving; applications with the client library must leave the gate first.");
         }
         return page.toString();
     }
 
-    public static String list(List<StatusReport> jobs) {
+    public static String list(List<StatusReport> jobs, CatalogueReport served) {
+        Text page = new Text();
         if (jobs.isEmpty()) {
-            return "This cluster has no jobs. To see whether it needs one, run: retag analyze\n";
+            page.line("This cluster has no " + (served.jobs().isEmpty() ? "" : "open ")
+                    + "jobs. To see whether it needs one, run: retag analyze");
+        } else {
+            page.table(jobs(jobs)).gap().line("For one job's details and next command, run: retag status PLAN");
         }
+        if (!served.proxies().isEmpty()) {
+            page.heading("Proxies");
+            served.proxies().forEach(proxy -> page.line("  " + proxy));
+        }
+        if (served.jobs().stream().anyMatch(job -> !served.proxies().isEmpty() || job.switchedSlots() > 0)) {
+            Table catalogue = new Table("Job", "Status", ">Switched slots", "Old name last seen");
+            served.jobs()
+                    .forEach(job -> catalogue.row(
+                            job.job(),
+                            job.status(),
+                            Units.count(job.switchedSlots()),
+                            job.lastUsed() == 0 ? "never" : Units.time(job.lastUsed())));
+            page.heading("The catalogue, in the order in which proxies apply it")
+                    .table(catalogue);
+        }
+        return page.toString();
+    }
+
+    private static Table jobs(List<StatusReport> jobs) {
         Table table = new Table("Job", "Phase", ">Wave", ">Copied", ">Conflicts", ">Clients", "Runners");
         for (StatusReport job : jobs) {
             table.row(
@@ -95,11 +123,7 @@ public final class StatusText {
                             ", ",
                             job.runners().stream().map(StatusReport.Runner::who).toList()));
         }
-        return new Text()
-                .table(table)
-                .gap()
-                .line("For one job's details and next command, run: retag status PLAN")
-                .toString();
+        return table;
     }
 
     private static Table facts(StatusReport status) {
@@ -131,6 +155,9 @@ public final class StatusText {
         }
         if (!status.unfinishedHooks().isEmpty()) {
             facts.row("Hooks", "a " + status.unfinishedHooks() + " is unfinished");
+        }
+        if (status.forgotten()) {
+            return facts;
         }
         List<String> clients = status.clients();
         String ids =

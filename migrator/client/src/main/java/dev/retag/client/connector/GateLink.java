@@ -1,22 +1,17 @@
 package dev.retag.client.connector;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.retag.client.connector.Connector.Connection;
 import dev.retag.client.connector.Connector.Subscription;
+import dev.retag.client.protocol.Lua;
 import dev.retag.client.protocol.Reading;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The commands of the gate protocol, sent to whichever node has the gate. Used by one thread of the library. */
 public final class GateLink implements AutoCloseable {
-    private static final String SCRIPT = script();
+    private static final String SCRIPT = Lua.load(GateLink.class, "check-in.lua");
     private static final int MAX_REDIRECTS = 5;
     private static final String WAIT_MS = "100";
 
@@ -45,14 +40,6 @@ public final class GateLink implements AutoCloseable {
         this.hold = "retag:{" + job + "}:hold";
         this.clients = "retag:{" + job + "}:clients";
         this.dropped = "retag:{" + job + "}:dropped";
-    }
-
-    private static String script() {
-        try (InputStream in = Objects.requireNonNull(GateLink.class.getResourceAsStream("check-in.lua"))) {
-            return new String(in.readAllBytes(), UTF_8).replaceAll("(?m)^\\s*--.*\\R", "");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     /** Writes the client's entry, unless there is no gate, and reads the gate and the hold. */

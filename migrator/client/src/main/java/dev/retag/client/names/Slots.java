@@ -1,5 +1,7 @@
 package dev.retag.client.names;
 
+import java.nio.charset.StandardCharsets;
+
 /** Redis Cluster's hash slot function. */
 public final class Slots {
     /** The number of slots in a cluster. */
@@ -21,7 +23,29 @@ public final class Slots {
         }
     }
 
+    /** For each slot, the smallest positive number whose decimal form hashes to it. Stored keys depend on this choice. */
+    private static final class Tags {
+        static final int[] BY_SLOT = find();
+
+        private static int[] find() {
+            int[] tags = new int[COUNT];
+            for (int tag = 1, found = 0; found < COUNT; tag++) {
+                int slot = of(Integer.toString(tag).getBytes(StandardCharsets.US_ASCII));
+                if (tags[slot] == 0) {
+                    tags[slot] = tag;
+                    found++;
+                }
+            }
+            return tags;
+        }
+    }
+
     private Slots() {}
+
+    /** The hash tag that retag gives its own keys in this slot. */
+    public static int tagOf(int slot) {
+        return Tags.BY_SLOT[slot];
+    }
 
     /** The slot of a key: that of its hash tag if it has one, else that of the whole name. */
     public static int of(byte[] key) {

@@ -15,4 +15,9 @@ public record CheckIn(long beat, long epoch, String drained, long sentAt) {
     public String entry() {
         return beat + "@" + epoch + " " + drained;
     }
+
+    /** The same check-in, reporting no drain. */
+    public CheckIn undrained() {
+        return new CheckIn(beat, epoch, NO_HOLD, sentAt);
+    }
 }

@@ -1,7 +1,5 @@
 package dev.retag.client.protocol;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
@@ -10,9 +8,6 @@ import com.grack.nanojson.JsonWriter;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyShape;
 import dev.retag.client.names.Mapping;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -65,7 +60,7 @@ public record Sighting(String code, String command, List<Key> keys, List<String>
     public static final String PROXY_DIFFERS = "proxy-differs";
 
     /** The Lua script that stores sightings. Its head describes its arguments. */
-    public static final String SCRIPT = script();
+    public static final String SCRIPT = Lua.load(Sighting.class, "remember.lua");
 
     private static final int MOST_KEYS = 12;
     private static final int LONGEST_SHAPE = 200;
@@ -217,14 +212,6 @@ public record Sighting(String code, String command, List<Key> keys, List<String>
                     json.getLong("at"));
         } catch (JsonParserException e) {
             throw new IllegalArgumentException("it is not a JSON object", e);
-        }
-    }
-
-    private static String script() {
-        try (InputStream in = Objects.requireNonNull(Sighting.class.getResourceAsStream("remember.lua"))) {
-            return new String(in.readAllBytes(), UTF_8).replaceAll("(?m)^\\s*--.*\\R", "");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }

@@ -3,9 +3,12 @@ package dev.retag.engine.check;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
+import dev.retag.client.protocol.CatalogueEntry;
 import dev.retag.client.protocol.ProxyName;
 import dev.retag.client.protocol.Sighting;
 import dev.retag.engine.Progress;
+import dev.retag.engine.catalogue.CatalogueStore;
+import dev.retag.engine.catalogue.Chain;
 import dev.retag.engine.check.layout.Layout;
 import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.LibraryFinder;
@@ -17,10 +20,13 @@ import dev.retag.engine.check.traffic.TrafficSummary;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Plan;
+import dev.retag.engine.redis.cluster.ClientList;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
+import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
+import dev.retag.engine.state.JobStore;
 import dev.retag.engine.storednames.ProxiedNames;
 import dev.retag.engine.survey.Examples;
 import dev.retag.engine.survey.PlanReport.TrafficVerdict;
@@ -32,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +90,18 @@ public final class ApplicationChecks {
         return sightings.findings();
     }
 
+    /** The operations on several keys that were stored with the job in the last {@code ageMs}. */
+    public static List<Sighting> recentOperations(Cluster source, String job, long ageMs) {
+        Key hash = Key.of(Sighting.hashOf(job));
+        long since = source.timeAt(hash.slot()) - ageMs;
+        return source.call(Command.of("HGETALL", hash)).texts().entrySet().stream()
+                .filter(field -> field.getKey().startsWith(Sighting.CROSS_SLOT + " "))
+                .map(field -> Sighting.parse(field.getValue()))
+                .filter(stored -> stored.atMs() > since)
+                .map(Sighting.Stored::sighting)
+                .toList();
+    }
+
     /** Clears what is remembered, so that only what is seen from now on counts. */
     public static void forget(Cluster source, String job) {
         Sightings.forget(source, job);
@@ -103,8 +122,15 @@ public final class ApplicationChecks {
                             + " from other traffic. Only what the proxies report was checked.");
         } else {
             Set<Key> ownScans = ownScans();
-            Traffic.Ignored ignored =
-                    new Traffic.Ignored(name -> Connections.isProxyOf(plan.job(), name), ownScans::contains);
+            // A proxy judges its own traffic only once it is at the job's gate.
+            Set<String> registered =
+                    new JobStore(clusters.source(), plan.job()).clients().keySet();
+            Predicate<String> unaware = name -> {
+                String proxy = ProxyName.owner(plan.job(), name);
+                return proxy != null && ProxyName.followsCatalogue(proxy) && !registered.contains(proxy);
+            };
+            Traffic.Ignored ignored = new Traffic.Ignored(
+                    unaware.negate().and(name -> Connections.isProxyOf(plan.job(), name)), unaware, ownScans::contains);
             summary = new Traffic(clusters.source(), ignored, progress, breakage.andThen(wholeWrites))
                     .observe(source, sourceSlots);
         }
@@ -118,7 +144,7 @@ public final class ApplicationChecks {
     private boolean hasProxyInDisguise() {
         Cluster source = clusters.source();
         return ProxiedNames.clients(source, plan).stream().anyMatch(ProxyName::isProxy)
-                && Connections.list(source, "normal").isEmpty();
+                && ClientList.of(source, "normal").isEmpty();
     }
 
     /** The patterns with which another retag may be scanning for this job. */
@@ -194,6 +220,14 @@ public final class ApplicationChecks {
         modules.linkedKeys().ifPresent(findings::add);
         modules.countedTwice().ifPresent(findings::add);
         clusters.retrying(this::missingFunctions).ifPresent(findings::add);
+        for (CatalogueEntry earlier : new Chain(new CatalogueStore(source).glance()).before(plan.job(), mapping)) {
+            if (earlier.gate().containsKey(CatalogueEntry.STORED_NAMES)) {
+                unchecked.add(
+                        Unchecked.Subject.EARLIER_NAMES,
+                        "Values may hold names from before job " + earlier.job()
+                                + ", which were not searched for. A script cannot follow one to a key that this plan gives another tag.");
+            }
+        }
         unchecked.finding(plan).ifPresent(findings::add);
         return findings;
     }

@@ -4,6 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.client.protocol.Sighting;
 import dev.retag.engine.check.traffic.Connections;
 import dev.retag.engine.plan.Plan;
+import dev.retag.engine.redis.cluster.ClientList;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.Reply;
@@ -40,7 +41,7 @@ record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> fo
         }
         Optional<Boolean> raised = eventsAreRaised();
         if (raised.orElse(true)) {
-            Optional<List<Connections.Client>> clients = Connections.list(node, "pubsub");
+            Optional<List<ClientList.Client>> clients = ClientList.of(node, "pubsub");
             if (!channels.isEmpty() && subscriptions(channels) > subscriptionsOfProxies(clients)) {
                 channels.forEach(channel -> found.accept(sighting("SUBSCRIBE", channel)));
             }
@@ -94,14 +95,14 @@ record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> fo
     }
 
     /** The server does not say who holds which channel, so the proxies are credited with as many as they can hold. */
-    private long subscriptionsOfProxies(Optional<List<Connections.Client>> clients) {
+    private long subscriptionsOfProxies(Optional<List<ClientList.Client>> clients) {
         return clients.orElse(List.of()).stream()
                 .filter(client -> Connections.isProxyOf(plan.job(), client.name()))
                 .mapToLong(client -> client.number("sub"))
                 .sum();
     }
 
-    private boolean hasPatternsOfItsOwn(Connections.Client client) {
+    private boolean hasPatternsOfItsOwn(ClientList.Client client) {
         return client.number("psub") > 0 && !Connections.isProxyOf(plan.job(), client.name());
     }
 }

@@ -18,11 +18,12 @@ public final class Unchecked {
         BYPASS,
         SUBSCRIBERS,
         FUNCTIONS,
-        MODULES;
+        MODULES,
+        EARLIER_NAMES;
 
         @Override
         public String toString() {
-            return name().toLowerCase(Locale.ROOT);
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
     }
 

@@ -100,7 +100,12 @@ record FollowCommand(
 
     private boolean serve(WaveSync wave, String id, Requests.Request request, HoldOptions holding) {
         LOG.info("Cutover requested by {}", request.who());
-        Plan theirs = new Plan(plan.job(), plan.mapping(), request.accept(), request.rewrites(), plan.relaxations());
+        Plan theirs = new Plan(
+                plan.job(),
+                plan.mapping(),
+                request.accept(),
+                request.rewrites(),
+                control.state().relaxations());
         totals.forgetFindings();
         Exit exit = Exit.DONE;
         String message = "";

@@ -6,6 +6,8 @@ import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
+import dev.retag.engine.catalogue.FinishedJob;
+import dev.retag.engine.catalogue.JobEntry;
 import dev.retag.engine.check.OtherJobs;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.job.Deletion;
@@ -17,6 +19,7 @@ import dev.retag.engine.job.JobReport;
 import dev.retag.engine.job.KeyStores;
 import dev.retag.engine.job.KeyWarmer;
 import dev.retag.engine.job.OtherKeysCheck;
+import dev.retag.engine.job.PlanRelaxations;
 import dev.retag.engine.job.ProxyChecks;
 import dev.retag.engine.job.ReferenceCheck;
 import dev.retag.engine.job.Requests;
@@ -45,6 +48,7 @@ import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
 import dev.retag.engine.state.Live;
+import dev.retag.engine.state.Stage;
 import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.SwitchMarks;
 import dev.retag.engine.storednames.Rewrite;
@@ -57,6 +61,7 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +88,12 @@ public final class Job implements AutoCloseable {
             String who,
             PrintStream hookOutput) {}
 
+    /** What {@code forget} does with the rules that proxies serve. */
+    public enum Rules {
+        KEEP,
+        REMOVE
+    }
+
     /** {@code waves} is 0 when not given. */
     public record RunOptions(
             boolean copyOnly,
@@ -108,7 +119,8 @@ public final class Job implements AutoCloseable {
 
     private Job(Plan plan, Cluster source, TargetCluster.Connector target, Settings settings) {
         JobStore store = new JobStore(source, plan.job());
-        JobState first = store.read();
+        JobEntry entry = new JobEntry(store);
+        JobState first = entry.read(store::read);
         this.plan = plan;
         this.settings = settings;
         this.progress = settings.progress();
@@ -118,7 +130,7 @@ public final class Job implements AutoCloseable {
         this.throttle = Throttle.start(clusters, settings.limits(), settings.stop(), progress);
         this.marks = new SwitchMarks(source, plan.job(), plan.mapping());
         this.heartbeat = new Heartbeat(settings.who(), settings.limits(), throttle, progress, first);
-        this.control = new JobControl(plan, clusters, marks, heartbeat, settings.who());
+        this.control = new JobControl(plan, clusters, marks, entry, heartbeat, settings.who());
         this.stores = new KeyStores(
                 new Namespace(clusters, plan.mapping(), false), control, marks, throttle.guard(), progress);
         this.rewriting =
@@ -133,14 +145,14 @@ public final class Job implements AutoCloseable {
     }
 
     public JobReport init() {
-        return perform("init", Role.WORKER, new InitCommand(control, gateOpener(), checks(), totals)::run);
+        return relaxAndPerform("init", Role.WORKER, new InitCommand(control, gateOpener(), checks(), totals)::run);
     }
 
     public JobReport run(RunOptions options) {
         Rewrite.requireOneWave(plan, options.waves());
         Shard shard = options.shard();
         if (shard != null) {
-            return perform(
+            return relaxAndPerform(
                     RunCommand.SHARD_COMMAND + shard,
                     Role.SHARD,
                     () -> runCommand().shard(shard, options.waves()));
@@ -148,9 +160,9 @@ public final class Job implements AutoCloseable {
         if (options.follow()) {
             FollowCommand follow =
                     new FollowCommand(control, runCommand(), cutoverCommand(), heartbeat, totals, plan, clock);
-            return perform("run --follow", Role.FOLLOWER, () -> follow.run(options.waves(), throttle));
+            return relaxAndPerform("run --follow", Role.FOLLOWER, () -> follow.run(options.waves(), throttle));
         }
-        return perform("run", Role.WORKER, () -> runCommand().run(options.waves(), options.copyOnly()));
+        return relaxAndPerform("run", Role.WORKER, () -> runCommand().run(options.waves(), options.copyOnly()));
     }
 
     public VerifyReport verify() {
@@ -158,14 +170,14 @@ public final class Job implements AutoCloseable {
     }
 
     public JobReport cutover(HoldOptions holding) {
-        return perform("cutover", Role.WORKER, () -> cutoverCommand().run(order(holding)));
+        return relaxAndPerform("cutover", Role.WORKER, () -> cutoverCommand().run(order(holding)));
     }
 
     /** Rolls back every switched slot, or only those of the wave that has not been cleaned up yet. */
     public JobReport rollback(HoldOptions holding, boolean lastWaveOnly) {
         RollbackCommand rollback =
                 new RollbackCommand(control, this::openSync, switchover(), requests(), rewriting, rewriteCommand());
-        return perform("rollback", Role.REPAIR, () -> rollback.run(order(holding), lastWaveOnly));
+        return relaxAndPerform("rollback", Role.REPAIR, () -> rollback.run(order(holding), lastWaveOnly));
     }
 
     public JobReport rewrite(HoldOptions holding) {
@@ -177,7 +189,21 @@ public final class Job implements AutoCloseable {
         TimeBudget budget = new TimeBudget(settings.timeBudget(), waves(), totals, progress, settings.stop(), clock);
         MigrateCommand migrate =
                 new MigrateCommand(control, runCommand(), cutoverCommand(), cleanupCommand(), budget, totals);
-        return perform("migrate", Role.WORKER, () -> migrate.run(order(holding), waves));
+        if (isMovedWithoutTrace()) {
+            totals.note("No key has an old name and keys have the new ones, so there is nothing to move.");
+            return totals.report(JobState.forgotten(plan.job(), Map.of()));
+        }
+        return relaxAndPerform("migrate", Role.WORKER, () -> migrate.run(order(holding), waves));
+    }
+
+    /** A scheduled {@code migrate} goes on running after {@code forget}, which leaves nothing unless a proxy has run. */
+    private boolean isMovedWithoutTrace() {
+        JobState state = control.read();
+        return state.stage() == Stage.NEW
+                && !state.hasGate()
+                && !(plan.accepts(FindingCode.NO_MATCH) && plan.accepts(FindingCode.TARGET_EXISTS))
+                && new OtherJobs(clusters, plan).overlapping().isEmpty()
+                && new FinishedJob(clusters, plan.job(), plan.mapping()).hasMoved();
     }
 
     public JobReport cleanup() {
@@ -191,12 +217,12 @@ public final class Job implements AutoCloseable {
                 new AbortCommand(control, deletion(), stores, new OtherJobs(clusters, plan), rewriting, totals)::run);
     }
 
-    public JobReport forget() {
+    public JobReport forget(Rules rules) {
         ForgetCommand forget =
                 new ForgetCommand(control, stores.oldNames(), new OtherJobs(clusters, plan), totals, progress, clock);
         return perform("forget", Role.WORKER, () -> {
             proxyChecks.beforeForget();
-            forget.run();
+            forget.run(rules);
         });
     }
 
@@ -214,12 +240,21 @@ public final class Job implements AutoCloseable {
         return perform("recover", Role.REPAIR, () -> recover.run(word));
     }
 
+    /** As {@link #perform}, for a command that first passes on what its plan relaxes. */
+    private JobReport relaxAndPerform(String name, Role role, Runnable command) {
+        return perform(name, role, () -> {
+            new PlanRelaxations(control).publish(plan);
+            command.run();
+        });
+    }
+
     /** Runs a command and releases the lock. A failure carries the report of what was done until then. */
     private JobReport perform(String name, Role role, Runnable command) {
         heartbeat.introduce(name, role);
         try {
+
             command.run();
-            return totals.report(control.store().read(marks));
+            return totals.report(control.read());
         } catch (RetagException e) {
             throw e.details() != null
                     ? e
@@ -263,7 +298,7 @@ public final class Job implements AutoCloseable {
     }
 
     private GateOpener gateOpener() {
-        return new GateOpener(control, clusters, plan.mapping(), settings.clientLease(), clock);
+        return new GateOpener(control, clusters, plan, settings.clientLease(), clock);
     }
 
     private Waves waves() {

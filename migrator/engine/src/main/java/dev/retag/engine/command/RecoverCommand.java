@@ -1,6 +1,7 @@
 package dev.retag.engine.command;
 
 import dev.retag.client.names.SlotSet;
+import dev.retag.client.protocol.CatalogueEntry;
 import dev.retag.engine.Progress;
 import dev.retag.engine.job.Evidence;
 import dev.retag.engine.job.JobControl;
@@ -23,9 +24,11 @@ import dev.retag.engine.state.Runner;
 import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.SwitchMarks;
 import dev.retag.engine.state.Transitions;
+import dev.retag.redis.split.Relaxations;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code recover}: rebuilds a gate and a state that were evicted or have gone back in time. It deletes no user key. */
@@ -43,7 +46,7 @@ record RecoverCommand(
     void run(@Nullable Live word) {
         control.acquire(Runner.MAIN);
         JobState state = control.stateEvenIfDamaged();
-        SwitchMark newest = marks.newest();
+        SwitchMark newest = SwitchMark.later(marks.newest(), control.catalogue().mark());
         boolean gateIsCurrent = state.hasGate() && (newest == null || newest.epoch() <= state.epoch());
         ClusterPair clusters = stores.oldNames().clusters();
         if (!gateIsCurrent && newest != null && newest.target().isEmpty() == clusters.separate()) {
@@ -75,7 +78,15 @@ record RecoverCommand(
         // Clients refuse an epoch below one that they have seen, and the cluster no longer knows which they have.
         long epoch = gateIsCurrent && switched.equals(state.switched())
                 ? state.epoch()
-                : Math.max(state.now() / 1000, Math.max(state.epoch(), newest == null ? 0 : newest.epoch()) + 1);
+                : Math.max(
+                        state.now() / 1000,
+                        LongStream.of(
+                                                state.epoch(),
+                                                control.catalogue().lastEpoch(),
+                                                newest == null ? 0 : newest.epoch())
+                                        .max()
+                                        .orElseThrow()
+                                + 1);
         control.store().register(clusters, id);
         new GateStore(control.store())
                 .recover(
@@ -86,6 +97,17 @@ record RecoverCommand(
                         stores.oldNames().mapping(),
                         clusters.targetUrl(),
                         clientLease);
+        CatalogueEntry entry = control.catalogue().get();
+        if (!state.hasGate()) {
+            // Operations that the proxies split must go on working, whatever this plan says.
+            new GateStore(control.store())
+                    .relax(
+                            plan.mapping(),
+                            entry != null && entry.isOpen()
+                                    ? Relaxations.fromFields(entry.gate())
+                                    : plan.relaxations());
+        }
+        control.catalogue().rest(control.held());
         if (newest != null || !switched.isEmpty()) {
             control.mark(SwitchMark.of(control.state()));
         }

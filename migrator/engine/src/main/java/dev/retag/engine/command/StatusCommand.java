@@ -1,8 +1,12 @@
 package dev.retag.engine.command;
 
 import dev.retag.client.names.Mapping;
+import dev.retag.client.protocol.Catalogue;
+import dev.retag.client.protocol.CatalogueEntry;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
+import dev.retag.engine.catalogue.CatalogueStore;
+import dev.retag.engine.catalogue.JobEntry;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.job.LateNames;
 import dev.retag.engine.keyspace.Namespace;
@@ -23,6 +27,8 @@ import dev.retag.engine.state.SwitchMarks;
 import dev.retag.engine.state.Transitions;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Watches and steers jobs. None of this needs the lock or the target cluster, so it works from any machine. */
@@ -34,14 +40,19 @@ public final class StatusCommand {
 
     /** @param plan if there is one, the old names and what traffic has shown are looked at too */
     public static StatusReport status(Cluster source, String job, @Nullable Plan plan) {
+        return status(source, job, plan, new CatalogueStore(source).glance());
+    }
+
+    private static StatusReport status(Cluster source, String job, @Nullable Plan plan, Catalogue catalogue) {
         Mapping mapping = plan == null ? null : plan.mapping();
         JobStore store = new JobStore(source, job);
-        JobState state = store.read();
+        JobEntry entry = new JobEntry(store, catalogue);
+        JobState state = entry.read(store::read);
         Mapping rules = state.hasGate() ? state.rules() : mapping;
         List<String> late = List.of();
         if (rules != null) {
             SwitchMarks marks = new SwitchMarks(source, job, rules);
-            state = store.read(marks);
+            state = entry.read(() -> store.read(marks));
             if (mapping != null && state.hasGate() && state.liveRunners().isEmpty()) {
                 store.touch();
             }
@@ -59,6 +70,7 @@ public final class StatusCommand {
                 job,
                 state.phase(),
                 state.stage(),
+                state.isForgotten(),
                 state.damage(),
                 state.waveNumber(),
                 state.waves(),
@@ -75,7 +87,9 @@ public final class StatusCommand {
                 state.limits(),
                 Objects.toString(state.unfinishedHooks(), ""),
                 late,
-                store.clients().keySet().stream().sorted().toList(),
+                state.isForgotten()
+                        ? List.of()
+                        : store.clients().keySet().stream().sorted().toList(),
                 plan == null ? List.of() : obstacles(source, state, plan),
                 runners.stream().map(StatusCommand::describe).toList(),
                 store.history());
@@ -106,11 +120,14 @@ public final class StatusCommand {
         return new StatusReport.Runner(runner.name(), about.who(), about.command(), about.progress());
     }
 
-    /** Every job that has a gate. */
+    /** Every job that has a gate, or should have one. */
     public static List<StatusReport> list(Cluster source) {
-        return JobStore.jobs(source).stream()
-                .map(job -> status(source, job, null))
-                .filter(status -> status.epoch() > 0 || status.stage() == Stage.DAMAGED)
+        Catalogue catalogue = new CatalogueStore(source).glance();
+        Set<String> jobs = new TreeSet<>(JobStore.jobs(source));
+        catalogue.chain().stream().filter(CatalogueEntry::isOpen).forEach(entry -> jobs.add(entry.job()));
+        return jobs.stream()
+                .map(job -> status(source, job, null, catalogue))
+                .filter(status -> !status.forgotten() && (status.epoch() > 0 || status.stage() == Stage.DAMAGED))
                 .toList();
     }
 

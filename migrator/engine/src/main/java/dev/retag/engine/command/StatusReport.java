@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a job stands.
  *
+ * @param forgotten whether only its rules are left, in the catalogue
  * @param damage why the state cannot be trusted, as a clause, or empty
  * @param lateNames keys that exist under old names although the job is done; the first thousand
  * @param following whether a runner is keeping verified copies current right now
@@ -30,6 +31,7 @@ public record StatusReport(
         String job,
         Phase phase,
         Stage stage,
+        boolean forgotten,
         String damage,
         int wave,
         int waves,

@@ -1,7 +1,7 @@
 package dev.retag.engine.job;
 
-import dev.retag.client.names.Mapping;
 import dev.retag.engine.Clock;
+import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.UUID;
 
 /** Opens a job's gate, for {@code init} or for its first wave. */
-public record GateOpener(JobControl control, ClusterPair clusters, Mapping mapping, Duration clientLease, Clock clock) {
+public record GateOpener(JobControl control, ClusterPair clusters, Plan plan, Duration clientLease, Clock clock) {
     /** Creates the gate, or gives that of a job with no copies this plan's rules, along with the change. */
     public void open(JobState state, Change change, ReceiptLayout layout) {
         JobStore store = control.store();
@@ -28,7 +28,16 @@ public record GateOpener(JobControl control, ClusterPair clusters, Mapping mappi
             change.set(Field.GATE_HOME, gate.home().digest() + " 0");
         }
         store.register(clusters, id);
-        gate.open(control.held(), change, mapping, clusters.targetUrl(), clientLease, layout);
+        gate.open(
+                control.held(),
+                change,
+                plan.mapping(),
+                clusters.targetUrl(),
+                clientLease,
+                layout,
+                control.catalogue().lastEpoch());
+        new PlanRelaxations(control).publish(plan);
+        control.catalogue().rest(control.held());
         new RuleChange(new ClusterGate(store, control.held()), clock).await();
     }
 }

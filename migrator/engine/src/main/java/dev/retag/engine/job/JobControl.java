@@ -2,6 +2,7 @@ package dev.retag.engine.job;
 
 import dev.retag.engine.RetagException;
 import dev.retag.engine.bigkey.ChunkedWriter;
+import dev.retag.engine.catalogue.JobEntry;
 import dev.retag.engine.check.RequiredCommands;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
@@ -25,17 +26,20 @@ public final class JobControl {
     private final ClusterPair clusters;
     private final JobStore store;
     private final SwitchMarks marks;
+    private final JobEntry entry;
     private final Heartbeat heartbeat;
     private final String who;
     private volatile JobState known;
     private volatile @Nullable JobLock lock;
     private boolean rightsChecked;
 
-    public JobControl(Plan plan, ClusterPair clusters, SwitchMarks marks, Heartbeat heartbeat, String who) {
+    public JobControl(
+            Plan plan, ClusterPair clusters, SwitchMarks marks, JobEntry entry, Heartbeat heartbeat, String who) {
         this.plan = plan;
         this.clusters = clusters;
         this.store = new JobStore(clusters.source(), plan.job());
         this.marks = marks;
+        this.entry = entry;
         this.heartbeat = heartbeat;
         this.who = who;
         this.known = heartbeat.heard();
@@ -49,10 +53,15 @@ public final class JobControl {
     }
 
     public JobState stateEvenIfDamaged() {
-        JobState state = store.read(marks);
+        JobState state = read();
         known = state;
         if (state.stage() == Stage.NEW || !state.hasGate()) {
             return state;
+        }
+        if (state.isForgotten() && !plan.mapping().equals(state.rules())) {
+            throw RetagException.refused(
+                    "Job " + plan.job() + " is forgotten, and proxies still serve its rules, which are"
+                            + " not this plan's. Give this plan another job name.");
         }
         if (!plan.mapping().equals(state.rules())) {
             throw RetagException.refused("Job " + plan.job() + " was started with other rules than this plan has. Use"
@@ -63,6 +72,11 @@ public final class JobControl {
             throw TargetCluster.mismatch(plan.job(), state.target());
         }
         return state;
+    }
+
+    /** The state, whatever the plan and the damage. */
+    public JobState read() {
+        return entry.read(() -> store.read(marks));
     }
 
     /** The state when it was last read. */
@@ -81,6 +95,20 @@ public final class JobControl {
     }
 
     public void acquire(String runner) {
+        refuseIfForgotten(known);
+        acquireEvenIfForgotten(runner);
+        refuseIfForgotten(known);
+    }
+
+    private static void refuseIfForgotten(JobState state) {
+        if (state.isForgotten()) {
+            throw RetagException.refused(
+                    "Job " + state.job() + " is forgotten, so its new names are live for good and it"
+                            + " cannot be worked on. To move its keys again, write a plan with another job name.");
+        }
+    }
+
+    public void acquireEvenIfForgotten(String runner) {
         if (lock != null) {
             return;
         }
@@ -96,9 +124,14 @@ public final class JobControl {
         JobLock taken = heartbeat.acquire(store, runner);
         lock = taken;
         heartbeat.dropStaleLimits(taken);
+        entry.refresh();
         JobState state = stateEvenIfDamaged();
-        if (state.hasGate()) {
+        if (state.hasGate() && !state.isForgotten()) {
             store.list();
+            // The job may be an earlier release's, or a killed command may have left a switch marked.
+            if (state.damage().isEmpty() && !entry.isAtRest(state)) {
+                entry.rest(taken);
+            }
         }
         ChunkedWriter.discardLeftovers(clusters, taken, state);
     }
@@ -145,5 +178,9 @@ public final class JobControl {
 
     public JobStore store() {
         return store;
+    }
+
+    public JobEntry catalogue() {
+        return entry;
     }
 }

@@ -25,6 +25,7 @@ public record JobReport(
         String job,
         Phase phase,
         Stage stage,
+        boolean forgotten,
         int wave,
         int waves,
         long copied,

@@ -1,5 +1,6 @@
 package dev.retag.engine.job;
 
+import dev.retag.client.protocol.ProxyName;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.check.traffic.Bypass;
 import dev.retag.engine.plan.Finding;
@@ -13,13 +14,14 @@ import dev.retag.engine.storednames.ProxiedNames;
 import dev.retag.engine.storednames.ReferenceSearch;
 import dev.retag.engine.value.references.References;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a job checks, and may overlook, because its application is behind proxies. */
 public final class ProxyChecks {
     private static final String ONLY_BEHIND_PROXY =
             "Values hold old key names. They stay valid only behind retag proxy,"
-                    + " which needs --switched once the job is forgotten. To leave the proxy, see runbooks/leave-the-proxy.md.";
+                    + " also once the job is forgotten. To leave the proxy, see runbooks/leave-the-proxy.md.";
 
     private final JobControl control;
     private final ClusterPair clusters;
@@ -42,7 +44,11 @@ public final class ProxyChecks {
     public void beforeSwitch(WaveSync wave, Switchover.Order order) {
         Plan plan = order.plan();
         boolean overlooked = names != null && names.wereFound();
-        if (!ProxiedNames.areAllProxies(control.store().clients().keySet())) {
+        Set<String> clients = ProxiedNames.clients(clusters.source(), plan);
+        if (clients.stream().anyMatch(ProxyName::isProxy)) {
+            control.catalogue().noteProxy();
+        }
+        if (!ProxiedNames.areAllProxies(clients)) {
             if (overlooked) {
                 throw RetagException.refused("Nothing was switched, because of stored-reference: values hold old names"
                         + " that are valid only behind the proxy, and the gate's clients are no longer all proxies.");
@@ -69,7 +75,7 @@ public final class ProxyChecks {
     public void beforeForget() {
         JobState state = control.state();
         if (state.has(Field.PROXIED_NAMES) && !state.switched().isEmpty() && !state.has(Field.REWRITTEN)) {
-            totals.note("Values hold old key names, which stay valid only behind retag proxy --switched. Those that"
+            totals.note("Values hold old key names, which stay valid only behind retag proxy. Those that"
                     + " name a key under another tag cannot be followed from a script.");
         }
     }

@@ -1,13 +1,18 @@
 package dev.retag.engine.job;
 
 import dev.retag.client.names.SlotSet;
+import dev.retag.client.protocol.Catalogue;
 import dev.retag.engine.Clock;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.catalogue.Chain;
+import dev.retag.engine.catalogue.FinishedJob;
+import dev.retag.engine.catalogue.RunningProxies;
 import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.pace.Throttle;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.reconcile.Conflicts;
+import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
@@ -15,6 +20,7 @@ import dev.retag.engine.state.GateStore;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.Transitions;
+import dev.retag.engine.switchover.ClusterProxies;
 import dev.retag.engine.switchover.Copies;
 import dev.retag.engine.switchover.Handover;
 import dev.retag.engine.switchover.HoldOptions;
@@ -28,6 +34,8 @@ import dev.retag.engine.switchover.Writers;
 import java.io.PrintStream;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What {@code cutover} and {@code rollback} share: the way of holding writers, the handover, and its loose ends. */
 public final class Switchover {
@@ -38,6 +46,8 @@ public final class Switchover {
      * @param request the id of the request that this serves, or empty
      */
     public record Order(HoldOptions holding, Plan plan, String who, String request) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Switchover.class);
 
     private final JobControl control;
     private final Requests requests;
@@ -85,9 +95,21 @@ public final class Switchover {
         }
         if (!holding.vouched()
                 && holding.minClients() == 0
-                && control.store().clients().isEmpty()) {
+                && control.store().clients().isEmpty()
+                && !mayHaveProxies()) {
             throw RollCall.nobodyHolds();
         }
+    }
+
+    /** Proxies that follow the catalogue register once the gate is open. */
+    private boolean mayHaveProxies() {
+        Cluster source = control.store().cluster();
+        return control.catalogue().catalogue().isProxied()
+                && source.retrying(() -> new RunningProxies(
+                                        source, control.store().job())
+                                .on(source.topology().owner(control.store().slot())))
+                        .map(connections -> !connections.isEmpty())
+                        .orElse(true);
     }
 
     /**
@@ -98,6 +120,9 @@ public final class Switchover {
     public void handOver(WaveSync wave, Order order, Change change) {
         JobState state = control.state();
         KeyRange keys = wave.sync().keys();
+        new FinishedJob(keys.live().clusters(), state.job(), order.plan().mapping())
+                .refuseIfServedForGood(new Chain(control.catalogue().catalogue()), wave.direction());
+        new PlanRelaxations(control).publish(order.plan());
         Direction direction = wave.direction();
         SlotSet switched = direction == Direction.CUTOVER
                 ? state.switched().union(keys.slots())
@@ -128,7 +153,14 @@ public final class Switchover {
                 order.holding().writersStopped(),
                 new SwitchChecks(wave, order, rewrites ? rewriting : null));
         control.mark(SwitchMark.before(state, switched, change));
-        ProxyFence fence = new ProxyFence(new ProxyConnections(keys.live().cluster(), state.job()));
+        ProxyFence fence = new ProxyFence(
+                new ClusterProxies(
+                        new RunningProxies(keys.live().cluster(), state.job()),
+                        control.catalogue(),
+                        control.held(),
+                        switched),
+                clock,
+                Catalogue.LEASE.toMillis());
         wave.announce("switching");
         try {
             Handover.Result result = new Handover(
@@ -136,9 +168,22 @@ public final class Switchover {
                     .run(keys.slots(), switched);
             totals.switched(result.holdMs(), result.clients());
             totals.conflicts(Conflicts.NONE);
+            control.catalogue().rest(control.held());
             control.mark(SwitchMark.of(control.state()));
+        } catch (RetagException e) {
+            unmark();
+            throw e;
         } finally {
             wave.sync().endSwitch();
+        }
+    }
+
+    /** If this fails too, proxies need the gate until the job's next command. */
+    private void unmark() {
+        try {
+            control.catalogue().rest(control.held());
+        } catch (RetagException e) {
+            LOG.debug("The switch stays marked in the catalogue: {}", e.getMessage());
         }
     }
 
@@ -146,7 +191,9 @@ public final class Switchover {
     public void finish(JobState seen, HoldOptions holding, Direction direction) {
         new GateStore(control.store()).makeDurable();
         JobState state = seen;
-        if (seen.unfinishedHooks() != null || seen.isRewriting()) {
+        if (seen.unfinishedHooks() != null
+                || seen.isRewriting()
+                || control.catalogue().isMarked()) {
             requests.borrowLock();
             state = control.lock();
         }

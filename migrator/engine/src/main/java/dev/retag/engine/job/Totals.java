@@ -95,6 +95,7 @@ public final class Totals {
                 state.job(),
                 state.phase(),
                 state.stage(),
+                state.isForgotten(),
                 state.waveNumber(),
                 state.waves(),
                 copied.get(),

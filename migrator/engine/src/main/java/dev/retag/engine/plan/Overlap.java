@@ -58,6 +58,20 @@ public final class Overlap {
                         one, key -> (otherHere == oneHere && otherNew.test(key)) || (oneHere && otherOld.test(key)));
     }
 
+    /** A new name of the earlier rules that the later ones move again, or null. */
+    public static @Nullable Key movedAgain(Mapping earlier, Mapping later) {
+        Predicate<Key> moved = key -> later.forward(key) != null;
+        Key found = shared(earlier.targets(), later.sources(), moved.and(key -> earlier.back(key) != null));
+        return found != null ? found : sharedExample(earlier, moved);
+    }
+
+    /** A name that both give to a key, or null. */
+    public static @Nullable Key ofNewNames(Mapping one, Mapping other) {
+        Predicate<Key> otherNew = key -> other.back(key) != null;
+        Key found = shared(one.targets(), other.targets(), otherNew.and(key -> one.back(key) != null));
+        return found != null ? found : sharedExample(one, otherNew);
+    }
+
     /** A new name with a bucket in it cannot be made up, only worked out from an old one. */
     private static @Nullable Key sharedExample(Mapping mapping, Predicate<Key> claimed) {
         return mapping.sources().stream()

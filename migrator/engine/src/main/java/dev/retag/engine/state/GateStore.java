@@ -3,6 +3,7 @@ package dev.retag.engine.state;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
+import dev.retag.client.protocol.ProxyName;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Replicas;
 import dev.retag.engine.redis.cluster.TopologyStamp;
@@ -10,6 +11,7 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.redis.split.Relaxations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,7 @@ public final class GateStore {
     private static final Script FORGET = JobLock.owned("forget.lua");
     private static final Script RELEASE = Script.load(GateStore.class, "change.lua", "release.lua");
     private static final Script DURABLE = Script.load(GateStore.class, "durable.lua");
+    private static final Script RELAX = Script.load(GateStore.class, "relax.lua");
     private static final Script DROP = JobLock.owned("drop.lua");
 
     private final JobStore store;
@@ -35,7 +38,13 @@ public final class GateStore {
 
     /** Creates the gate, or gives an aborted job's gate new rules, along with the change that starts the job. */
     public void open(
-            JobLock lease, Change start, Mapping mapping, String target, Duration clientLease, ReceiptLayout layout) {
+            JobLock lease,
+            Change start,
+            Mapping mapping,
+            String target,
+            Duration clientLease,
+            ReceiptLayout layout,
+            long lastEpoch) {
         lease.run(
                 cluster,
                 OPEN,
@@ -44,7 +53,8 @@ public final class GateStore {
                 mapping.toJson(),
                 target,
                 clientLease.toMillis(),
-                layout.encode());
+                layout.encode(),
+                lastEpoch);
         makeDurable();
     }
 
@@ -68,6 +78,13 @@ public final class GateStore {
                 target,
                 clientLease.toMillis());
         makeDurable();
+    }
+
+    /** Needs no lock. A proxy that drains for a hold has read the gate since, so it has these before any switch. */
+    public void relax(Mapping rules, Relaxations relaxations) {
+        Command command = RELAX.on(List.of(store.key("gate")), rules.toJson());
+        relaxations.toFields().forEach((field, value) -> command.add(field).add(value));
+        cluster.call(command);
     }
 
     /** The run of the server that holds the gate now. */
@@ -134,9 +151,13 @@ public final class GateStore {
         cluster.call(RELEASE.on(store.keys("gate", "hold"), attempt));
     }
 
-    /** Removes the gate and all else, the lock included. False if a client is registered. */
+    /** Removes the gate and all else, the lock included. False if a client is registered that needs the gate. */
     public boolean forget(JobLock lease) {
-        return lease.run(cluster, FORGET, store.keys("gate", "layout", "clients", "dropped"))
+        return lease.run(
+                                cluster,
+                                FORGET,
+                                store.keys("gate", "layout", "clients", "dropped"),
+                                ProxyName.catalogueIdPrefix())
                         .number()
                 == 1;
     }

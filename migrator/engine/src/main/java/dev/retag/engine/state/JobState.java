@@ -4,6 +4,7 @@ import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.pace.Limits;
+import dev.retag.redis.split.Relaxations;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +28,26 @@ public record JobState(
 
     static final String WENT_BACK = "its gate has gone back to before a switch, through an old snapshot or a failover";
     private static final long ALIVE_MS = 3_000;
+
+    /** A job of which only its entry in the catalogue is left. */
+    public static JobState forgotten(String job, Map<String, String> lastGate) {
+        Change done = new Change()
+                .set(StageField.FORMAT, FORMAT)
+                .set(StageField.STAGE, Stage.DONE)
+                .set(StageField.FORGOTTEN, 1)
+                .set(Field.STARTED, SlotSet.ALL)
+                .set(Field.CLEANED, SlotSet.ALL);
+        return new JobState(job, done.appliedTo(Map.of()), lastGate, null, 0);
+    }
+
+    public boolean isForgotten() {
+        return has(StageField.FORGOTTEN);
+    }
+
+    /** The same state, checked against this mark if that is the later one. */
+    public JobState witnessedBy(SwitchMark other) {
+        return new JobState(job, fields, gate, SwitchMark.later(mark, other), now);
+    }
 
     /** Empty if it is not set. */
     public String text(Field field) {
@@ -200,6 +221,15 @@ public record JobState(
 
     public long epoch() {
         return Long.parseLong(gate.getOrDefault("epoch", "0"));
+    }
+
+    /** Whether the gate's replicas are known to have its epoch. */
+    public boolean isGateDurable() {
+        return Long.toString(epoch()).equals(gate.get("durable"));
+    }
+
+    public Relaxations relaxations() {
+        return Relaxations.fromFields(gate);
     }
 
     public long clientLeaseMs() {

@@ -15,6 +15,8 @@ enum StageField {
     ROLLED_BACK,
     /** The last run was aborted, and the gate has not been opened again. */
     ABORTED,
+    /** Never stored: the state was made up from the catalogue. */
+    FORGOTTEN,
     /** Format 1 only. */
     PHASE,
     /** Format 1 only. */

@@ -29,6 +29,16 @@ public record SwitchMark(
         return before(state, state.switched(), new Change());
     }
 
+    /** What the catalogue says, which knows nothing of deletes or values. */
+    public static SwitchMark of(long epoch, SlotSet switched, SlotSet next, String target) {
+        return new SwitchMark(VERSION, epoch, switched.toString(), next.toString(), target, false, null);
+    }
+
+    /** The one of the later epoch; the first if they have the same. */
+    public static @Nullable SwitchMark later(@Nullable SwitchMark one, @Nullable SwitchMark other) {
+        return (one == null || (other != null && other.epoch > one.epoch)) ? other : one;
+    }
+
     /** @param commit the change that the switch will make to the state */
     public static SwitchMark before(JobState state, SlotSet next, Change commit) {
         Map<String, String> work = new TreeMap<>(commit.appliedTo(state.fields()));

@@ -93,7 +93,7 @@ public final class SwitchMarks {
             hash.fields().forEach((owner, stored) -> {
                 SwitchMark mark = Objects.requireNonNull(parse(stored));
                 if (owner.equals(job) && mark.epoch() > epoch) {
-                    throw Transitions.damaged(job, JobState.WENT_BACK);
+                    throw Transitions.wentBack(job);
                 }
                 if (!owner.equals(job) && !mark.most().isEmpty() && mayOverlap(owner)) {
                     throw RetagException.refused("overlap: job " + owner + " has switched keys that this job has copied"

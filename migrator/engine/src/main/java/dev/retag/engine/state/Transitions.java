@@ -300,7 +300,11 @@ public final class Transitions {
                         + " held. Run retag " + direction + " again with the same hook commands first.");
     }
 
-    static RetagException damaged(String job, String damage) {
+    public static RetagException wentBack(String job) {
+        return damaged(job, JobState.WENT_BACK);
+    }
+
+    private static RetagException damaged(String job, String damage) {
         return RetagException.refused("Job " + job + " cannot go on, because " + damage + ". No key was deleted on its"
                 + " word. Run retag recover.");
     }

@@ -3,10 +3,11 @@ package dev.retag.engine.storednames;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.protocol.ProxyName;
+import dev.retag.engine.catalogue.CatalogueStore;
+import dev.retag.engine.catalogue.RunningProxies;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.OwnKeys;
-import dev.retag.engine.redis.wire.Command;
+import dev.retag.engine.state.JobStore;
 import java.util.Collection;
 import java.util.Set;
 import java.util.function.BiPredicate;
@@ -25,11 +26,12 @@ public final class ProxiedNames implements BiPredicate<Key, Key> {
         this.behindProxies = isBehindProxies(source, plan);
     }
 
-    /** The ids that are registered at the gate. */
+    /** The ids that are registered at the gate, or else those of the proxies that will register once they see the job. */
     public static Set<String> clients(Cluster source, Plan plan) {
-        return source.call(Command.of("HGETALL", OwnKeys.ofJob(plan.job(), "clients")))
-                .fields()
-                .keySet();
+        Set<String> registered = new JobStore(source, plan.job()).clients().keySet();
+        return registered.isEmpty() && new CatalogueStore(source).glance().isProxied()
+                ? Set.copyOf(new RunningProxies(source, plan.job()).ids())
+                : registered;
     }
 
     /**

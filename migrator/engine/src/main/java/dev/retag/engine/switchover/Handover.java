@@ -96,8 +96,9 @@ public final class Handover {
     private void prepare() {
         steps.accept(Step.ROLL_CALL);
         copies.catchUp();
+        fence.announce(gate, holding, copies::catchUp);
         roll = rollCall.take(holding.vouched(), holding.minClients(), copies::catchUp);
-        fence.raise(gate, roll);
+        fence.raise(gate, roll, holding, copies::catchUp);
         steps.accept(Step.REHEARSE);
         copies.rehearse(lengthOfHold());
 
@@ -109,7 +110,7 @@ public final class Handover {
         if (holding.hooks() != null) {
             // The hold command may have stopped some of the clients.
             roll = rollCall.take(true, 0, () -> {});
-            fence.raise(gate, roll);
+            fence.raise(gate, roll, holding, () -> {});
         }
         String id = UUID.randomUUID().toString();
         RuntimeException failure = null;

@@ -1,5 +1,6 @@
 package dev.retag.engine.switchover;
 
+import dev.retag.client.protocol.ProxyName;
 import dev.retag.engine.Clock;
 import dev.retag.engine.RetagException;
 import java.time.Duration;
@@ -48,6 +49,8 @@ public final class RuleChange {
             Set<String> behind = behind(registered, rules.changedIn());
             Set<String> gone = behind(gate.rules().dropped(), rules.changedIn());
             gone.removeAll(registered.keySet());
+            // The fence of the next switch cuts such a proxy off, whatever rules it has.
+            gone.removeIf(ProxyName::followsCatalogue);
             long waited = clock.millis() - began;
             if (behind.isEmpty() && gone.isEmpty()) {
                 return;

@@ -7,6 +7,7 @@ import dev.retag.engine.plan.Case;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
+import dev.retag.engine.redis.cluster.ClientList;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.wire.Command;
@@ -72,7 +73,7 @@ public final class Bypass {
     }
 
     private boolean canTellConnectionsApart(Node node) {
-        boolean named = Connections.list(cluster.on(node), "normal").stream()
+        boolean named = ClientList.of(cluster.on(node), "normal").stream()
                 .flatMap(List::stream)
                 .anyMatch(client -> Connections.isRetag(client.name()));
         if (!named) {
@@ -102,7 +103,7 @@ public final class Bypass {
          */
         Watch(Node node, CommandTable keys) {
             this.keys = keys;
-            this.listed = new Connections(Connections.list(cluster.on(node), "normal"));
+            this.listed = new Connections(ClientList.of(cluster.on(node), "normal"));
             List<Reply> time = cluster.on(node).call(Command.of("TIME")).items();
             this.listedAtMs = time.get(0).number() * 1000 + time.get(1).number() / 1000;
         }

@@ -1,9 +1,8 @@
 package dev.retag.engine.check.traffic;
 
-import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Commands;
+import dev.retag.client.protocol.ProxyName;
+import dev.retag.engine.redis.cluster.ClientList;
 import dev.retag.engine.redis.wire.MonitorLine;
-import dev.retag.engine.redis.wire.Reply;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,56 +12,21 @@ import java.util.Optional;
 public final class Connections {
     private static final int MOST_NAMES = 50_000;
 
-    /** A line of CLIENT LIST. */
-    public record Client(Map<String, String> fields) {
-        public String address() {
-            return fields.getOrDefault("addr", "");
-        }
-
-        public String name() {
-            return fields.getOrDefault("name", "");
-        }
-
-        public long number(String field) {
-            return Long.parseLong(fields.getOrDefault(field, "0"));
-        }
-    }
-
     private final Map<String, String> names = new HashMap<>();
     private final boolean listed;
 
-    Connections(Optional<List<Client>> clients) {
+    Connections(Optional<List<ClientList.Client>> clients) {
         listed = clients.isPresent();
         clients.orElse(List.of()).forEach(client -> name(client.address(), client.name()));
-    }
-
-    /** Empty where CLIENT LIST is not allowed. {@code type} is "normal" or "pubsub". */
-    public static Optional<List<Client>> list(Commands node, String type) {
-        Reply reply = node.callAll(List.of(Command.of("CLIENT", "LIST", "TYPE", type)))
-                .get(0);
-        return reply.isError()
-                ? Optional.empty()
-                : Optional.of(reply.text().lines().map(Connections::client).toList());
-    }
-
-    private static Client client(String line) {
-        Map<String, String> fields = new HashMap<>();
-        for (String field : line.split(" ", -1)) {
-            int equals = field.indexOf('=');
-            if (equals > 0) {
-                fields.put(field.substring(0, equals), field.substring(equals + 1));
-            }
-        }
-        return new Client(fields);
     }
 
     public static boolean isRetag(String name) {
         return name.equals("retag");
     }
 
-    /** Such a proxy judges its own traffic, and stores what it finds with the job. */
+    /** Whether the connection belongs to a proxy that serves this job. */
     public static boolean isProxyOf(String job, String name) {
-        return name.startsWith("retag-proxy:" + job + ":");
+        return ProxyName.owner(job, name) != null;
     }
 
     /** Whether connections that were named before the watch began are known. */

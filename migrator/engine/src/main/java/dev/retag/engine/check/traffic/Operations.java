@@ -37,6 +37,9 @@ final class Operations {
     /** The line that started the script, unless the watch began after it. */
     private @Nullable MonitorLine scriptCall;
 
+    /** Whether the current line, or the call of the current script, came through a proxy that maps its names. */
+    private boolean mapped;
+
     /** A connection between WATCH or MULTI and its EXEC. */
     private static final class Client {
         final Set<Key> watched = new LinkedHashSet<>();
@@ -104,6 +107,7 @@ final class Operations {
             var unused = texts.learn(line.argument(2).bytes());
         }
         String connection = connections.nameOf(line.client());
+        mapped = ignored.mapped().test(connection);
         if (line.database() != database || Connections.isRetag(connection)) {
             scriptCall = line;
             return;
@@ -153,7 +157,7 @@ final class Operations {
         for (int option = 2; line.command().equals("SCAN") && option < line.size(); option += 2) {
             at = line.word(option).equals("MATCH") ? option + 1 : at;
         }
-        if (at >= line.size()) {
+        if (at >= line.size() || mapped) {
             return;
         }
         Key pattern = line.argument(at);
@@ -233,7 +237,7 @@ final class Operations {
     }
 
     private void beginScript(MonitorLine line, String shortSha) {
-        beginCall(line, "EVALSHA " + shortSha).mappable = texts.isMappable(shortSha);
+        beginCall(line, "EVALSHA " + shortSha).mappable = mapped || texts.isMappable(shortSha);
     }
 
     private Operation beginFunction(MonitorLine line) {
@@ -256,7 +260,7 @@ final class Operations {
             out.accept(new KeyGroup(Kind.UNMAPPED, script.name, List.copyOf(script.undeclared), 0, script.callsText()));
         }
         if (script != null && !script.proxied) {
-            if (scriptCall != null && !script.undeclared.isEmpty() && !script.isRetags()) {
+            if (scriptCall != null && !mapped && !script.undeclared.isEmpty() && !script.isRetags()) {
                 built(script, scriptCall);
             }
             ran(scriptCall == null ? "" : scriptCall.client(), script);

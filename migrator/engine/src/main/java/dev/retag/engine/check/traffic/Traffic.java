@@ -5,6 +5,7 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Words;
+import dev.retag.engine.redis.cluster.ClientList;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.MonitorLine;
@@ -35,10 +36,11 @@ public final class Traffic {
      * Whose traffic is not the application's own. retag's commands never are.
      *
      * @param connection by a connection's name
+     * @param mapped a connection of a proxy, of whose traffic only the keys that are used together matter
      * @param scan by the pattern of a SCAN, for where connections cannot be listed
      */
-    public record Ignored(Predicate<String> connection, Predicate<Key> scan) {
-        public static final Ignored NOBODY = new Ignored(name -> false, pattern -> false);
+    public record Ignored(Predicate<String> connection, Predicate<String> mapped, Predicate<Key> scan) {
+        public static final Ignored NOBODY = new Ignored(name -> false, name -> false, pattern -> false);
     }
 
     private final Cluster cluster;
@@ -135,8 +137,8 @@ public final class Traffic {
 
     private MonitorWindow.Reader reader(Node node, long maxLines) {
         AtomicBoolean sawApplication = new AtomicBoolean(maxLines == Long.MAX_VALUE);
-        Operations operations = operations(
-                new Connections(Connections.list(cluster.on(node), "normal")), () -> sawApplication.set(true));
+        Operations operations =
+                operations(new Connections(ClientList.of(cluster.on(node), "normal")), () -> sawApplication.set(true));
         return new MonitorWindow.Reader() {
             @Override
             public void accept(MonitorLine line) {

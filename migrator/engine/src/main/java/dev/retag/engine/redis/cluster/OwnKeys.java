@@ -12,23 +12,6 @@ import java.util.Arrays;
 public final class OwnKeys {
     private static final byte[] PREFIX = "retag:".getBytes(US_ASCII);
 
-    /** For each slot, the smallest number whose decimal form hashes to it. Stored receipts depend on this choice. */
-    private static final class Tags {
-        static final int[] BY_SLOT = find();
-
-        private static int[] find() {
-            int[] tags = new int[Slots.COUNT];
-            for (int tag = 1, found = 0; found < Slots.COUNT; tag++) {
-                int slot = Slots.of(Integer.toString(tag).getBytes(US_ASCII));
-                if (tags[slot] == 0) {
-                    tags[slot] = tag;
-                    found++;
-                }
-            }
-            return tags;
-        }
-    }
-
     private OwnKeys() {}
 
     public static boolean isOwn(Key key) {
@@ -42,7 +25,7 @@ public final class OwnKeys {
 
     /** A name in this slot. */
     public static Key inSlot(int slot, String name) {
-        return Key.of("retag:{" + Tags.BY_SLOT[slot] + "}:" + name);
+        return Key.of("retag:{" + Slots.tagOf(slot) + "}:" + name);
     }
 
     /** A name on this node. */

@@ -88,7 +88,7 @@ class OperationsTest {
     @Test
     void onlyThisJobsProxyIsLeftToJudgeItsOwnTraffic() throws IOException {
         assertThat(groups(log(
-                        "a CLIENT SETNAME retag-proxy:job:1",
+                        "a CLIENT SETNAME retag-proxy:job:proxy-1",
                         "b HELLO 3 SETNAME retag-proxy:other:1",
                         "a EVALSHA 01 0",
                         "lua GET k1",
@@ -99,7 +99,8 @@ class OperationsTest {
 
     @Test
     void aFunctionIsFollowedEvenThroughTheProxyAndEvenToANameInItsArguments() throws IOException {
-        assertThat(groups(log("a CLIENT SETNAME retag-proxy:job:1", "a FCALL pay 0 k1", "lua GET k1", "lua GET k2")))
+        assertThat(groups(log(
+                        "a CLIENT SETNAME retag-proxy:job:proxy-1", "a FCALL pay 0 k1", "lua GET k1", "lua GET k2")))
                 .containsExactly("UNMAPPED FCALL pay [k1, k2]");
     }
 
@@ -156,7 +157,7 @@ class OperationsTest {
                         : List.of(line.argument(1)),
                 0,
                 new Connections(Optional.empty()),
-                new Traffic.Ignored(name -> Connections.isProxyOf("job", name), Key.of("own*")::equals),
+                new Traffic.Ignored(name -> Connections.isProxyOf("job", name), name -> false, Key.of("own*")::equals),
                 group -> groups.add((group.isUse() ? "" : group.kind() + " ") + group.command() + " " + group.keys()));
         MonitorLog.read(Files.writeString(dir.resolve("monitor.log"), log), operations::accept);
         operations.end();

@@ -1,16 +1,17 @@
-package dev.retag.engine.job;
+package dev.retag.engine.catalogue;
 
 import dev.retag.client.names.Key;
+import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.Mapping;
-import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.keyspace.Namespace;
+import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.ServerError;
+import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
@@ -19,6 +20,7 @@ import dev.retag.engine.state.SwitchMarks;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,6 +61,37 @@ public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
         }
     }
 
+    /** Whether keys have the new names and none has an old one, which is all that a job leaves that no proxy served. */
+    public boolean hasMoved() {
+        return findOldName(Integer.MAX_VALUE).isEmpty() && hasNewName();
+    }
+
+    /**
+     * Refuses a switch that a proxy of release 0.2.0 with {@code --switched} would not follow. While it is idle it may have
+     * no connection to a node, so only its note shows it.
+     */
+    public void refuseIfServedForGood(Chain chain, Direction direction) {
+        chain.before(job, rules).forEach(earlier -> refuseIfNoted(clusters.source(), earlier.job()));
+        if (direction == Direction.ROLLBACK) {
+            refuseIfNoted(clusters.target(), job);
+        }
+    }
+
+    private static void refuseIfNoted(Cluster cluster, String job) {
+        if (hasNote(cluster, job)) {
+            throw RetagException.refused(
+                    "Nothing was switched, because a proxy of release 0.2.0 was started with --switched for job "
+                            + job
+                            + ", and would not follow. Replace each such proxy with one of this release, and say so with:"
+                            + " redis-cli -c DEL '" + OwnKeys.ofJob(job, "switched") + "'. Then run again.");
+        }
+    }
+
+    /** Whether a proxy of release 0.2.0 has served this job with {@code --switched}. */
+    public static boolean hasNote(Cluster target, String job) {
+        return target.call(Command.of("EXISTS", OwnKeys.ofJob(job, "switched"))).number() == 1;
+    }
+
     /** The proxy's own user need not have the right to read the switch marks. */
     private JobState read(JobStore store) {
         try {
@@ -97,10 +130,10 @@ public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
                     + " has been served by other rules than this plan's. Give the plan that it ran with. If the change is meant, delete "
                     + note() + " first.");
         }
-        Namespace oldNames = new Namespace(clusters, rules, false);
+
         Optional<Key> old;
         try {
-            old = findOne(oldNames, PAGES_OF_OLD_NAMES);
+            old = findOldName(PAGES_OF_OLD_NAMES);
         } catch (ServerError denied) {
             if (served == null) {
                 throw unproven("its keys cannot be listed (" + denied.getMessage() + ")", "Grant +scan.");
@@ -108,14 +141,12 @@ public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
             return;
         }
         // One stray write must not keep a proxy that has served these rules from starting again.
-        if (old.isPresent()
-                && (served == null
-                        || findOne(oldNames.other(), Integer.MAX_VALUE).isEmpty())) {
+        if (old.isPresent() && (served == null || !hasNewName())) {
             throw unproven(
                     old.get() + " still has its old name",
                     "If it is left over from a job that was forgotten, delete it.");
         }
-        if (served == null && findOne(oldNames.other(), Integer.MAX_VALUE).isEmpty()) {
+        if (served == null && !hasNewName()) {
             throw unproven(
                     "no key has one of its new names",
                     "If there really are no keys, accept no-match and run `retag migrate --writers-stopped` first.");
@@ -129,15 +160,22 @@ public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
                 + ", and " + why + ". Check the plan, --url and --target-url. " + otherwise);
     }
 
-    private static Optional<Key> findOne(Namespace names, int pages) {
-        return names.cluster().retrying(() -> {
-            try (KeyScan scan = new KeyScan(names.cluster(), names.scope(SlotSet.ALL), "")) {
+    private Optional<Key> findOldName(int pages) {
+        return findOne(clusters.source(), rules.sources(), key -> rules.forward(key) != null, pages);
+    }
+
+    private boolean hasNewName() {
+        return findOne(clusters.target(), rules.targets(), key -> rules.back(key) != null, Integer.MAX_VALUE)
+                .isPresent();
+    }
+
+    private static Optional<Key> findOne(Cluster cluster, List<KeyPattern> patterns, Predicate<Key> wanted, int pages) {
+        return cluster.retrying(() -> {
+            try (KeyScan scan = new KeyScan(cluster, KeyScan.Scope.of(patterns), "")) {
                 Optional<Key> found = Optional.empty();
                 List<Key> page;
                 for (int read = 0; found.isEmpty() && read < pages && (page = scan.next()) != null; read++) {
-                    found = page.stream()
-                            .filter(key -> names.pairOf(key) != null)
-                            .findFirst();
+                    found = page.stream().filter(wanted).findFirst();
                 }
                 return found;
             }
