@@ -1,6 +1,7 @@
 package dev.retag.it.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -35,9 +36,9 @@ final class Bench implements AutoCloseable {
     }
 
     /** Empties the cluster and fills the tag with this many small keys. */
-    void seedSmall(int keys) throws IOException {
+    void seedSmall(int keys) {
         empty();
-        String script = Files.readString(RESOURCES.resolve("orders.lua"));
+        String script = contentOf(RESOURCES.resolve("orders.lua").toFile());
         for (int first = 0; first < keys / 4; first += ORDERS_A_SCRIPT) {
             lab.db()
                     .home(Orders.TAG)

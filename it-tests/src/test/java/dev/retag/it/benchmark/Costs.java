@@ -45,7 +45,7 @@ final class Costs {
                         .mapToDouble(Costs::micros)
                         .sum());
         micros.put("source node", micros(source));
-        for (String command : List.of("scan", "memory|usage", "dump", "evalsha")) {
+        for (String command : List.of("scan", "memory|usage", "dump", "watch", "exec")) {
             micros.put("its " + command, (double) source.commandStat(command, "usec"));
         }
         return micros;
@@ -65,6 +65,10 @@ final class Costs {
         }
         String[] fields = Files.readString(stat).replaceAll(".*\\) ", "").split(" ");
         return MICROS_A_TICK * (Long.parseLong(fields[13]) + Long.parseLong(fields[14]));
+    }
+
+    double source() {
+        return costs.get("source node").median();
     }
 
     void report(String what) {

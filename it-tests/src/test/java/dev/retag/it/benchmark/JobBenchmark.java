@@ -14,8 +14,11 @@ import org.junit.jupiter.api.Test;
 /** Whole commands against a plain script that only copies, as processes taking turns on the same data. */
 class JobBenchmark {
     private static final int MILLION = 1_000_000;
-    private static final int LARGE_KEYS = 50_000;
+    private static final int LARGE_KEYS = 64_000;
     private static final int LARGE_BYTES = 16 << 10;
+    private static final List<String> WAYS =
+            List.of(System.getProperty("benchmark.ways", "script,full-speed,default-pace")
+                    .split(","));
     private static final String FAST = "--full-speed";
     private static final String STOPPED = "--writers-stopped";
 
@@ -23,26 +26,58 @@ class JobBenchmark {
     final Bench bench = new Bench();
 
     @Test
-    void wholeJob() throws Exception {
-        Figures script = new Figures();
-        Figures migrate = new Figures();
-        Costs scriptCosts = new Costs(bench.lab());
-        Costs migrateCosts = new Costs(bench.lab());
+    void millionKeys() throws Exception {
+        compare("1 million small keys", MILLION, () -> bench.seedSmall(MILLION), 1.25);
+    }
+
+    @Test
+    void tenMillionKeys() throws Exception {
+        compare("10 million small keys", 10 * MILLION, () -> bench.seedSmall(10 * MILLION), 1.4);
+    }
+
+    @Test
+    void largeValues() throws Exception {
+        compare("1 GB of 16 KB strings", LARGE_KEYS, () -> bench.seedLarge(LARGE_KEYS, LARGE_BYTES), 1);
+    }
+
+    /** @param goal how many times the script's time a migrate at full speed may take */
+    private void compare(String data, int keys, Runnable seed, double goal) throws Exception {
+        Map<String, Figures> seconds = new LinkedHashMap<>();
+        Map<String, Costs> costs = new LinkedHashMap<>();
         for (int run = 0; run < Bench.RUNS; run++) {
-            bench.seedSmall(MILLION);
-            script.add(scriptCosts.of(MILLION, bench::script));
-            assertThat(bench.keys()).isEqualTo(2 * MILLION);
-            bench.seedSmall(MILLION);
-            migrate.add(migrateCosts.of(MILLION, () -> migrate(MILLION, FAST)));
+            for (String way : WAYS) {
+                seed.run();
+                seconds.computeIfAbsent(way, unused -> new Figures())
+                        .add(costs.computeIfAbsent(way, unused -> new Costs(bench.lab()))
+                                .of(keys, () -> move(way, keys)));
+            }
         }
-        double times = migrate.median() / script.median();
-        Figures.report(
-                "migrate, 1 million small keys",
-                "1.25 times the script",
-                times <= 1.25,
-                "%.2f times: %s s against %s s".formatted(times, migrate, script));
-        scriptCosts.report("the script");
-        migrateCosts.report("migrate");
+        seconds.forEach((way, figures) -> {
+            System.out.printf("       %s, %s: %s s%n", data, way, figures);
+            costs.get(way).report(way);
+        });
+        if (WAYS.containsAll(List.of("script", "full-speed"))) {
+            double time =
+                    seconds.get("full-speed").median() / seconds.get("script").median();
+            double cpu = costs.get("full-speed").source() / costs.get("script").source();
+            Figures.report(data + ", time", goal + " times the script's", time <= goal, "%.2f times".formatted(time));
+            Figures.report(data + ", the source's CPU", "3 times the script's", cpu <= 3, "%.2f times".formatted(cpu));
+        }
+    }
+
+    private double move(String way, int keys) throws IOException, InterruptedException {
+        return switch (way) {
+            case "script" -> {
+                double seconds = bench.script();
+                assertThat(bench.keys()).isEqualTo(2L * keys);
+                yield seconds;
+            }
+            case "full-speed" -> migrate(keys, FAST);
+            case "default-pace" -> migrate(keys);
+            default ->
+                throw new IllegalArgumentException(
+                        "benchmark.ways takes script, full-speed and default-pace, not " + way);
+        };
     }
 
     @Test
@@ -124,42 +159,6 @@ class JobBenchmark {
                 "within a factor of 1.5",
                 isNear(farForecast.median(), far.median()) && isNear(nearForecast.median(), near.median()),
                 "%s s and %s s".formatted(farForecast, nearForecast));
-    }
-
-    @Test
-    void largeValues() throws Exception {
-        Figures script = new Figures();
-        Figures migrate = new Figures();
-        double megabytes = (double) LARGE_KEYS * LARGE_BYTES / 1e6;
-        for (int run = 0; run < Bench.RUNS; run++) {
-            bench.seedLarge(LARGE_KEYS, LARGE_BYTES);
-            script.add(megabytes / bench.script());
-            assertThat(bench.keys()).isEqualTo(2 * LARGE_KEYS);
-            bench.seedLarge(LARGE_KEYS, LARGE_BYTES);
-            migrate.add(megabytes / migrate(LARGE_KEYS, FAST));
-        }
-        Figures.report(
-                "migrate, 16 KB values",
-                "at least the script's rate",
-                migrate.median() >= script.median(),
-                "%s MB/s against %s MB/s".formatted(migrate, script));
-    }
-
-    @Test
-    void tenMillionKeys() throws Exception {
-        Figures one = new Figures();
-        Figures ten = new Figures();
-        for (int run = 0; run < Bench.RUNS; run++) {
-            bench.seedSmall(MILLION);
-            one.add(migrate(MILLION, FAST));
-            bench.seedSmall(10 * MILLION);
-            ten.add(migrate(10 * MILLION, FAST) / 10);
-        }
-        Figures.report(
-                "migrate of 10 million keys against 1 million, in a 256 MB heap",
-                "time a key within 20%",
-                ten.median() <= 1.2 * one.median(),
-                "%s against %s microseconds a key".formatted(ten, one));
     }
 
     @Test

@@ -27,10 +27,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisPubSub;
 
@@ -200,5 +203,24 @@ class CleanupIT {
         lab.retag("cleanup", FAST);
 
         assertThat(lab.copies()).isEqualTo(400);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {300, 5_000})
+    @Tag("every-server")
+    void withKeyEventsOffOldNamesAreUnlinkedTogetherHoweverManyKeysStayAmongThem(int staying) {
+        lab.db()
+                .bulk(IntStream.range(0, staying)
+                        .boxed()
+                        .flatMap(n -> Stream.of(
+                                Db.command("SET", Key.of(Orders.TAG + ":staying:" + n), n),
+                                Db.command("SET", oldName(n % 1_000, "more"), n))));
+        Map<Key, Oracle.Held> before = lab.oracle().contents();
+        long renames = lab.calls("rename");
+
+        assertThat(migrate(lab).number("deleted")).isEqualTo(before.size() - staying);
+
+        lab.oracle().expectMoved(before);
+        assertThat(lab.calls("rename") - renames).isLessThan(40);
     }
 }

@@ -6,13 +6,17 @@ import dev.retag.engine.Workers;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.OwnKeys;
+import dev.retag.engine.redis.cluster.TopologyStamp;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -20,8 +24,9 @@ import java.util.function.Supplier;
  * that run at the same time never share a key.
  */
 public final class KeyLister implements KeyListing {
-    /** Work starts only when a window is full, so the first is waited for. */
-    private static final int SHORT_WINDOW = 60_000;
+
+    /** Old names with a tag of their own are in one slot for each tag. */
+    private static final int MAX_DRAINED_SLOTS = 64;
 
     private record Listed(NameWindow window, String position, boolean last) {}
 
@@ -59,6 +64,9 @@ public final class KeyLister implements KeyListing {
 
     @Override
     public void each(String position, Pacer pacer, Visitor visitor) {
+        if (visitor.deletesUnread() && emptySlots(pacer, visitor)) {
+            return;
+        }
         AtomicBoolean wanted = new AtomicBoolean(true);
         try (KeyScan scan = new KeyScan(side.cluster(), scope, position, pacer::keysAtOnce);
                 Workers lister = new Workers();
@@ -67,6 +75,10 @@ public final class KeyLister implements KeyListing {
                 visitor.begin(scan.resumed());
                 // First, while those nodes have no copies to list.
                 visitOrphansElsewhere(pacer, visitor);
+                if (visitor.deletesUnread()) {
+                    visitPages(scan, pacer, workers, visitor);
+                    return;
+                }
                 Supplier<Listed> source = () -> fill(scan, pacer, visitor, wanted);
                 CompletableFuture<Listed> next = lister.supply(source);
                 for (boolean last = false; !last; ) {
@@ -99,26 +111,79 @@ public final class KeyLister implements KeyListing {
 
     private Listed fill(KeyScan scan, Pacer pacer, Visitor visitor, AtomicBoolean wanted) {
         NameWindow window = new NameWindow(side);
-        int most = visitor.gainsFromOrder() ? pacer.windowKeys() : Math.min(pacer.windowKeys(), SHORT_WINDOW);
+        int most = pacer.windowKeys();
         List<Key> page = List.of();
         while (page != null && wanted.get() && !window.isFull(most)) {
             page = scan.next();
             if (page != null) {
-                add(page, window, visitor);
+                select(page, visitor, window::add);
             }
         }
         window.sort();
         return new Listed(window, scan.position(), page == null);
     }
 
-    private void add(List<Key> page, NameWindow window, Visitor visitor) {
+    /** Lists by {@link SlotDrain} where nearly all of a few slots is to go. Returns whether that has visited every key. */
+    private boolean emptySlots(Pacer pacer, Visitor visitor) {
+        if (scope.slots().size() > MAX_DRAINED_SLOTS || !slots.equals(SlotSet.ALL) || !orphanSlots.isEmpty()) {
+            return false;
+        }
+        TopologyStamp servers = TopologyStamp.of(side.cluster(), scope.slots());
+        try (Workers workers = new Workers()) {
+            boolean complete = scope.slots().stream()
+                    .allMatch(slot -> SlotDrain.each(side.cluster(), slot, () -> 4 * pacer.keysAtOnce(), page -> {
+                        List<NamePair> pairs = new ArrayList<>(page.size());
+                        select(page, visitor, pairs::add);
+                        pacer.inBatches(pairs, batch -> submit(pacer, workers, visitor, () -> visitor.visit(batch)));
+                        workers.await();
+                    }));
+            servers.confirm(side.cluster());
+            return complete;
+        }
+    }
+
+    /** Hands over each page as it comes, which needs no window. */
+    private void visitPages(KeyScan scan, Pacer pacer, Workers workers, Visitor visitor) {
+        Set<Key> underWay = ConcurrentHashMap.newKeySet();
+        for (List<Key> page = scan.next(); page != null; page = scan.next()) {
+            List<NamePair> pairs = new ArrayList<>(page.size());
+            // SCAN can repeat a name.
+            select(page, visitor, pair -> {
+                if (underWay.add(pair.oldName())) {
+                    pairs.add(pair);
+                }
+            });
+            pacer.inBatches(
+                    pairs,
+                    batch -> submit(pacer, workers, visitor, () -> {
+                        visitor.visit(batch);
+                        batch.forEach(pair -> underWay.remove(pair.oldName()));
+                    }));
+            drainIfWanted(workers, visitor);
+        }
+        workers.await();
+    }
+
+    private static void submit(Pacer pacer, Workers workers, Visitor visitor, Runnable batch) {
+        drainIfWanted(workers, visitor);
+        workers.submit(visitor.batchesAtOnce(pacer.batchesAtOnce()), batch);
+    }
+
+    private static void drainIfWanted(Workers workers, Visitor visitor) {
+        if (visitor.wantsToDrain()) {
+            workers.await();
+            visitor.drainBacklog();
+        }
+    }
+
+    private void select(List<Key> page, Visitor visitor, Consumer<NamePair> wanted) {
         List<Key> others = new ArrayList<>();
         for (Key name : page) {
             NamePair pair = side.pairOf(name);
             if (pair == null) {
                 others.add(name);
             } else if (slots.contains(pair.newName().slot())) {
-                window.add(pair);
+                wanted.accept(pair);
             }
         }
         if (wholeTags) {
@@ -128,7 +193,7 @@ public final class KeyLister implements KeyListing {
                     .toList());
         }
         if (!scanned.isEmpty()) {
-            Orphans.among(side.other(), orphanSlots, others).forEach(window::add);
+            Orphans.among(side.other(), orphanSlots, others).forEach(wanted);
         }
     }
 
@@ -150,11 +215,7 @@ public final class KeyLister implements KeyListing {
             if (names.isEmpty()) {
                 break;
             }
-            if (visitor.wantsToDrain()) {
-                workers.await();
-                visitor.drainBacklog();
-            }
-            workers.submit(visitor.batchesAtOnce(pacer.batchesAtOnce()), () -> visitor.visit(pairs(names)));
+            submit(pacer, workers, visitor, () -> visitor.visit(pairs(names)));
         }
         workers.await();
     }

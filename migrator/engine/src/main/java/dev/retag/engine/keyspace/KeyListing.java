@@ -22,9 +22,9 @@ public interface KeyListing {
         /** Names that the scan showed and that are neither retag's own nor of a key that moves. */
         default void passedOver(List<Key> names) {}
 
-        /** Whether the work gains from having many keys of each target slot together, as receipts do. */
-        default boolean gainsFromOrder() {
-            return true;
+        /** Whether the keys are deleted with no reading. They then come in their node's order, and no position is reported. */
+        default boolean deletesUnread() {
+            return false;
         }
 
         /** How many batches to have under way, given the pace's number for batches that read values. */

@@ -21,12 +21,15 @@ public abstract class SmallKeyStore implements KeyStore {
     private final StandbyWrites ordering;
     private final WholeReader reader;
     private final WholeWriter writer;
+    private final WatchedDelete watchedDelete;
 
     /** @param references what to search the live values for, or null */
     protected SmallKeyStore(
             StandbyWrites ordering, MemoryGuard guard, Progress progress, @Nullable References references) {
         this.ordering = ordering;
         this.reader = new WholeReader(ordering.standby(), ordering.receipts(), guard, progress, references);
+        this.watchedDelete =
+                new WatchedDelete(ordering, new KeyEvents(ordering.standby().cluster()));
         this.writer = new WholeWriter(ordering, guard);
     }
 
@@ -85,6 +88,6 @@ public abstract class SmallKeyStore implements KeyStore {
     public List<NamePair> deleteUnchanged(
             List<NamePair> pairs, UnaryOperator<List<NamePair>> unchanged, OwnWrites own, LongConsumer deleted) {
         // A copy's receipt must go with it, and copies are spread too thinly over their slots to share a transaction.
-        return ordering.standby().isNew() ? pairs : new WatchedDelete(ordering).delete(pairs, unchanged, own, deleted);
+        return ordering.standby().isNew() ? pairs : watchedDelete.delete(pairs, unchanged, own, deleted);
     }
 }

@@ -3,6 +3,7 @@ package dev.retag.engine.keyspace;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
+import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
 import dev.retag.engine.state.JobLock;
@@ -20,11 +21,11 @@ import java.util.stream.Collectors;
  * Deletes old names that were judged under a change feed, without reading them again. A write before the WATCH is
  * reported by the feed, and one after it voids the transaction.
  */
-record WatchedDelete(StandbyWrites ordering) {
+record WatchedDelete(StandbyWrites ordering, KeyEvents events) {
     private static final Script DELETE = JobLock.fencedScript(WatchedDelete.class, "discard.lua", "delete.lua");
 
     /** A server compares each key of a WATCH with all that its connection watches already. */
-    private static final int KEYS_A_CONNECTION = 64;
+    private static final int KEYS_A_CONNECTION = 48;
 
     private static final int MAX_CONNECTIONS = 12;
 
@@ -88,7 +89,10 @@ record WatchedDelete(StandbyWrites ordering) {
         List<List<Reply>> ended = own.unreported(
                 chosen,
                 () -> callEach(
-                        links, i -> List.of(script(slotOf(groups.get(i)), toDelete.get(i)), Command.of("EXEC"))));
+                        links,
+                        i -> List.of(
+                                script(links.get(i).node(), slotOf(groups.get(i)), toDelete.get(i)),
+                                Command.of("EXEC"))));
         // The scratch name never exists, and keeps the command whole where no key was chosen.
         List<List<Reply>> existing = callEach(
                 links,
@@ -109,11 +113,11 @@ record WatchedDelete(StandbyWrites ordering) {
         return List.copyOf(left);
     }
 
-    private Command script(int slot, List<NamePair> pairs) {
+    private Command script(Node node, int slot, List<NamePair> pairs) {
         StandbyWrites.Companion mark = ordering.markIn(slot);
         List<Key> keys = new ArrayList<>(List.of(StandbyWrites.discardedIn(slot), mark.hash()));
         keys.addAll(ordering.standby().names(pairs));
-        return DELETE.on(keys, ordering.lock(), mark.field(), mark.value());
+        return DELETE.on(keys, ordering.lock(), mark.field(), mark.value(), events.deletesSilently(node) ? 1 : 0);
     }
 
     /** Sends each connection its pipeline, all at once. Even after a fault, no write is left unanswered and unnoted. */

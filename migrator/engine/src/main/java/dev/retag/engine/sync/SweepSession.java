@@ -182,8 +182,8 @@ final class SweepSession {
             }
 
             @Override
-            public boolean gainsFromOrder() {
-                return reads;
+            public boolean deletesUnread() {
+                return !reads;
             }
 
             /** A WATCHed batch spends half its time at the barrier, so a distant cluster takes more of them. */

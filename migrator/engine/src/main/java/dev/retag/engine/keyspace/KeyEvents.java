@@ -1,0 +1,48 @@
+package dev.retag.engine.keyspace;
+
+import dev.retag.engine.Clock;
+import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.wire.Command;
+import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.Reply;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Which nodes raise no {@code del} event, which an application can take for a logout. Thread-safe. */
+final class KeyEvents {
+    /** An application can turn the events on as it starts. */
+    private static final long TRUSTED_MS = 100;
+
+    private record Answer(boolean silent, long askedAt) {}
+
+    private final Cluster cluster;
+    private final Clock clock;
+    private final Map<Node, Answer> answers = new HashMap<>();
+    private boolean denied;
+
+    KeyEvents(Cluster cluster) {
+        this.cluster = cluster;
+        this.clock = Clock.of(cluster.stop());
+    }
+
+    /** Whether the node has just shown that it publishes no event for a delete. False where CONFIG GET is denied. */
+    synchronized boolean deletesSilently(Node node) {
+        Answer answer = answers.get(node);
+        long now = clock.millis();
+        if (!denied && (answer == null || now - answer.askedAt > TRUSTED_MS)) {
+            Reply setting = cluster.on(node)
+                    .callAll(List.of(Command.of("CONFIG", "GET", "notify-keyspace-events")))
+                    .get(0);
+            denied = setting.isError();
+            answer = new Answer(!denied && setting.texts().values().stream().anyMatch(KeyEvents::isSilent), now);
+            answers.put(node, answer);
+        }
+        return !denied && answer != null && answer.silent;
+    }
+
+    /** K and E choose the channels, and g, or A for all, has them carry deletes. */
+    static boolean isSilent(String flags) {
+        return !flags.matches(".*[KE].*") || !flags.matches(".*[gA].*");
+    }
+}

@@ -1,0 +1,95 @@
+package dev.retag.engine.keyspace;
+
+import dev.retag.client.names.Key;
+import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.wire.Command;
+import dev.retag.engine.redis.wire.Commands;
+import dev.retag.engine.redis.wire.Info;
+import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.Reply;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lists the keys of a slot for a caller that deletes them, by CLUSTER GETKEYSINSLOT. Before Redis 7.4 that follows an
+ * index, in which keys that were created together stand together, so deleting in its order spares the server most of
+ * the cache misses of SCAN's, and half its time. It has no cursor: each page starts again with the keys that were not deleted.
+ */
+final class SlotDrain {
+    private static final int SMALLEST_PAGE = 500;
+    private static final int LARGEST_PAGE = 8_000;
+    private static final int PAGE_BYTES = 512 << 10;
+
+    /** With more keys than this that stay, listing them again and again would cost more than a scan. */
+    private static final int MAX_STAYING = 2_000;
+
+    private final Commands node;
+    private final int slot;
+    private Set<Key> listed = Set.of();
+    private int staying;
+    private long fitting = SMALLEST_PAGE;
+    private boolean complete;
+
+    private SlotDrain(Commands node, int slot) {
+        this.node = node;
+        this.slot = slot;
+    }
+
+    /**
+     * Hands over pages, each once the one before has been dealt with. That the slot has stayed on its node is the
+     * caller's to confirm.
+     *
+     * @return whether every key that is still in the slot has been handed over. If not, a scan must list the rest
+     */
+    static boolean each(Cluster cluster, int slot, IntSupplier pageKeys, Consumer<List<Key>> page) {
+        Node node = cluster.topology().owner(slot);
+        if (!hasSlotIndex(cluster.info(node, "server"))) {
+            return false;
+        }
+        SlotDrain drain = new SlotDrain(cluster.on(node), slot);
+        while (!drain.complete && drain.staying <= MAX_STAYING) {
+            cluster.stop().check();
+            List<Key> fresh = drain.next(pageKeys.getAsInt());
+            if (fresh == null) {
+                return false;
+            }
+            page.accept(fresh);
+        }
+        return drain.complete;
+    }
+
+    /** Later servers walk the slot's hash table from its start, past all the buckets that have been emptied. */
+    private static boolean hasSlotIndex(Info server) {
+        return !server.has("valkey_version") && server.text("redis_version").matches("(6\\.2|7\\.[02])\\..*");
+    }
+
+    /** The keys that the last page did not have, or null if the command is denied. */
+    private @Nullable List<Key> next(int wanted) {
+        long count = staying + Math.min(fitting, Math.max(SMALLEST_PAGE, wanted));
+        Reply reply = node.callAll(List.of(Command.of("CLUSTER", "GETKEYSINSLOT", slot, count)))
+                .get(0);
+        if (reply.isError()) {
+            return null;
+        }
+        Set<Key> before = listed;
+        List<Key> fresh = new ArrayList<>(reply.items().size());
+        listed = new HashSet<>(2 * reply.items().size());
+        long bytes = 1;
+        for (Reply name : reply.items()) {
+            Key key = Key.of(name.bytes());
+            bytes += key.length();
+            if (listed.add(key) && !before.contains(key)) {
+                fresh.add(key);
+            }
+        }
+        staying = listed.size() - fresh.size();
+        fitting = Math.max(1, Math.min(LARGEST_PAGE, (long) listed.size() * PAGE_BYTES / bytes));
+        complete = reply.items().size() < count;
+        return fresh;
+    }
+}
