@@ -18,5 +18,10 @@
       <artifactId>retag-client</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>com.grack</groupId>
+      <artifactId>nanojson</artifactId>
+      <version>1.10</version>
+    </dependency>
   </dependencies>
 </project>

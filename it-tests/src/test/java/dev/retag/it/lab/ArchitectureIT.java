@@ -45,7 +45,7 @@ class ArchitectureIT {
                 .resideInAPackage("dev.retag.redis..")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("", "java..", "dev.retag.client..", "dev.retag.redis..", "org.jspecify..")
+                .resideInAnyPackage("", "java..", "dev.retag.client..", "dev.retag.redis..", "org.jspecify..", "com.grack.nanojson..")
                 .check(PRODUCT);
     }
 

@@ -76,6 +76,7 @@ class FindingsIT {
         Outcome plan = lab.retag("plan");
 
         assertThat(texts(finding(plan, "unmatched").required("examples")))
+                .map(example -> example.split(" ", 2)[0])
                 .containsExactlyInAnyOrder("lock:{tenant:42}", "{tenant:42}:x");
         assertThat(plan.number("kept_keys")).isEqualTo(1);
     }

@@ -3,6 +3,7 @@ package dev.retag.cli.html;
 import dev.retag.cli.html.BarChart.Amount;
 import dev.retag.cli.html.Page.Card;
 import dev.retag.cli.html.Page.Tile;
+import dev.retag.cli.text.BlockersText;
 import dev.retag.cli.text.FindingsText;
 import dev.retag.cli.text.PlanSheets;
 import dev.retag.cli.text.PlanText;
@@ -45,7 +46,10 @@ final class PlanPage {
                                 finding.code(),
                                 FindingsText.effect(finding),
                                 finding.message(),
-                                finding.examples(),
+                                Stream.concat(
+                                                finding.examples().stream(),
+                                                finding.independent().stream().map(line -> "independent: " + line))
+                                        .toList(),
                                 finding.fix()))
                         .toList(),
                 BarChart.of(
@@ -55,6 +59,7 @@ final class PlanPage {
                 slots(report),
                 TableView.of(Stream.of(
                                 extra,
+                                List.of(BlockersText.sheet(report.blockers())),
                                 sheets.traffic(),
                                 List.of(
                                         sheets.storedNames(),
@@ -84,7 +89,11 @@ final class PlanPage {
     private static BarChart.Node bars(NodeForecast node) {
         return new BarChart.Node(
                 PlanSheets.name(node),
-                Units.count(node.keysBefore()) + " → " + Units.count(node.keysAfter(), "key"),
+                Units.count(node.keysBefore()) + " → " + Units.count(node.keysAfter(), "key")
+                        + (node.commandsAfter() == null
+                                ? ""
+                                : ", " + Units.count(node.commandsBefore()) + " → " + PlanSheets.commandsAfter(node)
+                                        + " commands a second"),
                 node.limitBytes(),
                 node.fits(),
                 List.of(

@@ -12,6 +12,12 @@ public final class FindingsText {
             text.heading(finding.code() + " (" + effect(finding) + ")").paragraph("  ", finding.message());
             finding.examples().forEach(example -> text.line("    " + example));
             text.paragraph("  Fix: ", finding.fix());
+            if (!finding.independent().isEmpty()) {
+                text.line(
+                                "  To let the proxy run it across tags, add this to the plan, under its \"independent\" if it has one:")
+                        .line("independent:");
+                finding.independent().forEach(line -> text.line("  " + line));
+            }
             if (!finding.accept().isEmpty()) {
                 text.line("  If it is harmless, add this to the plan, under its \"accept\" if it has one:")
                         .line("accept:");

@@ -91,6 +91,8 @@ public record PlanSheets(PlanReport report) {
                         Units.size(node.peakBytes()),
                         Units.size(node.afterBytes()),
                         node.limitBytes() == 0 ? "none" : Units.size(node.limitBytes()),
+                        Units.count(node.commandsBefore()),
+                        commandsAfter(node),
                         node.fits() ? "" : "no room"),
                 "`Primary",
                 ">Keys now",
@@ -99,7 +101,14 @@ public record PlanSheets(PlanReport report) {
                 ">Peak",
                 ">After",
                 ">Limit",
+                ">Commands/s",
+                ">After",
                 "");
+    }
+
+    public static String commandsAfter(NodeForecast node) {
+        Long after = node.commandsAfter();
+        return after == null ? "unknown" : "~" + Units.count(after);
     }
 
     public Sheet largestTags() {

@@ -15,6 +15,7 @@ public final class PlanText {
         PlanSheets sheets = new PlanSheets(report);
         Text text = new Text().paragraph(report.summary());
         FindingsText.append(text, report.findings());
+        BlockersText.append(text, report.blockers());
         for (int i = 0; i < report.rules().size(); i++) {
             rule(text, i + 1, report.rules().get(i), sheets);
         }

@@ -14,10 +14,12 @@ import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.LibraryFinder;
 import dev.retag.engine.check.traffic.Connections;
 import dev.retag.engine.check.traffic.KeyGroup;
+import dev.retag.engine.check.traffic.Observations;
 import dev.retag.engine.check.traffic.Traffic;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.check.traffic.TrafficSummary;
 import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.plan.Blocker;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClientList;
@@ -28,9 +30,11 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.state.JobStore;
 import dev.retag.engine.storednames.ProxiedNames;
-import dev.retag.engine.survey.Examples;
+import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.survey.PlanReport.TrafficVerdict;
 import dev.retag.engine.survey.StayingKeys;
+import dev.retag.engine.survey.UnmatchedKeys;
+import dev.retag.redis.traffic.TrafficProfile;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -58,18 +62,23 @@ public final class ApplicationChecks {
     private final Unchecked unchecked = new Unchecked();
     private final Set<String> notes = new LinkedHashSet<>();
     private final ModuleChecks modules;
+    private final Observations proxies;
+
+    /** What MONITOR shows beside the proxies. */
+    private final Observations direct = new Observations();
 
     public ApplicationChecks(ClusterPair clusters, Plan plan) {
         this.clusters = clusters;
         this.plan = plan;
         this.mapping = plan.mapping();
         this.sourceSlots = KeyScan.Scope.of(mapping.sources()).slots();
-        boolean behindProxies = ProxiedNames.isBehindProxies(clusters.source(), plan);
-        this.sightings = new Sightings(plan, clusters.separate(), behindProxies);
+        this.proxies = Observations.ofProxies(clusters.source(), plan.job());
+        this.sightings =
+                new Sightings(plan, clusters.separate(), ProxiedNames.isBehindProxies(clusters.source(), plan));
         this.modules = new ModuleChecks(plan, !clusters.separate(), unchecked);
     }
 
-    /** What earlier commands and the job's proxies have seen, judged by this plan. It costs two commands. */
+    /** What earlier commands and the job's proxies have seen, judged by this plan. It costs a few commands. */
     public static List<Finding> remembered(ClusterPair clusters, Plan plan) {
         return remembered(clusters.source(), clusters.separate(), plan);
     }
@@ -77,6 +86,7 @@ public final class ApplicationChecks {
     /** @param separate whether the new names are on another cluster */
     public static List<Finding> remembered(Cluster source, boolean separate, Plan plan) {
         Sightings sightings = new Sightings(plan, separate, ProxiedNames.isBehindProxies(source, plan));
+        sightings.add(Observations.ofProxies(source, plan.job()));
         sightings.recall(source);
         return sightings.findings();
     }
@@ -105,6 +115,7 @@ public final class ApplicationChecks {
     /** Clears what is remembered, so that only what is seen from now on counts. */
     public static void forget(Cluster source, String job) {
         Sightings.forget(source, job);
+        Observations.clear(source);
     }
 
     /** Observes the source nodes, or a log of them. Null for no source. */
@@ -114,7 +125,12 @@ public final class ApplicationChecks {
         }
         Breakage breakage = new Breakage(mapping, sightings);
         TrafficSummary summary;
-        if (source instanceof TrafficSource.Brief && hasProxyInDisguise()) {
+        if (source instanceof TrafficSource.Brief && proxies.proxiesSeeEverything(clusters.source(), sourceSlots)) {
+            long commands = proxies.proxiedLoad().stream()
+                    .mapToLong(TrafficProfile::commands)
+                    .sum();
+            summary = new TrafficSummary(proxies.describeProxies(), commands, "");
+        } else if (source instanceof TrafficSource.Brief && hasProxyInDisguise()) {
             summary = new TrafficSummary(
                     "no node",
                     0,
@@ -131,8 +147,13 @@ public final class ApplicationChecks {
             };
             Traffic.Ignored ignored = new Traffic.Ignored(
                     unaware.negate().and(name -> Connections.isProxyOf(plan.job(), name)), unaware, ownScans::contains);
-            summary = new Traffic(clusters.source(), ignored, progress, breakage.andThen(wholeWrites))
+            summary = new Traffic(
+                            clusters.source(),
+                            ignored,
+                            progress,
+                            breakage.andThen(wholeWrites).andThen(direct))
                     .observe(source, sourceSlots);
+            direct.monitorEnded(summary);
         }
         if (!summary.gap().isEmpty()) {
             unchecked.add(Unchecked.Subject.TRAFFIC, summary.gap());
@@ -183,20 +204,18 @@ public final class ApplicationChecks {
      * @param listed a recent listing of the keys that stay, or null to scan for them
      */
     public List<Finding> beforeSwitch(@Nullable List<Key> listed, Pacer pacer) {
-        Examples unmatched = clusters.source().retrying(() -> {
-            Examples keys = new Examples();
+        UnmatchedKeys unmatched = clusters.source().retrying(() -> {
+            UnmatchedKeys keys = new UnmatchedKeys(mapping);
             new StayingKeys(clusters, plan, pacer).each(listed, key -> {
                 listed(key);
                 if (mapping.ruleOf(key) == Mapping.UNMATCHED) {
-                    keys.add(key::toString);
+                    keys.add(key, 0);
                 }
             });
             return keys;
         });
         List<Finding> findings = quickFindings();
-        if (!unmatched.isEmpty()) {
-            findings.add(NameChecks.unmatched(plan, unmatched, ""));
-        }
+        NameChecks.unmatched(plan, unmatched).ifPresent(findings::add);
         return findings;
     }
 
@@ -208,6 +227,11 @@ public final class ApplicationChecks {
         if (!sightings.store(source)) {
             notes.add("This user may not write " + Sighting.hashOf(plan.job()) + ", so what the traffic showed is"
                     + " not remembered: a later command is stopped only if it sees the same.");
+        }
+        sightings.add(proxies);
+        if (proxies.isIncomplete()) {
+            notes.add(
+                    "The proxies have seen more kinds of operation than they keep, so a rare one may show only during the job.");
         }
         if (sightings.recall(source)) {
             notes.add(
@@ -230,6 +254,21 @@ public final class ApplicationChecks {
         }
         unchecked.finding(plan).ifPresent(findings::add);
         return findings;
+    }
+
+    /** Comes after {@link #findings}. */
+    List<Blocker> blockers(List<PlanReport.RuleForecast> rules) {
+        return new TrafficFindings(plan, sightings).blockers(rules);
+    }
+
+    /** A sample of the keys in use, each with the commands a second that it stands for. */
+    Map<Key, Double> commandRates() {
+        return Observations.rates(Stream.concat(proxies.proxiedLoad().stream(), direct.monitoredLoad().stream())
+                .toList());
+    }
+
+    boolean isBehindProxies() {
+        return sightings.isBehindProxies();
     }
 
     /** What could not be checked or remembered, as sentences. */

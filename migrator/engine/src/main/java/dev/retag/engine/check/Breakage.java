@@ -11,6 +11,7 @@ import dev.retag.engine.check.traffic.TrafficSummary;
 import dev.retag.engine.survey.PlanReport.TrafficGroup;
 import dev.retag.engine.survey.PlanReport.TrafficVerdict;
 import dev.retag.redis.Glob;
+import dev.retag.redis.traffic.KeyedOperation;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -19,7 +20,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Sorts observed operations into those that a plan breaks, which become sightings, and those that it leaves working. */
@@ -72,12 +72,12 @@ final class Breakage implements Consumer<KeyGroup> {
             if (patterns.size() < MAX_PATTERNS) {
                 patterns.putIfAbsent(pattern.field(mapping), pattern);
             }
-        } else if (group.keys().size() > 1) {
-            group.keys().stream()
-                    .map(key -> isSort(group) ? keyReadBy(key) : key)
-                    .collect(Collectors.groupingBy(Key::slot))
-                    .values()
-                    .forEach(together -> judge(group, together));
+        } else if (group.operation().operands().size() > 1) {
+            KeyedOperation whole = isSort(group) ? group.operation().renamed(this::keyReadBy) : group.operation();
+            whole.keys().stream()
+                    .map(Key::slot)
+                    .distinct()
+                    .forEach(slot -> judge(group, whole.only(key -> key.slot() == slot)));
         }
     }
 
@@ -107,11 +107,12 @@ final class Breakage implements Consumer<KeyGroup> {
         return new Sighting(code, group.command(), keys, group.calls());
     }
 
-    private void judge(KeyGroup group, List<Key> keys) {
+    private void judge(KeyGroup group, KeyedOperation together) {
+        List<Key> keys = together.keys();
         if (keys.size() < 2 || keys.stream().allMatch(key -> mapping.forward(key) == null)) {
             return;
         }
-        Map<Shape, Uses> groups = sightings.add(sighting(Sighting.CROSS_SLOT, group, keys)) ? unsafe : safe;
+        Map<Shape, Uses> groups = sightings.add(together, group.client()) ? unsafe : safe;
         List<String> shapes = keys.stream()
                 .map(key -> KeyShape.of(key, mapping))
                 .distinct()

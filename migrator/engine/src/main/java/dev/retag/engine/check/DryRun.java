@@ -16,10 +16,10 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.Right;
 import dev.retag.engine.storednames.LiveKeys;
-import dev.retag.engine.storednames.ProxiedNames;
 import dev.retag.engine.storednames.Rewrite;
 import dev.retag.engine.storednames.RewriteForecast;
 import dev.retag.engine.storednames.SearchScope;
+import dev.retag.engine.survey.CommandForecast;
 import dev.retag.engine.survey.Durations;
 import dev.retag.engine.survey.Forecast;
 import dev.retag.engine.survey.PlanReport;
@@ -70,6 +70,7 @@ public final class DryRun {
     public static PlanReport run(ClusterPair clusters, Plan plan, Options options, Stop stop, Progress progress) {
         Rewrite.requireOneWave(plan, options.waves());
         progress.begin("checking rights", 0, 0);
+        CommandForecast commands = new CommandForecast(clusters);
         Optional<Finding> missingRight = RequiredCommands.finding(clusters, plan);
         Preflight.Request request =
                 new Preflight.Request(options.traffic(), options.references(), options.waves(), true);
@@ -86,16 +87,14 @@ public final class DryRun {
                                 : found);
             }
             run.addWarnings();
-            return run.report(plan.rewrites() ? run.storedNames(pacer, progress) : null, pacer);
+            return run.report(plan.rewrites() ? run.storedNames(pacer, progress) : null, commands, pacer);
         }
     }
 
     /** What never stops a job, and shows only when every key is sized. */
     private void addWarnings() {
         SourceCensus census = checked.scan.survey.census();
-        if (!census.unmatched().isEmpty()) {
-            findings.add(NameChecks.unmatched(plan, census.unmatched(), Words.bytes(census.unmatchedBytes())));
-        }
+        NameChecks.unmatched(plan, census.unmatched()).ifPresent(findings::add);
         checked.scan
                 .bigKeys
                 .finding(plan, clusters.source(), checked.application.wholeWrites)
@@ -113,7 +112,7 @@ public final class DryRun {
         }
     }
 
-    private PlanReport report(@Nullable RewriteForecast storedNames, Pacer pacer) {
+    private PlanReport report(@Nullable RewriteForecast storedNames, CommandForecast commands, Pacer pacer) {
         PlanSurvey scan = checked.scan.survey;
         SourceCensus census = scan.census();
         Forecast forecast = checked.forecast;
@@ -129,12 +128,14 @@ public final class DryRun {
                 verdict,
                 summary(verdict, census, traffic),
                 List.copyOf(findings),
+                checked.application.blockers(census.rules()),
                 census.keys(),
                 census.bytes(),
                 census.kept(),
                 census.unmatched().count(),
                 census.rules(),
-                forecast.nodes(),
+                forecast.nodes(
+                        commands.divide(checked.application.commandRates(), plan.mapping(), underway.switched())),
                 forecast.skewBefore(),
                 forecast.skewAfter(),
                 forecast.slots(clusters, census),
@@ -158,7 +159,7 @@ public final class DryRun {
         if (findings.stream().anyMatch(finding -> finding.is(FindingCode.MISSING_RIGHT))) {
             return state + ", and nothing found stops it, but another user must run the job.";
         }
-        if (ProxiedNames.isBehindProxies(clusters.source(), plan)) {
+        if (checked.application.isBehindProxies()) {
             return state + ", and nothing stops it that retag or the proxies have seen.";
         }
         boolean unobserved = traffic == null || traffic.commands() == 0;

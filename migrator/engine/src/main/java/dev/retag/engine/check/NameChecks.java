@@ -10,6 +10,7 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.survey.Examples;
 import dev.retag.engine.survey.NewNames;
+import dev.retag.engine.survey.UnmatchedKeys;
 import java.util.Optional;
 
 /** The findings about which names exist. */
@@ -38,15 +39,18 @@ public final class NameChecks {
                 taken.examples()));
     }
 
-    /** @param size what they take, or empty if they were not sized */
-    static Finding unmatched(Plan plan, Examples keys, String size) {
-        return FindingCode.UNMATCHED.found(
+    static Optional<Finding> unmatched(Plan plan, UnmatchedKeys keys) {
+        if (keys.count() == 0) {
+            return Optional.empty();
+        }
+        return Optional.of(FindingCode.UNMATCHED.found(
                 plan,
-                "No pattern matches " + Words.count(keys.count(), "key") + (size.isEmpty() ? "" : " (" + size + ")")
+                "No pattern matches " + Words.count(keys.count(), "key")
+                        + (keys.bytes() == 0 ? "" : " (" + Words.bytes(keys.bytes()) + ")")
                         + " in the source tags. Such keys stay where they are.",
                 "Add a rule for those that should move, and list the others under \"keep\".",
                 keys.count(),
-                keys.examples());
+                keys.examples()));
     }
 
     static Finding noMatch(Plan plan) {

@@ -5,8 +5,7 @@ import dev.retag.client.names.Mapping;
 import dev.retag.client.protocol.Sighting;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.check.layout.Libraries;
-import dev.retag.engine.check.traffic.KeyGroup;
-import dev.retag.engine.plan.Case;
+import dev.retag.engine.check.traffic.Observations;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
@@ -15,6 +14,11 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
 import dev.retag.redis.Glob;
+import dev.retag.redis.split.KeyUse;
+import dev.retag.redis.split.Parting;
+import dev.retag.redis.split.Tie;
+import dev.retag.redis.traffic.KeyedOperation;
+import dev.retag.redis.traffic.SeenOperation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What traffic has shown against a plan: what this command saw, and what is stored with the job. */
 final class Sightings {
-    private static final int MOST_CASES = 1000;
+    static final int MAX_CASES = 1000;
     private static final String OVERFLOW = "more ";
 
     /** Who saw a stored case, if the application was not behind proxies then. */
@@ -42,33 +46,22 @@ final class Sightings {
     private static final String BESIDE_PROXY = "retag, outside the proxy";
 
     /** The code of a library that loses its tag. It is stored because only a command that lists the names sees it. */
-    private static final String FRAMEWORK = "framework";
+    static final String FRAMEWORK = "framework";
 
     /** The code of a key that a function or script uses outside its KEYS, where no proxy can map it. */
     static final String UNMAPPED_NAME = "unmapped-name";
 
-    /** The code under which too many cases of a command that the proxy splits are counted. */
+    /** The code under which too many cases of an operation that works behind proxies are counted. */
     private static final String SPLITTABLE = "splittable";
 
     private static final Set<String> MAPPED_BY_PROXY =
             Set.of(Sighting.BUILT_NAME, Sighting.KEY_PATTERN, Sighting.NOTIFICATIONS);
     private static final Script REMEMBER = Script.load(Sighting.class, "remember.lua");
 
-    private static final class Seen {
-        final Sighting sighting;
-        final String when;
-        long count;
-
-        Seen(Sighting sighting, String when) {
-            this.sighting = sighting;
-            this.when = when;
-        }
-    }
-
     private final Plan plan;
     private final Mapping mapping;
     private final boolean separate;
-    private final Map<String, Seen> byField = new LinkedHashMap<>();
+    private final Map<String, SeenCase> byField = new LinkedHashMap<>();
 
     /** The codes of which there were more cases than are kept. */
     private final Set<String> overflowed = new TreeSet<>();
@@ -82,41 +75,94 @@ final class Sightings {
         this.separate = separate;
     }
 
-    /** Counts an operation if the plan breaks it, and says whether it does. */
-    boolean add(Sighting candidate) {
-        return add(candidate, "");
+    /** Counts what this command has seen, if the plan changes it. */
+    void add(Sighting candidate) {
+        SeenCase seen = note(judged(candidate, false), "");
+        if (seen != null) {
+            seen.count++;
+        }
     }
 
-    private boolean add(Sighting candidate, String when) {
-        Sighting sighting = judged(candidate);
-        if (sighting == null) {
+    /** Counts an operation whose keys share a slot today, and says whether the plan breaks it. */
+    boolean add(KeyedOperation operation, String client) {
+        SeenCase seen = note(parted(operation), "");
+        if (seen == null) {
             return false;
         }
-        String field = field(sighting);
-        if (byField.size() < MOST_CASES || byField.containsKey(field)) {
-            Seen seen = byField.computeIfAbsent(field, unused -> new Seen(sighting, when));
-            seen.count += when.isEmpty() || seen.count == 0 ? 1 : 0;
-        } else {
-            overflowed.add(isSplittable(sighting) ? SPLITTABLE : sighting.code());
+        seen.count++;
+        seen.describe(operation, List.of(client));
+        return reportedAs(seen).equals(Sighting.CROSS_SLOT);
+    }
+
+    /** Adds the operations that proxies have counted on the source tags, from before the job too. */
+    void add(Observations proxies) {
+        List<Key> namedTags = mapping.sources().stream()
+                .map(source -> Key.of(source.prefix()).tag())
+                .filter(Objects::nonNull)
+                .toList();
+        for (SeenOperation counted : proxies.operations()) {
+            for (Key tag : Stream.concat(counted.callsByTag().keySet().stream(), namedTags.stream())
+                    .distinct()
+                    .toList()) {
+                KeyedOperation operation = counted.on(tag);
+                SeenCase seen = operation == null
+                        ? null
+                        : note(
+                                parted(operation.only(key -> key.slot() == tag.slot())),
+                                lastSeen(counted.lastSeenMs(), "a proxy"));
+                if (operation != null && seen != null) {
+                    seen.count += counted.callsByTag().getOrDefault(tag, 1L);
+                    seen.byProxy |= !operation.hidesKeys();
+                    seen.describe(operation, counted.clients());
+                }
+            }
         }
-        return !reportedAs(sighting).equals(Sighting.SPLIT_COMMAND);
     }
 
-    /** A script is one case, whatever keys it uses. */
+    private @Nullable Sighting parted(KeyedOperation operation) {
+        List<KeyUse> uses = operation.uses(key -> Sighting.Home.of(mapping, separate, key));
+        return KeyUse.sighting(mapping, separate, operation.command(), uses, operation.calls());
+    }
+
+    /** The sighting's case. One past the limit is not kept, and only its code is noted. */
+    private @Nullable SeenCase note(@Nullable Sighting sighting, String when) {
+        if (sighting == null) {
+            return null;
+        }
+        String field = field(sighting);
+        SeenCase known = byField.get(field);
+        SeenCase seen = known != null ? known : new SeenCase(sighting, when, plan, separate);
+        if (known == null && byField.size() < MAX_CASES) {
+            byField.put(field, seen);
+        } else if (known == null) {
+            overflowed.add(seen.worksBehindProxies() ? SPLITTABLE : sighting.code());
+        }
+        return seen;
+    }
+
+    private static String lastSeen(long atMs, String by) {
+        return " (last seen " + Instant.ofEpochSecond(atMs / 1000) + " by " + Key.of(by) + ")";
+    }
+
     private String field(Sighting sighting) {
-        return sighting.code() + " " + caseOf(sighting);
+        if (sighting.code().equals(UNMAPPED_NAME)) {
+            return UNMAPPED_NAME + " " + sighting.command();
+        }
+        boolean vague = sighting.code().equals(Sighting.CROSS_SLOT)
+                && (sighting.ties().isEmpty() || sighting.ties().contains(Tie.UNKNOWN.word()));
+        return sighting.field(mapping) + (vague ? " ?" : "");
     }
 
-    private String caseOf(Sighting sighting) {
+    /** What {@code accept} calls it. A script is one case, whatever keys it uses. */
+    String caseOf(Sighting sighting) {
         return sighting.code().equals(UNMAPPED_NAME) ? sighting.command() : sighting.caseIn(mapping);
     }
 
-    private static boolean isSplittable(Sighting sighting) {
-        return sighting.code().equals(Sighting.CROSS_SLOT) && KeyGroup.isSplitByProxy(sighting.command());
-    }
-
-    private String reportedAs(Sighting sighting) {
-        return reportedAs(isSplittable(sighting) ? SPLITTABLE : sighting.code());
+    private String reportedAs(SeenCase seen) {
+        if (behindProxies && seen.parting instanceof Parting.Split && !seen.needsNoPlan()) {
+            return FindingCode.NEEDS_PROXY.toString();
+        }
+        return reportedAs(seen.needsNoPlan() ? SPLITTABLE : seen.sighting.code());
     }
 
     /** The finding that a code counts for, which can depend on whether the application is behind proxies. */
@@ -129,11 +175,16 @@ final class Sightings {
     }
 
     /** Null if the plan's rules leave it working. */
-    private @Nullable Sighting judged(Sighting seen) {
+    private @Nullable Sighting judged(Sighting seen, boolean byProxy) {
         return switch (seen.code()) {
             case Sighting.CROSS_SLOT ->
-                Sighting.crossSlot(mapping, separate, seen.command(), seen.keys(), seen.detail());
+                Sighting.crossSlot(mapping, separate, seen.command(), seen.keys(), seen.ties(), seen.detail());
             case Sighting.BUILT_NAME, UNMAPPED_NAME -> {
+                // A proxy cannot see which keys a function goes on to use, so it reports one whatever it declares.
+                if (byProxy
+                        && seen.keys().stream().noneMatch(key -> key.toString().contains("*"))) {
+                    yield seen;
+                }
                 List<Key> renamed = seen.keys().stream()
                         .filter(this::isRenamed)
                         .limit(FindingCode.EXAMPLES)
@@ -141,7 +192,12 @@ final class Sightings {
                 yield renamed.isEmpty() ? null : new Sighting(seen.code(), seen.command(), renamed, seen.detail());
             }
             case Sighting.KEY_PATTERN -> difference(seen).isPresent() ? seen : null;
-            case Sighting.PROXY_ACL -> seen.keys().stream().anyMatch(key -> mapping.forward(key) != null) ? seen : null;
+            case Sighting.PIPELINE_ORDER ->
+                plan.relaxations().unordered() && seen.command().equals("pipelined commands") ? null : seen;
+            case Sighting.PROXY_ACL ->
+                !seen.detail().isEmpty() || seen.keys().stream().anyMatch(key -> mapping.forward(key) != null)
+                        ? seen
+                        : null;
             case Sighting.SPLIT_COMMAND ->
                 Sighting.crossSlot(mapping, separate, "", seen.keys(), "") != null ? seen : null;
             case FRAMEWORK -> Libraries.loseTheirTag(seen.keys(), mapping) ? seen : null;
@@ -158,7 +214,7 @@ final class Sightings {
                 : GlobDifference.find(mapping, asPattern, asPattern).isPresent();
     }
 
-    private Optional<GlobDifference> difference(Sighting pattern) {
+    Optional<GlobDifference> difference(Sighting pattern) {
         List<Glob> globs = pattern.keys().stream()
                 .map(Glob::of)
                 .filter(glob -> !GlobDifference.isMeantForNewNames(glob, mapping))
@@ -169,7 +225,7 @@ final class Sightings {
     /** Stores what this command saw. False if the user may not. */
     boolean store(Cluster source) {
         Key hash = Key.of(Sighting.hashOf(plan.job()));
-        List<Seen> fresh =
+        List<SeenCase> fresh =
                 byField.values().stream().filter(seen -> seen.when.isEmpty()).toList();
         if (fresh.isEmpty()) {
             return true;
@@ -212,9 +268,12 @@ final class Sightings {
                     cured.add(old.sighting());
                     return;
                 }
-                add(
-                        old.sighting(),
-                        " (last seen " + Instant.ofEpochSecond(old.atMs() / 1000) + " by " + Key.of(old.by()) + ")");
+                boolean byProxy = !old.by().equals(DIRECT) && !old.by().equals(BESIDE_PROXY);
+                SeenCase seen = note(judged(old.sighting(), byProxy), lastSeen(old.atMs(), old.by()));
+                if (seen != null) {
+                    seen.count = Math.max(1, seen.count);
+                    seen.byProxy |= byProxy;
+                }
             } catch (IllegalArgumentException e) {
                 throw RetagException.refused(hash + " holds an entry that cannot be read: " + e.getMessage()
                         + ". Clear it with retag plan --forget-traffic.");
@@ -232,80 +291,33 @@ final class Sightings {
     }
 
     List<Finding> findings() {
-        String afresh = " Once the application is fixed, run retag plan --forget-traffic.";
-        return Stream.of(
-                        found(
-                                        FindingCode.FRAMEWORK,
-                                        "A library's keys lose their tag. It can use them across slots only if it is given the new names. Behind the proxy it has the old ones, so after the cutover its commands fail with CROSSSLOT.",
-                                        "List all of its keys under \"keep\", or give them one new tag. Or do without the proxy, and switch the library's prefix with hooks or --writers-stopped.")
-                                .filter(found -> behindProxies),
-                        found(
-                                FindingCode.CROSS_SLOT,
-                                "Keys that will stop sharing a slot are used together. After the cutover, such an"
-                                        + " operation fails with CROSSSLOT.",
-                                "Give those keys one new tag, list them all under \"keep\", or change the application"
-                                        + " to use them separately."
-                                        + (behindProxies
-                                                ? ""
-                                                : " Behind retag proxy, an MGET, DEL, UNLINK, EXISTS or TOUCH needs no change.")
-                                        + afresh),
-                        found(
-                                FindingCode.BUILT_NAME,
-                                "A script makes the name of a key that moves, instead of being given it. After the"
-                                        + " cutover it would still use the old name.",
-                                (behindProxies
-                                                ? "The proxy maps names only in the scripts that go through it, and not in a function or a script that uses _G. Pass the name in KEYS, or keep that key."
-                                                : "Send the application through retag proxy, which maps names inside EVAL scripts, or pass the name in KEYS, or switch the script or its prefix at the cutover.")
-                                        + afresh),
-                        found(
-                                FindingCode.KEY_PATTERN,
-                                "A KEYS or SCAN pattern will match other keys after the split, and give no error.",
-                                "Send the application through retag proxy, or switch the pattern at the cutover and"
-                                        + " send it to every primary." + afresh),
-                        found(
-                                FindingCode.NOTIFICATIONS,
-                                "A client subscribes to key events on a node that the keys leave. It will hear of each"
-                                        + " copy's writes and expiry as well, and after the cutover only under new"
-                                        + " names and on other nodes.",
-                                "Send the subscriber through retag proxy, or have it listen on every primary and"
-                                        + " ignore the names that are not live." + afresh),
-                        found(
-                                FindingCode.PROXY_ACL,
-                                "A user of the proxy may use old names and not their new ones.",
-                                "Add the new names' patterns to that user's ACL on every node, then run retag plan --forget-traffic."),
-                        found(
-                                FindingCode.SPLIT_COMMAND,
-                                "The proxy will send these commands slot by slot, so they stop being atomic.",
-                                "None is needed unless the application relies on that."))
-                .flatMap(Optional::stream)
+        return new TrafficFindings(plan, this).all();
+    }
+
+    /** The cases that count for this finding, the most frequent first. */
+    List<SeenCase> casesOf(FindingCode code) {
+        Set<String> described = byField.values().stream()
+                .filter(seen -> seen.byProxy && seen.parting != null && !seen.isVague())
+                .map(this::subjectOf)
+                .collect(Collectors.toSet());
+        return byField.values().stream()
+                .filter(seen -> reportedAs(seen).equals(code.toString()))
+                .filter(seen -> !(seen.isVague() && described.contains(subjectOf(seen))))
+                .sorted(Comparator.comparingLong(seen -> -seen.count))
                 .toList();
     }
 
-    private Optional<Finding> found(FindingCode code, String message, String fix) {
-        List<Case> cases = new ArrayList<>(byField.values().stream()
-                .filter(seen -> reportedAs(seen.sighting).equals(code.toString()))
-                .sorted(Comparator.comparingLong(seen -> -seen.count))
-                .map(seen -> new Case(caseOf(seen.sighting), example(seen.sighting) + seen.when, seen.count))
-                .toList());
-        if (overflowed.stream().map(this::reportedAs).anyMatch(code.toString()::equals)) {
-            cases.add(new Case("", "more cases than the " + MOST_CASES + " that are kept", 1));
-        }
-        return code.found(plan, message, fix, cases);
+    /** What a proxy's account of an operation replaces, since it knows how the keys are used. */
+    private String subjectOf(SeenCase seen) {
+        return seen.sighting.command().startsWith("EVALSHA") ? seen.sighting.command() : caseOf(seen.sighting);
     }
 
-    private String example(Sighting seen) {
-        String command = seen.detail().isEmpty() ? seen.command() : seen.command() + " (" + seen.detail() + ")";
-        String keys = seen.keys().stream()
-                .limit(FindingCode.EXAMPLES)
-                .map(Key::toString)
-                .collect(Collectors.joining(" "));
-        return switch (seen.code()) {
-            case Sighting.BUILT_NAME -> command + " builds " + keys;
-            case UNMAPPED_NAME -> command + " uses " + keys + " outside its KEYS, where the proxy cannot map it";
-            case Sighting.KEY_PATTERN ->
-                command + " " + keys + " " + difference(seen).orElseThrow();
-            case FRAMEWORK -> seen.detail() + ": " + keys;
-            default -> command + ": " + keys;
-        };
+    /** Whether this finding has more cases than are kept. */
+    boolean hasOverflowed(FindingCode code) {
+        return overflowed.stream().map(this::reportedAs).anyMatch(code.toString()::equals);
+    }
+
+    boolean isBehindProxies() {
+        return behindProxies;
     }
 }

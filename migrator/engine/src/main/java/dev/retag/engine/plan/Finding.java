@@ -13,6 +13,7 @@ import java.util.Objects;
  * @param count how many keys, commands or nodes it concerns; 0 when the patterns alone show it
  * @param examples a few of them, as escaped text
  * @param accept for each case that stops the job, the line that accepts it under a plan's {@code accept}
+ * @param independent the lines that would cure some cases under a plan's {@code independent}, each with what it gives up
  */
 public record Finding(
         String code,
@@ -21,11 +22,17 @@ public record Finding(
         String fix,
         long count,
         List<String> examples,
-        List<String> accept) {
+        List<String> accept,
+        List<String> independent) {
     public Finding {
         examples = List.copyOf(examples);
-        // An older runner's answer has no such field.
+        // An older runner's answer has no such fields.
         accept = List.copyOf(Objects.requireNonNullElse(accept, List.of()));
+        independent = List.copyOf(Objects.requireNonNullElse(independent, List.of()));
+    }
+
+    public Finding withIndependent(List<String> lines) {
+        return new Finding(code, stops, message, fix, count, examples, accept, lines);
     }
 
     /** {@code count} keys hold an old name in their value, and these are some of their {@link Case#reference}s. */
@@ -43,7 +50,8 @@ public record Finding(
                                         + " reads.",
                         seen.isEmpty() ? List.of(new Case("", "none was kept as an example", count)) : seen)
                 .orElseThrow();
-        return new Finding(found.code, found.stops, found.message, found.fix, count, found.examples, found.accept);
+        return new Finding(
+                found.code, found.stops, found.message, found.fix, count, found.examples, found.accept, List.of());
     }
 
     public boolean is(FindingCode kind) {
@@ -52,6 +60,6 @@ public record Finding(
 
     /** The same facts, told differently and stopping nothing. */
     public Finding asWarning(String newMessage, String newFix) {
-        return new Finding(code, false, newMessage, newFix, count, examples, accept);
+        return new Finding(code, false, newMessage, newFix, count, examples, accept, independent);
     }
 }

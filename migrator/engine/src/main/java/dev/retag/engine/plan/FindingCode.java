@@ -41,6 +41,7 @@ public enum FindingCode {
     UNCHECKED(Stops.BY_CASE),
     PARTLY_SEARCHED(Stops.NEVER),
     UNMATCHED(Stops.NEVER),
+    NEEDS_PROXY(Stops.NEVER),
     SPLIT_COMMAND(Stops.NEVER),
     PROXY_DIFFERS(Stops.NEVER),
     BIG_KEY(Stops.NEVER),
@@ -49,7 +50,7 @@ public enum FindingCode {
     /** The most examples that a finding carries. */
     public static final int EXAMPLES = 5;
 
-    /** The most cases that a finding gives the lines for. */
+    /** The most cases that a finding gives the lines for, each with its example. */
     private static final int ACCEPT_LINES = 50;
 
     private enum Stops {
@@ -85,6 +86,7 @@ public enum FindingCode {
                 fix,
                 count,
                 examples.stream().limit(EXAMPLES).toList(),
+                List.of(),
                 List.of());
     }
 
@@ -101,6 +103,8 @@ public enum FindingCode {
         List<Case> open =
                 cases.stream().filter(each -> !plan.accepts(this, each.name())).toList();
         boolean stopping = stops != Stops.NEVER && !open.isEmpty();
+        List<Case> shown = (open.isEmpty() ? cases : open)
+                .stream().limit(stopping ? ACCEPT_LINES : EXAMPLES).toList();
         int accepted = cases.size() - open.size();
         String verdict = open.isEmpty()
                 ? " The plan accepts this."
@@ -111,13 +115,13 @@ public enum FindingCode {
                 message + verdict,
                 fix,
                 cases.stream().mapToLong(Case::count).sum(),
-                (open.isEmpty() ? cases : open)
-                        .stream().map(Case::example).distinct().limit(EXAMPLES).toList(),
-                open.stream()
+                shown.stream().map(Case::example).distinct().toList(),
+                shown.stream()
+                        .filter(each -> stopping)
                         .map(each -> "- " + this + (each.name().isEmpty() ? "" : ": " + PlanFile.quote(each.name())))
                         .distinct()
-                        .limit(stopping ? ACCEPT_LINES : 0)
-                        .toList()));
+                        .toList(),
+                List.of()));
     }
 
     /** The code as plans and reports spell it, such as {@code no-match}. */

@@ -25,11 +25,13 @@ public record Forecast(List<Primary> servers, Moves moves, Moves receipts, WaveP
     /** Less of an excess than this is within what idle servers differ by. */
     private static final long NOTABLE_BYTES = 1 << 20;
 
-    public List<NodeForecast> nodes() {
-        return IntStream.range(0, servers.size()).mapToObj(this::node).toList();
+    public List<NodeForecast> nodes(CommandForecast commands) {
+        return IntStream.range(0, servers.size())
+                .mapToObj(index -> node(index, commands))
+                .toList();
     }
 
-    private NodeForecast node(int index) {
+    private NodeForecast node(int index, CommandForecast commands) {
         Primary server = servers.get(index);
         long before = server.info().number("used_memory", 0);
         long after = before + growth(server);
@@ -46,7 +48,9 @@ public record Forecast(List<Primary> servers, Moves moves, Moves receipts, WaveP
                 Math.max(after, before + schedule.peaks().get(index)),
                 after,
                 server.memory().limit(),
-                schedule.shortages().stream().noneMatch(shortage -> shortage.host() == index));
+                schedule.shortages().stream().noneMatch(shortage -> shortage.host() == index),
+                commands.of(server.node()).before(),
+                commands.of(server.node()).after());
     }
 
     /** Sizes are estimates, so a node is never forecast to give back more than it holds. */

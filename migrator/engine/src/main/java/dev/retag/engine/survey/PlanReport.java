@@ -2,6 +2,7 @@ package dev.retag.engine.survey;
 
 import dev.retag.engine.Exit;
 import dev.retag.engine.Report;
+import dev.retag.engine.plan.Blocker;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.storednames.RewriteForecast;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param phase the job's phase; when it is not "new", the figures cover only the keys that are still to switch
  * @param summary the verdict as one sentence
  * @param findings those that stop the job first
+ * @param blockers the operations that stop it as {@code cross-slot}, those that hold back the most first
  * @param keys keys that move
  * @param bytes the memory they take
  * @param keptKeys keys that a {@code keep} pattern holds in place
@@ -30,6 +32,7 @@ public record PlanReport(
         Verdict verdict,
         String summary,
         List<Finding> findings,
+        List<Blocker> blockers,
         long keys,
         long bytes,
         long keptKeys,
@@ -74,6 +77,8 @@ public record PlanReport(
      * @param slots the slots it owns, such as "0-5460"
      * @param limitBytes its {@code maxmemory}, or 0 for none
      * @param fits false if the job would pass the limit on this node
+     * @param commandsBefore commands a second
+     * @param commandsAfter null if no traffic was seen
      */
     public record NodeForecast(
             String address,
@@ -85,7 +90,9 @@ public record PlanReport(
             long peakBytes,
             long afterBytes,
             long limitBytes,
-            boolean fits) {}
+            boolean fits,
+            long commandsBefore,
+            @Nullable Long commandsAfter) {}
 
     /**
      * Keys in each of the 16,384 slots, indexed by slot. With a separate target cluster, {@code keysAfter} is that

@@ -41,12 +41,11 @@ public final class SourceCensus {
     private final List<RuleTotals> rules;
     private final HeavyHitters newTags = new HeavyHitters();
     private final HeavyHitters oldTags = new HeavyHitters();
-    private final Examples unmatched = new Examples();
-
-    private long unmatchedBytes;
+    private final UnmatchedKeys unmatched;
 
     SourceCensus(Mapping mapping) {
         this.mapping = mapping;
+        this.unmatched = new UnmatchedKeys(mapping);
         this.rules = mapping.rules().stream().map(rule -> new RuleTotals()).toList();
     }
 
@@ -108,8 +107,7 @@ public final class SourceCensus {
         if (mapping.ruleOf(key) == Mapping.KEPT) {
             kept++;
         } else {
-            unmatched.add(key::toString);
-            unmatchedBytes += stats.bytes();
+            unmatched.add(key, stats.bytes());
         }
     }
 
@@ -125,12 +123,8 @@ public final class SourceCensus {
         return kept;
     }
 
-    public Examples unmatched() {
+    public UnmatchedKeys unmatched() {
         return unmatched;
-    }
-
-    public long unmatchedBytes() {
-        return unmatchedBytes;
     }
 
     public Moves moves() {

@@ -11,7 +11,12 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.Plans;
 import dev.retag.engine.survey.PlanReport.TrafficGroup;
 import dev.retag.engine.survey.PlanReport.TrafficVerdict;
+import dev.retag.redis.split.KeyUse;
+import dev.retag.redis.split.Relaxations;
+import dev.retag.redis.split.Tie;
+import dev.retag.redis.traffic.KeyedOperation;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -133,6 +138,50 @@ class BreakageTest {
 
             assertThat(sightings.findings()).hasSize(pattern.equals("{t}:*") ? 1 : 0);
         }
+    }
+
+    @Test
+    void anOperationThatIndependentKeysWouldCurePrintsTheirLinesAndThenOnlyNeedsTheProxy() {
+        Plan strict = Plans.of("{t}:<id>:<rest*> -> {t:<id>}:<rest>");
+        KeyGroup mset = new KeyGroup(
+                KeyGroup.Kind.COMMAND, "MSET", List.of(Key.of("{t}:total"), Key.of("{t}:1:line:2")), 1, "");
+        breakage.accept(mset);
+        assertThat(sightings.findings().get(0).independent())
+                .singleElement()
+                .asString()
+                .startsWith("- \"{t}:<id>:line:<id_2>\"  # May be read or written a moment apart");
+
+        Plan relaxed = new Plan(
+                "job", strict.mapping(), Set.of(), false, Relaxations.of(List.of("{t}:<id>:line:<id_2>"), false));
+        for (boolean proxied : List.of(false, true)) {
+            behindProxies = proxied;
+            judgeBy(relaxed, false);
+            breakage.accept(mset);
+
+            assertThat(sightings.findings()).anyMatch(found -> found.code().equals("needs-proxy"));
+            assertThat(sightings.findings().stream().anyMatch(Finding::stops)).isEqualTo(!proxied);
+        }
+    }
+
+    @Test
+    void anOperationThatDecidesByBothKeysSaysWhyNoPlanCuresIt() {
+        List<KeyUse> uses = Stream.of("{t}:1:a", "{t}:2:a")
+                .map(name -> new KeyUse(Key.of(name), Tie.WATCHED, true))
+                .toList();
+
+        breakage.accept(new KeyGroup(KeyGroup.Kind.TRANSACTION, KeyedOperation.of("WATCH MULTI SET", uses), 1, "web"));
+
+        assertThat(sightings.findings().get(0).examples().get(0)).endsWith("because " + Tie.WATCHED.reason());
+        assertThat(sightings.findings().get(0).independent()).isEmpty();
+    }
+
+    @Test
+    void eachLineToPasteHasItsExample() {
+        "abcdefg".chars().forEach(letter -> use("{t}:1:head", "{t}:" + (char) letter));
+
+        assertThat(sightings.findings().get(0).examples())
+                .hasSize(7)
+                .hasSameSizeAs(sightings.findings().get(0).accept());
     }
 
     private void use(String... keys) {

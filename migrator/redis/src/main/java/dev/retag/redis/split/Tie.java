@@ -14,7 +14,8 @@ public enum Tie {
     NESTED("inside MULTI, each command must stay in one tag"),
     PATTERN("a BY or GET pattern reads its keys on the node that sorts"),
     UNREADABLE("the proxy cannot see what the function or script does with its keys"),
-    UNKNOWN("it was seen by a retag that did not note how the keys are used");
+    UNKNOWN(
+            "it is not known how the keys are used, which for a script takes its text. A proxy that runs it finds that out");
 
     private final String reason;
 
@@ -32,7 +33,7 @@ public enum Tie {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    static Tie parse(String word) {
+    public static Tie parse(String word) {
         return Stream.of(values())
                 .filter(tie -> tie.word().equals(word))
                 .findFirst()

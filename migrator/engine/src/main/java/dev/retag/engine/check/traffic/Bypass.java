@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the clients that use moving keys without going through the job's proxies. No hold would stop them. */
@@ -30,7 +29,6 @@ public final class Bypass {
     private static final Duration WATCH = Duration.ofSeconds(1);
     private static final long MAX_LINES = 100_000;
     private static final int MAX_CLIENTS = 10_000;
-    private static final Pattern PORT = Pattern.compile(":\\d+$");
 
     private final Cluster cluster;
     private final Plan plan;
@@ -121,7 +119,7 @@ public final class Bypass {
                     || byHost.size() >= MAX_CLIENTS) {
                 return;
             }
-            String host = PORT.matcher(caller).replaceFirst("");
+            String host = Connections.hostOf(caller);
             keys.keysOf(line).stream()
                     .filter(key -> plan.mapping().forward(key) != null)
                     .findFirst()

@@ -20,6 +20,12 @@ public final class Connections {
         clients.orElse(List.of()).forEach(client -> name(client.address(), client.name()));
     }
 
+    /** An address without its port. */
+    static String hostOf(String address) {
+        int colon = address.lastIndexOf(':');
+        return colon < 0 || address.startsWith("unix:") ? address : address.substring(0, colon);
+    }
+
     public static boolean isRetag(String name) {
         return name.equals("retag");
     }

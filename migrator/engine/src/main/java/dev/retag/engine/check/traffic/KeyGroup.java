@@ -1,18 +1,20 @@
 package dev.retag.engine.check.traffic;
 
 import dev.retag.client.names.Key;
+import dev.retag.redis.split.KeyUse;
+import dev.retag.redis.split.Tie;
+import dev.retag.redis.traffic.KeyedOperation;
 import java.util.List;
 import java.util.Set;
 
 /**
  * What one observed operation named.
  *
- * @param command such as "MGET", "MULTI HGET LLEN" or "EVALSHA 1b936e3f"; never an argument
- * @param keys distinct, in order of first use, and at least one; a script's include those it never declared
+ * @param operation has at least one key; a script's include those it never declared
  * @param commands how many commands with keys the operation ran
- * @param calls the commands that its scripts called, such as "HSET INCR"
+ * @param client the host that sent it, or empty
  */
-public record KeyGroup(Kind kind, String command, List<Key> keys, int commands, String calls) {
+public record KeyGroup(Kind kind, KeyedOperation operation, int commands, String client) {
     private static final Set<String> SPLIT_BY_PROXY = Set.of("MGET", "DEL", "UNLINK", "EXISTS", "TOUCH");
 
     public enum Kind {
@@ -28,6 +30,34 @@ public record KeyGroup(Kind kind, String command, List<Key> keys, int commands, 
         UNMAPPED,
         /** The one "key" is the pattern of a KEYS or SCAN. */
         PATTERN
+    }
+
+    /** One in which no key is tied. */
+    public KeyGroup(Kind kind, String command, List<Key> keys, int commands, String calls) {
+        this(
+                kind,
+                new KeyedOperation(
+                        command,
+                        KeyedOperation.alone(keys.stream()
+                                .map(key -> new KeyUse(key, Tie.NONE, true))
+                                .toList()),
+                        calls,
+                        "",
+                        false),
+                commands,
+                "");
+    }
+
+    public String command() {
+        return operation.command();
+    }
+
+    public List<Key> keys() {
+        return operation.keys();
+    }
+
+    public String calls() {
+        return operation.calls();
     }
 
     /** Whether the keys were used together, and must therefore share a slot. */

@@ -4,7 +4,15 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.check.traffic.KeyGroup.Kind;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.wire.MonitorLine;
+import dev.retag.redis.CommandSpec;
+import dev.retag.redis.CommandTable;
+import dev.retag.redis.lua.LuaScript;
+import dev.retag.redis.split.KeyUse;
+import dev.retag.redis.split.Splitting;
+import dev.retag.redis.split.Tie;
+import dev.retag.redis.traffic.KeyedOperation;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -12,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +31,14 @@ final class Operations {
     private static final int MAX_NAMED_COMMANDS = 8;
     private static final int LONGEST_FUNCTION_NAME = 64;
 
-    private final Function<MonitorLine, List<Key>> keysOf;
+    private final CommandTable table;
     private final int database;
     private final Connections connections;
     private final Traffic.Ignored ignored;
     private final Consumer<KeyGroup> out;
     private final Map<String, Client> clients = new LinkedHashMap<>();
     private final Set<String> runners = new HashSet<>();
-    private final ScriptTexts texts = new ScriptTexts();
+    private final ScriptTexts texts;
     private @Nullable Operation script;
 
     /** The line that started the script, unless the watch began after it. */
@@ -51,10 +58,14 @@ final class Operations {
         final Kind kind;
         final String name;
         final Set<Key> keys = new LinkedHashSet<>();
+        final Set<KeyedOperation.Operand> operands = new LinkedHashSet<>();
         final Set<Key> undeclared = new LinkedHashSet<>();
         final Set<String> calls = new LinkedHashSet<>();
         int commands;
         boolean movesPayloads;
+        Splitting splitting = Splitting.NEVER;
+        String firstLine = "";
+        boolean hidesKeys;
 
         /** Whether it is a script in which a proxy can map names. */
         boolean mappable = true;
@@ -67,8 +78,12 @@ final class Operations {
             this.name = name;
         }
 
-        void add(String command, List<Key> used) {
-            keys.addAll(used);
+        void add(String command, List<KeyUse> used) {
+            for (KeyUse use : used) {
+                if (keys.add(use.key()) || kind == Kind.COMMAND || commands == 0) {
+                    operands.add(new KeyedOperation.Operand(use, 0));
+                }
+            }
             commands += used.isEmpty() ? 0 : 1;
             movesPayloads |= command.equals("DUMP") || command.equals("RESTORE");
         }
@@ -84,12 +99,13 @@ final class Operations {
     }
 
     Operations(
-            Function<MonitorLine, List<Key>> keysOf,
+            CommandTable table,
             int database,
             Connections connections,
             Traffic.Ignored ignored,
             Consumer<KeyGroup> out) {
-        this.keysOf = keysOf;
+        this.table = table;
+        this.texts = new ScriptTexts(table);
         this.database = database;
         this.connections = connections;
         this.ignored = ignored;
@@ -123,7 +139,7 @@ final class Operations {
         switch (line.command()) {
             case "WATCH" -> watch(line);
             case "MULTI" -> begin(open(line.client()));
-            case "EXEC" -> commit(clients.remove(line.client()));
+            case "EXEC" -> commit(line.client(), clients.remove(line.client()));
             case "UNWATCH" -> clients.computeIfPresent(line.client(), (id, open) -> open.inMulti ? open : null);
             case "DISCARD", "RESET" -> abandon(clients.remove(line.client()));
             case "EVAL", "EVAL_RO" ->
@@ -142,9 +158,13 @@ final class Operations {
         if (script == null) {
             script = new Operation(Kind.SCRIPT, "a script");
         }
-        List<Key> used = keysOf.apply(line);
+        // Only a proxy that runs the script can tell whether a write to an undeclared key could be put off.
+        List<KeyUse> used = tied(Tie.UNKNOWN, table.keysOf(line));
         Operation running = script;
-        used.stream().filter(key -> !running.keys.contains(key)).forEach(running.undeclared::add);
+        used.stream()
+                .map(KeyUse::key)
+                .filter(key -> !running.keys.contains(key))
+                .forEach(running.undeclared::add);
         running.add(line.command(), used);
         running.calls.add(line.command());
         if (!running.proxied) {
@@ -170,7 +190,7 @@ final class Operations {
     private void plain(MonitorLine line) {
         pattern(line);
         Operation command = new Operation(Kind.COMMAND, line.command());
-        command.add(line.command(), keysOf.apply(line));
+        describe(command, line, null);
         if (command.movesPayloads && runners.size() < MAX_OPEN_CLIENTS) {
             runners.add(line.client());
         }
@@ -196,7 +216,7 @@ final class Operations {
     private void watch(MonitorLine line) {
         Set<Key> watched = open(line.client()).watched;
         if (watched.size() < MAX_QUEUED) {
-            watched.addAll(keysOf.apply(line));
+            watched.addAll(table.keysOf(line));
         }
     }
 
@@ -208,13 +228,13 @@ final class Operations {
     /** No EXEC came: the connection closed, and whatever followed was another's that got the same port. */
     private void abandon(@Nullable Client client) {
         if (client != null) {
-            client.queued.forEach(this::emit);
+            client.queued.forEach(queued -> emit("", queued));
             client.queued.clear();
         }
     }
 
     /** Watched keys belong to the transaction: WATCH and EXEC must reach the same node. */
-    private void commit(@Nullable Client client) {
+    private void commit(String id, @Nullable Client client) {
         if (client == null) {
             return;
         }
@@ -226,33 +246,60 @@ final class Operations {
         String opening = client.watched.isEmpty() ? "MULTI " : "WATCH MULTI ";
         Operation whole = new Operation(Kind.TRANSACTION, (opening + String.join(" ", names)).strip());
         whole.keys.addAll(client.watched);
+        whole.operands.addAll(KeyedOperation.alone(tied(Tie.WATCHED, client.watched)));
+        int place = 0;
         for (Operation queued : client.queued) {
+            List<KeyUse> uses =
+                    queued.operands.stream().map(KeyedOperation.Operand::use).toList();
+            whole.operands.addAll(KeyedOperation.inTransaction(uses, queued.splitting, ++place));
+            whole.firstLine = whole.firstLine.isEmpty() ? queued.firstLine : whole.firstLine;
             whole.keys.addAll(queued.keys);
             whole.calls.addAll(queued.calls);
             whole.commands += queued.commands;
             whole.movesPayloads |= queued.movesPayloads;
         }
         client.queued.clear();
-        emit(whole);
+        emit(id, whole);
     }
 
     private void beginScript(MonitorLine line, String shortSha) {
-        beginCall(line, "EVALSHA " + shortSha).mappable = mapped || texts.isMappable(shortSha);
+        ScriptTexts.Text text = texts.find(shortSha);
+        Operation call = beginCall(line, "EVALSHA " + shortSha, text == null ? null : text.script());
+        // One whose text was not shown counts as mappable. A proxy reports it when it gets the text.
+        call.mappable = mapped || text == null || !text.script().escapes();
+        call.hidesKeys = text != null && !text.script().isPlain();
+        call.firstLine = text == null ? "" : text.firstLine();
     }
 
     private Operation beginFunction(MonitorLine line) {
         String name = firstArgument(line).toString();
-        Operation call = beginCall(line, "FCALL " + name.substring(0, Math.min(LONGEST_FUNCTION_NAME, name.length())));
+        Operation call =
+                beginCall(line, "FCALL " + name.substring(0, Math.min(LONGEST_FUNCTION_NAME, name.length())), null);
         call.mappable = false;
         return call;
     }
 
-    private Operation beginCall(MonitorLine line, String name) {
+    private Operation beginCall(MonitorLine line, String name, @Nullable LuaScript text) {
         Operation call = new Operation(Kind.SCRIPT, name);
-        call.add(line.command(), keysOf.apply(line));
+        describe(call, line, text);
         script = call;
         scriptCall = line;
         return call;
+    }
+
+    /** Notes the keys that a command declares, and how it uses them. */
+    private void describe(Operation operation, MonitorLine line, @Nullable LuaScript text) {
+        CommandSpec spec = table.find(line);
+        if (spec == null || spec.name().endsWith("subscribe")) {
+            return;
+        }
+        operation.splitting = Splitting.of(spec, line);
+        boolean unread = operation.splitting == Splitting.SCRIPT && text == null;
+        operation.add(line.command(), unread ? tied(Tie.UNKNOWN, table.keysOf(line)) : KeyUse.of(spec, line, text));
+    }
+
+    private static List<KeyUse> tied(Tie tie, Collection<Key> keys) {
+        return keys.stream().map(key -> new KeyUse(key, tie, true)).toList();
     }
 
     private void endScript() {
@@ -280,23 +327,24 @@ final class Operations {
     private void ran(String id, Operation operation) {
         Client client = clients.get(id);
         if (client == null || !client.inMulti) {
-            emit(operation);
+            emit(id, operation);
             return;
         }
         client.queued.add(operation);
         if (client.queued.size() >= MAX_QUEUED) {
-            commit(client);
+            commit(id, client);
         }
     }
 
-    private void emit(Operation operation) {
+    private void emit(String address, Operation operation) {
         if (!operation.keys.isEmpty() && !operation.isRetags()) {
-            out.accept(new KeyGroup(
-                    operation.kind,
+            KeyedOperation keyed = new KeyedOperation(
                     operation.name,
-                    List.copyOf(operation.keys),
-                    operation.commands,
-                    operation.callsText()));
+                    List.copyOf(operation.operands),
+                    operation.callsText(),
+                    operation.firstLine,
+                    operation.hidesKeys);
+            out.accept(new KeyGroup(operation.kind, keyed, operation.commands, Connections.hostOf(address)));
         }
     }
 

@@ -16,8 +16,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -86,12 +88,18 @@ public final class Traffic {
 
     private TrafficSummary replay(Path file) {
         Operations operations = operations(new Connections(Optional.empty()), () -> {});
+        AtomicReference<@Nullable MonitorLine> first = new AtomicReference<>();
+        AtomicReference<@Nullable MonitorLine> last = new AtomicReference<>();
         MonitorLog.read(file, line -> {
             cluster.stop().check();
+            first.compareAndSet(null, line);
+            last.set(line);
             operations.accept(line);
         });
         operations.end();
-        return new TrafficSummary("the log " + file.getFileName(), commands, "");
+        long millis = Objects.requireNonNull(last.get()).millis()
+                - Objects.requireNonNull(first.get()).millis();
+        return new TrafficSummary("the log " + file.getFileName(), commands, Math.max(0, millis), "");
     }
 
     private List<Integer> busy(List<Integer> slots) {
@@ -127,6 +135,7 @@ public final class Traffic {
             return new TrafficSummary(
                     nodes + spelled(longest) + (cutShort ? ", cut short on a node too busy to follow" : ""),
                     commands,
+                    longest.toMillis(),
                     blind ? "A node closed the MONITOR connection each time before it showed a command." : "");
         }
     }
@@ -165,7 +174,7 @@ public final class Traffic {
     }
 
     private Operations operations(Connections connections, Runnable onEach) {
-        return new Operations(keys()::keysOf, cluster.access().database(), connections, ignored, group -> {
+        return new Operations(keys(), cluster.access().database(), connections, ignored, group -> {
             onEach.run();
             emit(group);
         });

@@ -7,4 +7,9 @@ package dev.retag.engine.check.traffic;
  * @param commands the application's commands with keys
  * @param gap a sentence about what could not be observed, or empty
  */
-public record TrafficSummary(String source, long commands, String gap) {}
+public record TrafficSummary(String source, long commands, long durationMs, String gap) {
+    /** One with no duration. */
+    public TrafficSummary(String source, long commands, String gap) {
+        this(source, commands, 0, gap);
+    }
+}

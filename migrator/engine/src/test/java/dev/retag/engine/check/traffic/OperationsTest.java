@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.retag.client.names.Key;
+import dev.retag.engine.redis.wire.Replies;
+import dev.retag.redis.CommandTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +18,24 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class OperationsTest {
+    private static final CommandTable TABLE = new CommandTable(Replies.of(Stream.of(
+                    "get readonly 1 1",
+                    "set write 1 1",
+                    "dump readonly 1 1",
+                    "unlink write 1 1",
+                    "hgetall readonly 1 1",
+                    "watch fast 1 1",
+                    "rename write 1 2",
+                    "eval movablekeys 0 0",
+                    "evalsha movablekeys 0 0",
+                    "fcall fast 0 0")
+            .map(entry -> entry.split(" ", -1))
+            .map(entry ->
+                    List.of(entry[0], 2, List.of(entry[1]), Integer.valueOf(entry[2]), Integer.valueOf(entry[3]), 1))
+            .toList()));
+
+    private final List<KeyGroup> seen = new ArrayList<>();
+
     @TempDir
     Path dir;
 
@@ -117,6 +137,25 @@ class OperationsTest {
     }
 
     @Test
+    void eachKeySaysWhyItMustStayInTheMainTag() throws IOException {
+        groups(log(
+                "a WATCH k0",
+                "a MULTI",
+                "a SET k1 v",
+                "a RENAME k2 k3",
+                "a EXEC",
+                "a EVAL x=redis.call('GET',KEYS[1]);redis.call('SET',KEYS[2],x) 2 k1 k2",
+                "a EVALSHA 01 2 k1 k2"));
+
+        assertThat(seen)
+                .map(group -> group.operation().uses(key -> key).stream()
+                        .map(use -> use.tie().word())
+                        .toList()
+                        .toString())
+                .containsExactly("[watched, none, nested, nested]", "[reply-used, none]", "[unknown, unknown]");
+    }
+
+    @Test
     void anotherDatabasesTrafficIsIgnored() throws IOException {
         assertThat(groups(log("a GET k1").replace("[0 ", "[1 ") + log("b GET k2")))
                 .containsExactly("GET [k2]");
@@ -148,17 +187,17 @@ class OperationsTest {
                 .collect(Collectors.joining());
     }
 
-    /** Here a key is a command's first argument, unless the command runs a script. */
     private List<String> groups(String log) throws IOException {
         List<String> groups = new ArrayList<>();
         Operations operations = new Operations(
-                line -> line.command().matches("EVAL.*|FCALL|KEYS|SCAN|CLIENT|HELLO")
-                        ? List.of()
-                        : List.of(line.argument(1)),
+                TABLE,
                 0,
                 new Connections(Optional.empty()),
                 new Traffic.Ignored(name -> Connections.isProxyOf("job", name), name -> false, Key.of("own*")::equals),
-                group -> groups.add((group.isUse() ? "" : group.kind() + " ") + group.command() + " " + group.keys()));
+                group -> {
+                    seen.add(group);
+                    groups.add((group.isUse() ? "" : group.kind() + " ") + group.command() + " " + group.keys());
+                });
         MonitorLog.read(Files.writeString(dir.resolve("monitor.log"), log), operations::accept);
         operations.end();
         return groups;
