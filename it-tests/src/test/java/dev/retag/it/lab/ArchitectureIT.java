@@ -45,7 +45,13 @@ class ArchitectureIT {
                 .resideInAPackage("dev.retag.redis..")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("", "java..", "dev.retag.client..", "dev.retag.redis..", "org.jspecify..", "com.grack.nanojson..")
+                .resideInAnyPackage(
+                        "",
+                        "java..",
+                        "dev.retag.client..",
+                        "dev.retag.redis..",
+                        "org.jspecify..",
+                        "com.grack.nanojson..")
                 .check(PRODUCT);
     }
 

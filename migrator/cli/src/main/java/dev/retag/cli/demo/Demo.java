@@ -13,7 +13,7 @@ import dev.retag.engine.Stop;
 import dev.retag.engine.analyze.AnalysisReport;
 import dev.retag.engine.analyze.AnalysisReport.NodeLoad;
 import dev.retag.engine.analyze.Analyzer;
-import dev.retag.engine.analyze.OutputFiles;
+import dev.retag.engine.analyze.draft.OutputFiles;
 import dev.retag.engine.check.DryRun;
 import dev.retag.engine.command.Job;
 import dev.retag.engine.job.JobReport;

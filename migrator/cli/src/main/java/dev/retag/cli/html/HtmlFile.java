@@ -7,7 +7,7 @@ import dev.retag.cli.text.Sheet;
 import dev.retag.client.names.Rule;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.analyze.AnalysisReport;
-import dev.retag.engine.analyze.OutputFiles;
+import dev.retag.engine.analyze.draft.OutputFiles;
 import dev.retag.engine.survey.PlanReport;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -4,6 +4,7 @@ import dev.retag.cli.text.Sheet.Row;
 import dev.retag.engine.analyze.AnalysisReport;
 import dev.retag.engine.analyze.AnalysisReport.TagLoad;
 import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
+import dev.retag.engine.analyze.draft.Suggestion;
 import java.util.List;
 
 /** The tables of an analysis. */
@@ -146,7 +147,7 @@ public record AnalysisSheets(AnalysisReport report) {
 
     /** Empty unless a plan was written. */
     public List<Sheet> suggestedRules() {
-        AnalysisReport.Suggestion suggestion = report.suggestion();
+        Suggestion suggestion = report.suggestion();
         return suggestion == null || !suggestion.written()
                 ? List.of()
                 : List.of(Sheet.of(

@@ -2,7 +2,7 @@ package dev.retag.cli.text;
 
 import dev.retag.engine.Exit;
 import dev.retag.engine.analyze.AnalysisReport;
-import dev.retag.engine.analyze.AnalysisReport.Suggestion;
+import dev.retag.engine.analyze.draft.Suggestion;
 
 /** An analysis for the terminal: the verdict, its causes, the top of each table, and the drafted plan. */
 public final class AnalysisText {

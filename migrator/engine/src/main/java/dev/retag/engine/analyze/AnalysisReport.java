@@ -1,9 +1,9 @@
 package dev.retag.engine.analyze;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.retag.client.names.Rule;
 import dev.retag.engine.Exit;
 import dev.retag.engine.Report;
+import dev.retag.engine.analyze.draft.Suggestion;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -101,21 +101,4 @@ public record AnalysisReport(
     public record TrafficLoad(String source, long commands, List<BusyTag> tags, long undercount) {}
 
     public record BusyTag(String tag, int slot, String node, long commands) {}
-
-    /**
-     * The drafted plan.
-     *
-     * @param written false when there is no plan worth drafting; the file is then left alone
-     * @param summary what the plan does, or why there is none
-     * @param advice the libraries that were recognised, and whether the application needs the proxy or a new prefix
-     * @param warnings what to settle before running it
-     */
-    public record Suggestion(
-            String file,
-            boolean written,
-            String summary,
-            List<String> keep,
-            List<Rule> rules,
-            List<String> advice,
-            List<String> warnings) {}
 }

@@ -5,8 +5,12 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
-import dev.retag.engine.analyze.AnalysisReport.Suggestion;
 import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
+import dev.retag.engine.analyze.draft.DraftFile;
+import dev.retag.engine.analyze.draft.SeenTraffic;
+import dev.retag.engine.analyze.draft.Suggester;
+import dev.retag.engine.analyze.draft.Suggestion;
+import dev.retag.engine.analyze.draft.TagProfile;
 import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.check.traffic.Traffic;
 import dev.retag.engine.check.traffic.TrafficSource;
@@ -45,8 +49,8 @@ import org.jspecify.annotations.Nullable;
 public final class Analyzer {
     public static final int DEFAULT_TOP = 20;
 
-    private static final int MOST_LISTED = 1000;
-    private static final int MOST_WITH_FAMILIES = 20;
+    private static final int MAX_LISTED = 1000;
+    private static final int MAX_WITH_FAMILIES = 20;
 
     /**
      * @param maxSkew the skew above which the report exits 4
@@ -68,14 +72,14 @@ public final class Analyzer {
                 throw RetagException.usage("--max-skew is " + maxSkew
                         + ", but skew is never under 1, which is perfectly" + " even. Try 1.5.");
             }
-            if (top < 1 || top > MOST_LISTED) {
-                throw RetagException.usage("--top is " + top + ". Give a number from 1 to " + MOST_LISTED + ".");
+            if (top < 1 || top > MAX_LISTED) {
+                throw RetagException.usage("--top is " + top + ". Give a number from 1 to " + MAX_LISTED + ".");
             }
             if (sample < 0) {
                 throw RetagException.usage("--sample is " + sample + ". Give a number of keys, such as 100000.");
             }
-            if (tags.size() > MOST_WITH_FAMILIES) {
-                throw RetagException.usage("--tag is given " + tags.size() + " times; the most is " + MOST_WITH_FAMILIES
+            if (tags.size() > MAX_WITH_FAMILIES) {
+                throw RetagException.usage("--tag is given " + tags.size() + " times; the most is " + MAX_WITH_FAMILIES
                         + ". To split many tags, write one rule with a placeholder in the tag, as in {tenant:<t>}.");
             }
             tags = tags.stream()
@@ -146,7 +150,7 @@ public final class Analyzer {
     private Map<Key, TagProfile> profile(long oneIn, Census census, EarlyProfiles early) {
         Map<Key, TagProfile> profiles = new LinkedHashMap<>();
         Map<Key, TagProfile> missing = new HashMap<>();
-        int withFamilies = MOST_WITH_FAMILIES + options.tags().size();
+        int withFamilies = MAX_WITH_FAMILIES + options.tags().size();
         for (Key tag : Stream.concat(options.tags().stream(), census.largestTags(census.top()).stream())
                 .distinct()
                 .toList()) {

@@ -2,6 +2,7 @@ package dev.retag.engine.analyze;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Slots;
+import dev.retag.engine.analyze.draft.TagProfile;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import java.util.HashMap;
@@ -18,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 final class EarlyProfiles {
     private static final int FULLEST_SLOTS = 30;
     private static final int TAGS_A_SLOT = 3;
-    private static final int MOST_TAGS = 60;
+    private static final int MAX_TAGS = 60;
 
     private final Map<Key, TagProfile> profiles = new HashMap<>();
     private final int[] places = new int[Slots.COUNT];
-    private int placesLeft = MOST_TAGS;
+    private int placesLeft = MAX_TAGS;
 
     /** @param keysBySlot empty where the servers will not count; then any slot may be among the fullest */
     EarlyProfiles(List<Key> named, Optional<long[]> keysBySlot) {

@@ -17,7 +17,7 @@ import java.util.Optional;
  * @param moved the new owner of each slot that moved
  */
 record Loads(Map<String, Long> bytes, Map<Integer, String> moved) {
-    private static final int MOST_MOVES = 16;
+    private static final int MAX_MOVES = 16;
 
     /** A slot is worth moving by hand if it holds this much of a fair share. */
     private static final double BIG_SLOT = 0.02;
@@ -56,7 +56,7 @@ record Loads(Map<String, Long> bytes, Map<Integer, String> moved) {
     Reshard reshard(List<SlotLoad> slots, double tolerance) {
         List<Move> moves = new ArrayList<>();
         Loads loads = this;
-        while (loads.skew() > tolerance && moves.size() < MOST_MOVES) {
+        while (loads.skew() > tolerance && moves.size() < MAX_MOVES) {
             Optional<Move> move = loads.bestMove(slots);
             if (move.isEmpty()) {
                 break;

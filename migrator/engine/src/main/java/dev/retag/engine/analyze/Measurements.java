@@ -8,9 +8,11 @@ import dev.retag.engine.analyze.AnalysisReport.BusyTag;
 import dev.retag.engine.analyze.AnalysisReport.FamilyLoad;
 import dev.retag.engine.analyze.AnalysisReport.NodeLoad;
 import dev.retag.engine.analyze.AnalysisReport.SlotLoad;
-import dev.retag.engine.analyze.AnalysisReport.Suggestion;
 import dev.retag.engine.analyze.AnalysisReport.TagLoad;
 import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
+import dev.retag.engine.analyze.draft.Suggestion;
+import dev.retag.engine.analyze.draft.TagProfile;
+import dev.retag.engine.analyze.draft.Tally;
 import dev.retag.engine.check.traffic.TrafficSummary;
 import dev.retag.engine.survey.HeavyHitters;
 import java.util.ArrayList;
@@ -112,7 +114,7 @@ record Measurements(Servers servers, Census census, Map<Key, TagProfile> profile
         List<FamilyLoad> families = profile.families().stream()
                 .filter(family -> family.tally().keys() > 0)
                 .map(family -> new FamilyLoad(
-                        Shapes.display(family.shape(), tag),
+                        family.display(tag),
                         family.tally().keys(),
                         family.tally().bytes(),
                         family.tally().types(),

@@ -12,7 +12,7 @@ import dev.retag.engine.catalogue.Chain;
 import dev.retag.engine.check.layout.Layout;
 import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.LibraryFinder;
-import dev.retag.engine.check.traffic.Connections;
+import dev.retag.engine.check.traffic.ConnectionNames;
 import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.check.traffic.Observations;
 import dev.retag.engine.check.traffic.Traffic;
@@ -146,7 +146,9 @@ public final class ApplicationChecks {
                 return proxy != null && ProxyName.followsCatalogue(proxy) && !registered.contains(proxy);
             };
             Traffic.Ignored ignored = new Traffic.Ignored(
-                    unaware.negate().and(name -> Connections.isProxyOf(plan.job(), name)), unaware, ownScans::contains);
+                    unaware.negate().and(name -> ConnectionNames.isProxyOf(plan.job(), name)),
+                    unaware,
+                    ownScans::contains);
             summary = new Traffic(
                             clusters.source(),
                             ignored,

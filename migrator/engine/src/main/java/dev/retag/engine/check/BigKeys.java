@@ -16,13 +16,13 @@ import java.util.Optional;
 
 /** The keys that move in chunks, and which of them a switch would have to copy whole if they are written meanwhile. */
 final class BigKeys {
-    private static final int MOST_JUDGED = 10_000;
+    private static final int MAX_JUDGED = 10_000;
 
     private final Map<Key, KeyStats> judged = new LinkedHashMap<>();
     private long count;
 
     void add(Key key, KeyStats stats) {
-        if (stats.bytes() > Dump.BIG && count++ < MOST_JUDGED) {
+        if (stats.bytes() > Dump.BIG && count++ < MAX_JUDGED) {
             judged.put(key, stats);
         }
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class ModuleChecks {
     private static final String TIME_SERIES = "TSDB-TYPE";
     private static final int PAGE = 2000;
-    private static final int MOST_CASES = 1000;
+    private static final int MAX_CASES = 1000;
 
     private final Plan plan;
     private final Mapping mapping;
@@ -136,7 +136,7 @@ final class ModuleChecks {
     }
 
     private static void count(Map<String, Case> cases, String wanted, String example) {
-        String name = cases.size() < MOST_CASES || cases.containsKey(wanted) ? wanted : "";
+        String name = cases.size() < MAX_CASES || cases.containsKey(wanted) ? wanted : "";
         cases.merge(
                 name, new Case(name, example, 1), (first, next) -> new Case(name, first.example(), first.count() + 1));
     }

@@ -2,7 +2,7 @@ package dev.retag.engine.check;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.protocol.Sighting;
-import dev.retag.engine.check.traffic.Connections;
+import dev.retag.engine.check.traffic.ConnectionNames;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClientList;
 import dev.retag.engine.redis.wire.Command;
@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 
 /** Finds the clients that listen to a node's key events, other than through the job's proxy. */
 record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> found, Unchecked unchecked) {
-    private static final int MOST_CHANNELS = 1000;
+    private static final int MAX_CHANNELS = 1000;
     private static final Pattern KEYSPACE = Pattern.compile("^__keyspace@\\d+__:");
 
     void check() {
@@ -33,7 +33,7 @@ record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> fo
         List<Key> channels = asked.get(0).items().stream()
                 .map(channel -> Key.of(channel.bytes()))
                 .filter(this::concernsMovingKeys)
-                .limit(MOST_CHANNELS)
+                .limit(MAX_CHANNELS)
                 .toList();
         boolean patterns = asked.get(1).number() > 0;
         if (channels.isEmpty() && !patterns) {
@@ -97,12 +97,12 @@ record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> fo
     /** The server does not say who holds which channel, so the proxies are credited with as many as they can hold. */
     private long subscriptionsOfProxies(Optional<List<ClientList.Client>> clients) {
         return clients.orElse(List.of()).stream()
-                .filter(client -> Connections.isProxyOf(plan.job(), client.name()))
+                .filter(client -> ConnectionNames.isProxyOf(plan.job(), client.name()))
                 .mapToLong(client -> client.number("sub"))
                 .sum();
     }
 
     private boolean hasPatternsOfItsOwn(ClientList.Client client) {
-        return client.number("psub") > 0 && !Connections.isProxyOf(plan.job(), client.name());
+        return client.number("psub") > 0 && !ConnectionNames.isProxyOf(plan.job(), client.name());
     }
 }

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 
 /** The keys that the observed traffic changes in a way that no shadow can follow, each with such a command. */
 final class WholeWrites implements Consumer<KeyGroup> {
-    private static final int MOST_KEYS = 100_000;
+    private static final int MAX_KEYS = 100_000;
 
     /** By the type that they can leave behind. In a script, that is all that ties a call to a key. */
     private static final Map<String, Set<String>> BY_TYPE = Map.of(
@@ -37,7 +37,7 @@ final class WholeWrites implements Consumer<KeyGroup> {
     }
 
     private void note(Key key, String command) {
-        if (commands.size() < MOST_KEYS || commands.containsKey(key)) {
+        if (commands.size() < MAX_KEYS || commands.containsKey(key)) {
             commands.computeIfAbsent(key, unused -> new TreeSet<>()).add(command);
         }
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of the source tags that no rule moves. */
 public record StayingKeys(ClusterPair clusters, Plan plan, Pacer pacer) {
-    private static final long MOST_BYTES = 4 << 20;
+    private static final long MAX_BYTES = 4 << 20;
     private static final int BYTES_BESIDE_A_NAME = 48;
 
     /** Lists them now. Null if they are too many to hold. */
@@ -26,11 +26,11 @@ public record StayingKeys(ClusterPair clusters, Plan plan, Pacer pacer) {
                     long[] bytes = {0};
                     scan(key -> {
                         bytes[0] += key.length() + BYTES_BESIDE_A_NAME;
-                        if (bytes[0] <= MOST_BYTES) {
+                        if (bytes[0] <= MAX_BYTES) {
                             keys.add(key);
                         }
                     });
-                    return bytes[0] <= MOST_BYTES ? Optional.of(keys) : Optional.<List<Key>>empty();
+                    return bytes[0] <= MAX_BYTES ? Optional.of(keys) : Optional.<List<Key>>empty();
                 })
                 .orElse(null);
     }

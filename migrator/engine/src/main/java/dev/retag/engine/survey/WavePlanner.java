@@ -36,7 +36,7 @@ public final class WavePlanner {
     public record Schedule(SlotSet firstWave, List<Long> peaks, List<Shortage> shortages) {}
 
     private static final int TRIED_ONE_BY_ONE = 16;
-    private static final int MOST_TRIED = 4096;
+    private static final int MAX_TRIED = 4096;
 
     private final List<Host> hosts;
     private final long[] keys;
@@ -127,7 +127,7 @@ public final class WavePlanner {
         int enough = 1;
         int tooFew = 0;
         while (!fits(enough)) {
-            if (enough >= MOST_TRIED) {
+            if (enough >= MAX_TRIED) {
                 return 0;
             }
             tooFew = enough;

@@ -16,7 +16,7 @@ final class Flows {
     private static final String WAITING = ":dependencies";
     private static final String FINISHED = ":processed";
     private static final int PARENTS_OF_A_QUEUE = 500;
-    private static final int MOST_PARENTS = 20_000;
+    private static final int MAX_PARENTS = 20_000;
     private static final int BATCH = 100;
     private static final int CHILDREN = 50;
 
@@ -24,7 +24,7 @@ final class Flows {
     private final Map<String, Integer> byQueue = new HashMap<>();
 
     void offer(String name) {
-        if ((name.endsWith(WAITING) || name.endsWith(FINISHED)) && lists.size() < MOST_PARENTS) {
+        if ((name.endsWith(WAITING) || name.endsWith(FINISHED)) && lists.size() < MAX_PARENTS) {
             String queue = name.substring(0, name.lastIndexOf(':', name.lastIndexOf(':') - 1) + 1);
             if (byQueue.merge(queue, 1, Integer::sum) <= PARENTS_OF_A_QUEUE) {
                 lists.add(name);

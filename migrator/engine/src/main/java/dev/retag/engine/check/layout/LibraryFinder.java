@@ -22,9 +22,9 @@ import java.util.stream.Stream;
 /** Recognises libraries: by names as a scan lists them, then by the types of a few keys. Its memory is bounded. */
 public final class LibraryFinder {
     /** Units whose names differ only in their numbers meet the same rules, so a few of them are enough. */
-    private static final int MOST_ALIKE = 100;
+    private static final int MAX_ALIKE = 100;
 
-    private static final int MOST_CANDIDATES = 20_000;
+    private static final int MAX_CANDIDATES = 20_000;
     private static final int LONGEST_NAME = 1024;
     private static final int BATCH = 100;
 
@@ -79,8 +79,8 @@ public final class LibraryFinder {
         String unit = candidate.match.unit();
         Place place = new Place(layout, unit);
         if (candidates.replace(place, candidate) == null
-                && perLayout.getOrDefault(layout, 0) < MOST_CANDIDATES
-                && alike.merge(new Place(layout, Libraries.shapeOf(unit)), 1, Integer::sum) <= MOST_ALIKE) {
+                && perLayout.getOrDefault(layout, 0) < MAX_CANDIDATES
+                && alike.merge(new Place(layout, Libraries.shapeOf(unit)), 1, Integer::sum) <= MAX_ALIKE) {
             perLayout.merge(layout, 1, Integer::sum);
             if (Unit.key(unit).tag() != null && layout.units.matcher(unit).matches()) {
                 candidates.put(place, candidate);
@@ -101,7 +101,7 @@ public final class LibraryFinder {
         }
         List<Unit> standIns = units.values().stream()
                 .filter(unit ->
-                        alike.getOrDefault(new Place(unit.layout(), Libraries.shapeOf(unit.name())), 0) > MOST_ALIKE)
+                        alike.getOrDefault(new Place(unit.layout(), Libraries.shapeOf(unit.name())), 0) > MAX_ALIKE)
                 .toList();
         Libraries known = new Libraries(units, standIns, List.of());
         return new Libraries(units, standIns, flows.read(cluster, known));

@@ -73,7 +73,7 @@ public final class Bypass {
     private boolean canTellConnectionsApart(Node node) {
         boolean named = ClientList.of(cluster.on(node), "normal").stream()
                 .flatMap(List::stream)
-                .anyMatch(client -> Connections.isRetag(client.name()));
+                .anyMatch(client -> ConnectionNames.isRetag(client.name()));
         if (!named) {
             cannotLook("CLIENT LIST or CLIENT SETNAME is not allowed");
         }
@@ -85,13 +85,13 @@ public final class Bypass {
     }
 
     private boolean isOurs(String name) {
-        return Connections.isRetag(name) || Connections.isProxyOf(plan.job(), name);
+        return ConnectionNames.isRetag(name) || ConnectionNames.isProxyOf(plan.job(), name);
     }
 
     private final class Watch implements MonitorWindow.Reader {
-        private final Connections named = new Connections(Optional.empty());
+        private final ConnectionNames named = new ConnectionNames(Optional.empty());
         private final CommandTable keys;
-        private final Connections listed;
+        private final ConnectionNames listed;
         private final long listedAtMs;
         private String caller = "";
 
@@ -101,7 +101,7 @@ public final class Bypass {
          */
         Watch(Node node, CommandTable keys) {
             this.keys = keys;
-            this.listed = new Connections(ClientList.of(cluster.on(node), "normal"));
+            this.listed = new ConnectionNames(ClientList.of(cluster.on(node), "normal"));
             List<Reply> time = cluster.on(node).call(Command.of("TIME")).items();
             this.listedAtMs = time.get(0).number() * 1000 + time.get(1).number() / 1000;
         }
@@ -119,7 +119,7 @@ public final class Bypass {
                     || byHost.size() >= MAX_CLIENTS) {
                 return;
             }
-            String host = Connections.hostOf(caller);
+            String host = ConnectionNames.hostOf(caller);
             keys.keysOf(line).stream()
                     .filter(key -> plan.mapping().forward(key) != null)
                     .findFirst()

@@ -104,7 +104,7 @@ public final class Observations implements Consumer<KeyGroup> {
                 .allMatch(clients -> clients.isPresent()
                         && clients.get().stream()
                                 .map(ClientList.Client::name)
-                                .allMatch(name -> Connections.isRetag(name) || ProxyName.owner("", name) != null)));
+                                .allMatch(name -> ConnectionNames.isRetag(name) || ProxyName.owner("", name) != null)));
     }
 
     /** Counts an operation that MONITOR shows. */

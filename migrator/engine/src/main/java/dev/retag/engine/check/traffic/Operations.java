@@ -33,7 +33,7 @@ final class Operations {
 
     private final CommandTable table;
     private final int database;
-    private final Connections connections;
+    private final ConnectionNames connections;
     private final Traffic.Ignored ignored;
     private final Consumer<KeyGroup> out;
     private final Map<String, Client> clients = new LinkedHashMap<>();
@@ -101,7 +101,7 @@ final class Operations {
     Operations(
             CommandTable table,
             int database,
-            Connections connections,
+            ConnectionNames connections,
             Traffic.Ignored ignored,
             Consumer<KeyGroup> out) {
         this.table = table;
@@ -124,7 +124,7 @@ final class Operations {
         }
         String connection = connections.nameOf(line.client());
         mapped = ignored.mapped().test(connection);
-        if (line.database() != database || Connections.isRetag(connection)) {
+        if (line.database() != database || ConnectionNames.isRetag(connection)) {
             scriptCall = line;
             return;
         }
@@ -344,7 +344,7 @@ final class Operations {
                     operation.callsText(),
                     operation.firstLine,
                     operation.hidesKeys);
-            out.accept(new KeyGroup(operation.kind, keyed, operation.commands, Connections.hostOf(address)));
+            out.accept(new KeyGroup(operation.kind, keyed, operation.commands, ConnectionNames.hostOf(address)));
         }
     }
 

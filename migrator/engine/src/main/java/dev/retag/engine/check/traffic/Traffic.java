@@ -87,7 +87,7 @@ public final class Traffic {
     }
 
     private TrafficSummary replay(Path file) {
-        Operations operations = operations(new Connections(Optional.empty()), () -> {});
+        Operations operations = operations(new ConnectionNames(Optional.empty()), () -> {});
         AtomicReference<@Nullable MonitorLine> first = new AtomicReference<>();
         AtomicReference<@Nullable MonitorLine> last = new AtomicReference<>();
         MonitorLog.read(file, line -> {
@@ -146,8 +146,8 @@ public final class Traffic {
 
     private MonitorWindow.Reader reader(Node node, long maxLines) {
         AtomicBoolean sawApplication = new AtomicBoolean(maxLines == Long.MAX_VALUE);
-        Operations operations =
-                operations(new Connections(ClientList.of(cluster.on(node), "normal")), () -> sawApplication.set(true));
+        Operations operations = operations(
+                new ConnectionNames(ClientList.of(cluster.on(node), "normal")), () -> sawApplication.set(true));
         return new MonitorWindow.Reader() {
             @Override
             public void accept(MonitorLine line) {
@@ -173,7 +173,7 @@ public final class Traffic {
         return keys;
     }
 
-    private Operations operations(Connections connections, Runnable onEach) {
+    private Operations operations(ConnectionNames connections, Runnable onEach) {
         return new Operations(keys(), cluster.access().database(), connections, ignored, group -> {
             onEach.run();
             emit(group);

@@ -18,12 +18,12 @@ final class Decompressor {
     /** How far into an element a frame may start: room for a cache's flags or a serializer's envelope. */
     static final int FURTHEST_START = 1024;
 
-    static final int MOST_OUTPUT = 16 << 20;
+    static final int MAX_OUTPUT = 16 << 20;
 
     /** Just above the best that deflate can do. */
-    private static final int MOST_GROWTH = 1100;
+    private static final int MAX_GROWTH = 1100;
 
-    private static final int MOST_FRAMES = 8;
+    private static final int MAX_FRAMES = 8;
     private static final int SHORTEST_FRAME = 8;
 
     private enum Format {
@@ -38,7 +38,7 @@ final class Decompressor {
     private int allowance;
 
     Decompressor(int elementLength) {
-        allowance = (int) Math.min(MOST_OUTPUT, (long) elementLength * MOST_GROWTH);
+        allowance = (int) Math.min(MAX_OUTPUT, (long) elementLength * MAX_GROWTH);
     }
 
     /** Where the next bytes that look like the start of a frame are, or -1. */
@@ -73,7 +73,7 @@ final class Decompressor {
     }
 
     boolean isSpent() {
-        return allowance == 0 || frames == MOST_FRAMES;
+        return allowance == 0 || frames == MAX_FRAMES;
     }
 
     /** As much of the frame's contents as can be read and the allowance covers. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Recognises data that would be broken by a name of another length, though it may look like text. */
 final class Framing {
-    private static final int MOST_DIGITS = 8;
+    private static final int MAX_DIGITS = 8;
 
     /** A bencoded list or dictionary, whose strings run into what follows them. */
     private static final Pattern BENCODE = Pattern.compile("[ld]{1,8}\\d{1,8}:");
@@ -66,7 +66,7 @@ final class Framing {
                 while (at < span.from() && text.charAt(at) >= '0' && text.charAt(at) <= '9') {
                     at++;
                 }
-                if (at > digits && at - digits <= MOST_DIGITS && counts(text, digits, at, span)) {
+                if (at > digits && at - digits <= MAX_DIGITS && counts(text, digits, at, span)) {
                     return span;
                 }
                 at++;

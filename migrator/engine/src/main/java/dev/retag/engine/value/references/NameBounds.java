@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * element is refused.
  */
 final class NameBounds {
-    private static final int MOST_SHORTER = 4;
-    private static final int MOST_LONGER = 4;
+    private static final int MAX_SHORTER = 4;
+    private static final int MAX_LONGER = 4;
 
     /**
      * @param replacement equal to the text itself for a name that stays
@@ -114,7 +114,7 @@ final class NameBounds {
         if (nextStart < wordEnd && !Anchors.isAlphanumeric(text.charAt(nextStart - 1))) {
             consider(nextStart - 1, true); // two names, joined by a colon or a slash
         }
-        int tries = wordEnd == enclosed && !noWord ? 0 : MOST_SHORTER;
+        int tries = wordEnd == enclosed && !noWord ? 0 : MAX_SHORTER;
         for (int end = start + anchors.shortest(); end < usual && tries > 0; end++) {
             if (Anchors.isPunctuation(text.charAt(end)) && text.charAt(end) != '}') {
                 consider(end, noWord);
@@ -126,7 +126,7 @@ final class NameBounds {
             consider(enclosed, nextStart >= enclosed || noWord);
         }
         int limit = Math.min(nextStart, start + LONGEST_NAME);
-        for (int end = wordEnd, longer = 0; end + 1 < limit && longer < MOST_LONGER; longer++) {
+        for (int end = wordEnd, longer = 0; end + 1 < limit && longer < MAX_LONGER; longer++) {
             end = anchors.wordEnd(text, end + 1);
             if (end <= limit) {
                 consider(end, false);

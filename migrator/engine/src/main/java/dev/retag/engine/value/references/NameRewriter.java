@@ -84,7 +84,7 @@ public final class NameRewriter {
             if (!Framing.isText(element)) {
                 return inBinary(element, text, exists);
             }
-            List<Span> spans = spans(text, References.MOST_ESCAPE_LAYERS, exists);
+            List<Span> spans = spans(text, References.MAX_ESCAPE_LAYERS, exists);
             // The search is more suspicious than the rewriter: what it still finds was not understood.
             if (spans.size() != 1 || spans.get(0).to() - spans.get(0).from() < text.length()) {
                 refuseIfFound(spans.isEmpty() ? element : splice(text, spans, true), Obstacle.UNCLEAR, exists);

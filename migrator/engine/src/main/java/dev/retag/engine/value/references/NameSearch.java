@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class NameSearch {
     public static final int LONGEST_NAME = 1024;
 
-    private static final int MOST_SHORTER_TRIES = 4;
+    private static final int MAX_SHORTER_TRIES = 4;
     private static final int CONTEXT = 16;
 
     private final Renaming renaming;
@@ -115,7 +115,7 @@ public final class NameSearch {
 
     /** The word up to something that seldom stands in a name, as in {@code name/3}, {@code name.} or binary data. */
     private @Nullable Key shorter(String text, int start, int wordEnd, boolean binary) {
-        int tries = MOST_SHORTER_TRIES;
+        int tries = MAX_SHORTER_TRIES;
         for (int end = start + shortest; end < wordEnd && tries > 0; end++) {
             char next = text.charAt(end);
             if (Anchors.isPunctuation(next) || (next >= 0x80 && binary)) {

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class References {
     /** JSON in a JSON string in a JSON string. */
-    static final int MOST_ESCAPE_LAYERS = 3;
+    static final int MAX_ESCAPE_LAYERS = 3;
 
-    private static final int MOST_COMPRESSION_LAYERS = 2;
+    private static final int MAX_COMPRESSION_LAYERS = 2;
 
     private final Anchors anchors;
     private final NameSearch names;
@@ -86,7 +86,7 @@ public final class References {
     private @Nullable Key find(byte[] element, Predicate<Key> counts) {
         return element.length < anchors.shortest()
                 ? null
-                : find(element, MOST_COMPRESSION_LAYERS, new Decompressor(element.length), counts);
+                : find(element, MAX_COMPRESSION_LAYERS, new Decompressor(element.length), counts);
     }
 
     private @Nullable Key find(byte[] bytes, int layers, Decompressor decompressor, Predicate<Key> counts) {
@@ -101,7 +101,7 @@ public final class References {
                 return found; // the scraps of names that compression leaves readable would only mislead
             }
         }
-        return inText(new String(bytes, ISO_8859_1), MOST_ESCAPE_LAYERS, counts);
+        return inText(new String(bytes, ISO_8859_1), MAX_ESCAPE_LAYERS, counts);
     }
 
     /** The text has one char for each byte, which lets the JVM's vectorised string search do the scanning. */

@@ -192,8 +192,9 @@ class OperationsTest {
         Operations operations = new Operations(
                 TABLE,
                 0,
-                new Connections(Optional.empty()),
-                new Traffic.Ignored(name -> Connections.isProxyOf("job", name), name -> false, Key.of("own*")::equals),
+                new ConnectionNames(Optional.empty()),
+                new Traffic.Ignored(
+                        name -> ConnectionNames.isProxyOf("job", name), name -> false, Key.of("own*")::equals),
                 group -> {
                     seen.add(group);
                     groups.add((group.isUse() ? "" : group.kind() + " ") + group.command() + " " + group.keys());

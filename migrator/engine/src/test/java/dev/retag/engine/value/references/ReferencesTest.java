@@ -166,11 +166,11 @@ class ReferencesTest {
 
     @Test
     void aBombIsOpenedOnlyAsFarAsTheAllowance() throws IOException {
-        byte[] bomb = new byte[Decompressor.MOST_OUTPUT + 1000];
+        byte[] bomb = new byte[Decompressor.MAX_OUTPUT + 1000];
         byte[] name = utf8(NAME);
         System.arraycopy(name, 0, bomb, bomb.length - name.length, name.length);
         assertThat(REFERENCES.find(gzip(bomb))).isNull();
-        System.arraycopy(name, 0, bomb, Decompressor.MOST_OUTPUT - 100, name.length);
+        System.arraycopy(name, 0, bomb, Decompressor.MAX_OUTPUT - 100, name.length);
         assertThat(REFERENCES.find(gzip(bomb))).isEqualTo(Key.of(NAME));
     }
 

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.Rule;
@@ -17,7 +17,7 @@ import java.util.function.Function;
 record Draft(
         String job, List<Commented<String>> keep, List<Commented<Rule>> rules, List<String> advice, boolean rewrites) {
     /** The most rules, and the most {@code keep} patterns; well under what a plan file may hold. */
-    static final int MOST_PATTERNS = 500;
+    static final int MAX_PATTERNS = 500;
 
     private static final int COMMENT_WIDTH = 100;
 
@@ -25,11 +25,11 @@ record Draft(
         return new Draft(
                 job,
                 splits.stream()
-                        .flatMap(split -> split.keep().stream().limit(MOST_PATTERNS / splits.size()))
+                        .flatMap(split -> split.keep().stream().limit(MAX_PATTERNS / splits.size()))
                         .toList(),
                 splits.stream()
                         .flatMap(split -> split.rules(true).stream())
-                        .limit(2 * MOST_PATTERNS)
+                        .limit(2 * MAX_PATTERNS)
                         .toList(),
                 splits.stream().flatMap(split -> split.advice().stream()).toList(),
                 splits.stream().anyMatch(split -> split.libraries().storesNames()));

@@ -9,13 +9,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The names of one node's connections, by which retag's own and a proxy's are told from the application's. */
-public final class Connections {
-    private static final int MOST_NAMES = 50_000;
+public final class ConnectionNames {
+    private static final int MAX_NAMES = 50_000;
 
     private final Map<String, String> names = new HashMap<>();
     private final boolean listed;
 
-    Connections(Optional<List<ClientList.Client>> clients) {
+    ConnectionNames(Optional<List<ClientList.Client>> clients) {
         listed = clients.isPresent();
         clients.orElse(List.of()).forEach(client -> name(client.address(), client.name()));
     }
@@ -57,7 +57,7 @@ public final class Connections {
     }
 
     private void name(String address, String name) {
-        if (name.startsWith("retag") && names.size() < MOST_NAMES) {
+        if (name.startsWith("retag") && names.size() < MAX_NAMES) {
             names.put(address, name);
         } else {
             names.remove(address);

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -10,12 +10,12 @@ import java.util.HexFormat;
 import java.util.zip.CRC32;
 
 /** The file that a draft goes to. Its last line holds a checksum, by which an untouched draft is known. */
-record DraftFile(Path path) {
+public record DraftFile(Path path) {
     private static final String SEAL = "\n# A later draft replaces this file only if it is unedited. Checksum (v1): ";
     private static final long LARGEST_DRAFT = 16 << 20;
 
     /** Refuses a file that cannot be written, or that holds anything but an untouched draft. */
-    void checkReplaceable() {
+    public void checkReplaceable() {
         OutputFiles.checkWritable(path, "--suggest");
         if (holdsText() && !isUntouched()) {
             throw RetagException.usage(path + " exists, and is not an unedited draft of retag's, so it is left as it"

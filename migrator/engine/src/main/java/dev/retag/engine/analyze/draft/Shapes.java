@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

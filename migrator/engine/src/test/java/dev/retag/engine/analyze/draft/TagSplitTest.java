@@ -1,6 +1,6 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
-import static dev.retag.engine.analyze.Keyspace.word;
+import static dev.retag.engine.analyze.draft.Keyspace.word;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.names.Key;

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.cluster.KeyStats;
@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * stays counted in exactly one family.
  */
 final class FamilyTree {
-    private static final int MOST_BRANCHES = 2000;
-    private static final int MOST_WORDS_WHILE_READING = 256;
-    private static final int MOST_WORDS = 48;
+    private static final int MAX_BRANCHES = 2000;
+    private static final int MAX_WORDS_WHILE_READING = 256;
+    private static final int MAX_WORDS = 48;
     private static final int LONGEST_EXAMPLE = 512;
 
     /** A word with this many times the keys of the median word beside it is a family's name among ids. */
@@ -107,7 +107,7 @@ final class FamilyTree {
 
     /** Makes the merges that had to wait until all keys were seen. */
     void settle() {
-        generalize(root, MOST_WORDS, true);
+        generalize(root, MAX_WORDS, true);
         branches = root.size();
     }
 
@@ -123,12 +123,12 @@ final class FamilyTree {
     }
 
     private Branch grow(Key key) {
-        if (branches > MOST_BRANCHES) {
+        if (branches > MAX_BRANCHES) {
             shrink();
         }
         Branch branch = root;
         for (Segment segment : Segment.of(key)) {
-            if (!branch.open && branch.next.size() > MOST_WORDS_WHILE_READING) {
+            if (!branch.open && branch.next.size() > MAX_WORDS_WHILE_READING) {
                 mergeWords(branch, true);
             }
             Branch literal = branch.next.get(segment);
@@ -154,10 +154,10 @@ final class FamilyTree {
 
     /** Merges ever more eagerly until half of the room is free. */
     private void shrink() {
-        for (int words = MOST_WORDS; words > 0 && root.size() > MOST_BRANCHES / 2; words /= 2) {
+        for (int words = MAX_WORDS; words > 0 && root.size() > MAX_BRANCHES / 2; words /= 2) {
             generalize(root, words, words > STANDS_OUT);
         }
-        for (int depth = 16; root.size() > MOST_BRANCHES / 2; depth--) {
+        for (int depth = 16; root.size() > MAX_BRANCHES / 2; depth--) {
             truncate(root, depth);
         }
         branches = root.size();

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyPattern;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 /** The part of a tag's draft that covers the keys of recognised libraries, which decide what may be split. */
 final class LibrarySplit {
     private static final String REST = "<rest*>";
-    private static final int MOST_NAMED = 5;
+    private static final int MAX_NAMED = 5;
 
     private final Key tag;
     private final Libraries libraries;
@@ -325,13 +325,13 @@ final class LibrarySplit {
         if (!queues.isEmpty()) {
             Mapping mapping = Mapping.of(List.of(), Commented.items(queueRules()));
             String tags = queues.stream()
-                    .limit(MOST_NAMED)
+                    .limit(MAX_NAMED)
                     .map(queue -> "{"
                             + Objects.requireNonNull(mapping.forward(queue.key()))
                                     .tag() + "} for " + queue.key())
                     .collect(Collectors.joining(", "));
             advice.add(libraryNames(queues) + " needs only a new prefix for each queue, with the same queue names. In"
-                    + " place of " + old + ", write " + tags + (queues.size() > MOST_NAMED ? ", and so on" : "")
+                    + " place of " + old + ", write " + tags + (queues.size() > MAX_NAMED ? ", and so on" : "")
                     + ". Restart workers and producers with it at the cutover, or leave them unchanged behind retag"
                     + " proxy.");
         }
@@ -352,7 +352,7 @@ final class LibrarySplit {
                         + unit.layout().reason() + "."));
         units.values().stream()
                 .filter(this::stays)
-                .limit(MOST_NAMED)
+                .limit(MAX_NAMED)
                 .forEach(unit -> advice.add(unit + " stays as it is: " + reasonOf(unit) + "."));
         return advice;
     }

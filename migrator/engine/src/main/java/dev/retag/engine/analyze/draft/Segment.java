@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyShape;
@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Segment(boolean beforeTag, String separator, String word) {
     private static final String SEPARATORS = ":/.|_-#";
-    private static final int MOST_SEGMENTS = 12;
+    private static final int MAX_SEGMENTS = 12;
     private static final int LONGEST_WORD = 64;
-    private static final int MOST_IDS_IN_A_WORD = 4;
+    private static final int MAX_IDS_IN_A_WORD = 4;
     private static final String ID = String.valueOf(Shapes.ID);
     private static final String REST = String.valueOf(Shapes.REST);
 
@@ -44,8 +44,8 @@ record Segment(boolean beforeTag, String separator, String word) {
         for (int at = 0, count = 1; at < side.length(); count++) {
             int start = side.charAt(at) == separator ? at + 1 : at;
             int next = side.indexOf(separator, start);
-            int end = next < 0 || count > MOST_SEGMENTS ? side.length() : next;
-            String word = count > MOST_SEGMENTS ? REST : side.substring(start, end);
+            int end = next < 0 || count > MAX_SEGMENTS ? side.length() : next;
+            String word = count > MAX_SEGMENTS ? REST : side.substring(start, end);
             segments.add(new Segment(
                     beforeTag,
                     start == at ? "" : separator == ':' ? ":" : side.substring(at, start),
@@ -79,7 +79,7 @@ record Segment(boolean beforeTag, String separator, String word) {
         }
         shape.append(word, at, word.length());
         boolean onlyIds = !ids.isEmpty() && shape.chars().noneMatch(c -> c == ':' || isAlphanumeric((char) c));
-        return onlyIds || shape.length() > LONGEST_WORD || ids.size() > MOST_IDS_IN_A_WORD
+        return onlyIds || shape.length() > LONGEST_WORD || ids.size() > MAX_IDS_IN_A_WORD
                 ? asId()
                 : new Read(new Segment(beforeTag, separator, shape.toString()), ids);
     }

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -1,10 +1,10 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Slots;
 import java.util.Arrays;
 
 /** How evenly one id of a name divides the keys that carry it: their number in each of a few hash buckets. */
-final class Spread {
+public final class Spread {
     /** With fewer keys than this, a lopsided split is chance, and too small to matter. */
     private static final int ENOUGH_KEYS = 200;
 

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
@@ -16,8 +16,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The closer look at one tag: its totals, its families, and which of its keys the application uses together. */
-final class TagProfile {
-    private static final int MOST_KEPT_BYTES = 512 << 10;
+public final class TagProfile {
+    private static final int MAX_KEPT_BYTES = 512 << 10;
     private static final int KEY_OVERHEAD = 64;
 
     /** The keys of one operation. */
@@ -41,12 +41,12 @@ final class TagProfile {
     private Libraries libraries = Libraries.NONE;
     private long keptBytes;
 
-    TagProfile(Key tag, boolean withFamilies) {
+    public TagProfile(Key tag, boolean withFamilies) {
         this.tag = tag;
         this.withFamilies = withFamilies;
     }
 
-    void add(Key key, @Nullable KeyStats stats) {
+    public void add(Key key, @Nullable KeyStats stats) {
         tally.add(stats);
         if (withFamilies) {
             tree.add(key, stats);
@@ -55,7 +55,7 @@ final class TagProfile {
     }
 
     /** Called after the last stored key, so that traffic is read by the families that those keys gave. */
-    void settle() {
+    public void settle() {
         tree.settle();
     }
 
@@ -68,12 +68,12 @@ final class TagProfile {
         return libraries;
     }
 
-    boolean hasFamilies() {
+    public boolean hasFamilies() {
         return withFamilies;
     }
 
     /** Remembers one example of each way in which keys are used together. */
-    void observe(String command, List<Key> keys) {
+    public void observe(String command, List<Key> keys) {
         if (!withFamilies || forgotUses()) {
             return;
         }
@@ -118,22 +118,22 @@ final class TagProfile {
 
     /** Whether there were more ways of use than could be kept. */
     boolean forgotUses() {
-        return keptBytes > MOST_KEPT_BYTES;
+        return keptBytes > MAX_KEPT_BYTES;
     }
 
     List<Use> uses() {
         return List.copyOf(uses.values());
     }
 
-    List<Family> families() {
+    public List<Family> families() {
         return tree.families();
     }
 
-    Key tag() {
+    public Key tag() {
         return tag;
     }
 
-    Tally tally() {
+    public Tally tally() {
         return tally;
     }
 }

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyShape;
@@ -8,18 +8,18 @@ import java.util.List;
 import java.util.Map;
 
 /** One example of each kind of operation that an analysis saw, to try a draft against. Its size is bounded. */
-final class SeenTraffic {
-    private static final int MOST_KINDS = 5000;
-    private static final int MOST_KEYS = 32;
+public final class SeenTraffic {
+    private static final int MAX_KINDS = 5000;
+    private static final int MAX_KEYS = 32;
     private static final int LONGEST_KIND = 4096;
 
     private final Map<String, KeyGroup> kinds = new LinkedHashMap<>();
 
-    void add(KeyGroup group) {
-        if (kinds.size() == MOST_KINDS || (group.isUse() && group.keys().size() < 2)) {
+    public void add(KeyGroup group) {
+        if (kinds.size() == MAX_KINDS || (group.isUse() && group.keys().size() < 2)) {
             return;
         }
-        List<Key> keys = group.keys().stream().limit(MOST_KEYS).toList();
+        List<Key> keys = group.keys().stream().limit(MAX_KEYS).toList();
         String kind =
                 group.kind() + group.command() + keys.stream().map(KeyShape::of).toList();
         if (kind.length() <= LONGEST_KIND) {
@@ -27,7 +27,7 @@ final class SeenTraffic {
         }
     }
 
-    List<KeyGroup> groups() {
+    public List<KeyGroup> groups() {
         return List.copyOf(kinds.values());
     }
 }

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import dev.retag.engine.redis.cluster.KeyStats;
 import java.util.List;
@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Totals over a set of keys. Every key is counted; the rest is scaled up from the keys that were measured. */
-final class Tally {
+public final class Tally {
     private final Map<String, Long> types = new TreeMap<>();
     private long keys;
     private long measured;
@@ -15,7 +15,7 @@ final class Tally {
     private long expiring;
 
     /** Counts one key, whose {@code stats} are null if it is not in the sample. */
-    void add(@Nullable KeyStats stats) {
+    public void add(@Nullable KeyStats stats) {
         keys++;
         if (stats != null) {
             measured++;
@@ -33,7 +33,7 @@ final class Tally {
         other.types.forEach((type, count) -> types.merge(type, count, Long::sum));
     }
 
-    long keys() {
+    public long keys() {
         return keys;
     }
 
@@ -41,16 +41,16 @@ final class Tally {
         return measured;
     }
 
-    long bytes() {
+    public long bytes() {
         return measured == 0 ? 0 : Math.round(measuredBytes * ((double) keys / measured));
     }
 
-    double neverExpires() {
+    public double neverExpires() {
         return measured == 0 ? 0 : (double) (measured - expiring) / measured;
     }
 
     /** The most common first. */
-    List<String> types() {
+    public List<String> types() {
         return types.entrySet().stream()
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
                 .map(Map.Entry::getKey)

@@ -1,9 +1,8 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Words;
-import dev.retag.engine.analyze.AnalysisReport.Suggestion;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.plan.FindingCode;
@@ -19,21 +18,21 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Drafts a plan, tries it against the observed traffic, and writes it. */
-record Suggester(Cluster cluster, DraftFile file) {
+public record Suggester(Cluster cluster, DraftFile file) {
     private static final int LONGEST_JOB_STEM = 48;
 
-    Suggestion none(String why) {
+    public Suggestion none(String why) {
         return new Suggestion(file.path().toString(), false, why, List.of(), List.of(), List.of(), List.of());
     }
 
     /** @param sawTraffic whether any of the application's commands were seen */
-    Suggestion suggest(List<TagProfile> tags, List<KeyGroup> traffic, boolean sawTraffic) {
+    public Suggestion suggest(List<TagProfile> tags, List<KeyGroup> traffic, boolean sawTraffic) {
         List<TagSplit> splits = new ArrayList<>();
         List<TagProfile> split = new ArrayList<>();
         List<String> warnings = new ArrayList<>();
         for (TagProfile tag : tags) {
             tag.recognizeLibraries(cluster);
-            TagSplit attempt = TagSplit.of(tag, Draft.MOST_PATTERNS / tags.size());
+            TagSplit attempt = TagSplit.of(tag, Draft.MAX_PATTERNS / tags.size());
             Optional<String> obstacle = obstacle(tag, attempt);
             obstacle.ifPresent(warnings::add);
             if (obstacle.isEmpty()) {

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze;
+package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import java.util.List;
@@ -10,4 +10,9 @@ import java.util.List;
  * @param ids one for each id in the shape, in order
  * @param tally empty if the family was seen only in traffic
  */
-record Family(String shape, List<Spread> ids, Tally tally, Key example) {}
+public record Family(String shape, List<Spread> ids, Tally tally, Key example) {
+    /** Such as {@code {tenant:42}:order:<id>:line:<id>}. */
+    public String display(Key tag) {
+        return Shapes.display(shape, tag);
+    }
+}
