@@ -31,14 +31,14 @@ class FollowIT {
     Run follower;
 
     @BeforeEach
-    void follow() {
+    void seed() {
         lab.seed(50);
         lab.seedEveryType();
-        follower = lab.follow(FAST);
     }
 
     @Test
     void writesDeletesRenamesAndDeadlinesReachTheNewNames() {
+        follower = lab.follow(FAST);
         lab.db().call("RENAME", oldName(1, "head"), oldName(900, "head"));
         lab.db().call("PERSIST", oldName(2, "note"));
         lab.db().call("PEXPIREAT", oldName(3, "items"), 4_000_000_000_000L);
@@ -54,6 +54,7 @@ class FollowIT {
 
     @Test
     void changesToConsumerGroupsWhichNoFeedReportsAreSettledInTheHold() {
+        follower = lab.follow(FAST);
         Key stream = oldName("s", "events");
         lab.db().call("XACK", stream, "shipping", "1-0");
         lab.db().call("XCLAIM", stream, "shipping", "yard", 0, "2-0");
@@ -66,6 +67,7 @@ class FollowIT {
 
     @Test
     void changesMadeWhileTheFeedIsLostAreFoundByANewPass() {
+        follower = lab.follow(FAST);
         lab.db()
                 .home(Orders.TAG)
                 .pipeline(List.of(
@@ -78,6 +80,7 @@ class FollowIT {
 
     @Test
     void copiesLostToAFlushAreMadeAgain() {
+        follower = lab.follow(FAST);
         List<LabNode> bystanders = new ArrayList<>(lab.db().primaries());
         bystanders.removeAll(List.of(lab.db().home(Orders.TAG), lab.db().home(Orders.GATE)));
         bystanders.get(0).call("FLUSHALL");
@@ -88,16 +91,26 @@ class FollowIT {
 
     @Test
     void aBurstThatOverflowsTheBacklogLeadsToANewPass() {
+        // However slowly the follower reads, neither the output limit nor the dead man's switch may end its feed first.
+        lab.configure("client-output-buffer-limit", "pubsub 0 0 0");
+        lab.logInAs("retag", "pw", "~* &* +@all -wait");
+        follower = lab.follow(FAST);
         lab.retag("pause");
         follower.until("the pause", () -> lab.retag("status").out().contains("paused by the operator"));
         String longName = "x".repeat(20_000);
         lab.db()
-                .bulk(IntStream.range(0, 1000)
+                .bulk(IntStream.range(0, 1500)
                         .mapToObj(n -> oldName(n, longName))
                         .flatMap(name -> Stream.of(command("SET", name, 1), command("DEL", name))));
         lab.db().call("RPUSH", oldName(9, "items"), "after the burst");
-        // After half a second without a barrier, the follower reads its feed to the end before it takes the backlog.
-        Waits.pause(1_000);
+        // The burst is larger than the backlog by more than the sockets can hold.
+        Waits.until(
+                "the feed to be sent",
+                () -> lab.db()
+                        .home(Orders.TAG)
+                        .text("CLIENT", "LIST", "TYPE", "pubsub")
+                        .lines()
+                        .allMatch(client -> client.contains(" omem=0 ")));
         lab.retag("resume");
 
         expectAnExactCutover();
@@ -106,6 +119,7 @@ class FollowIT {
 
     @Test
     void aCutoverOfAPausedJobSaysToResumeIt() {
+        follower = lab.follow(FAST);
         lab.retag("pause");
         follower.until("the pause", () -> lab.retag("status").out().contains("paused by the operator"));
 
