@@ -11,6 +11,7 @@ import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.bigkey.ClusterKeyStore;
 import dev.retag.engine.keyspace.KeyStore;
+import dev.retag.engine.keyspace.Look;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.StandbyWrites;
@@ -33,6 +34,7 @@ import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
@@ -109,7 +111,7 @@ class ReadBackIT {
                             lab.oracle().keys(Orders.OLD_NAMES).stream()
                                     .map(oldNames::pairOf)
                                     .toList(),
-                            Mirror.of(oldNames, false, false).assumingAbsence(),
+                            new Mirror(oldNames::requireSound, Set.of(), Look.BOTH).assumingAbsence(),
                             throttle,
                             outcome -> results.put(outcome.pair().oldName(), outcome.result()));
         }

@@ -9,6 +9,7 @@ import dev.retag.client.names.Mapping;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.bigkey.ClusterKeyStore;
+import dev.retag.engine.keyspace.Look;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.StandbyWrites;
@@ -29,6 +30,7 @@ import dev.retag.engine.state.SwitchMarks;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -66,7 +68,8 @@ class ReplacedRunnerIT {
                     null);
             List<NamePair> batch = List.of(oldNames.pairOf(oldName(0, "head")));
 
-            assertThatThrownBy(() -> settler.settle(batch, Mirror.of(oldNames, false, false), throttle, outcome -> {}))
+            assertThatThrownBy(() -> settler.settle(
+                            batch, new Mirror(oldNames::requireSound, Set.of(), Look.BOTH), throttle, outcome -> {}))
                     .hasMessageContaining("taken over");
         }
 

@@ -109,7 +109,7 @@ public final class BigKeyLane {
         shadows.dropPromoted();
         small.drain();
         List<NamePair> due = queue.dueInHold(small.isTracking());
-        if (mirror.bothWritten()) {
+        if (mirror.has(Mirror.Option.DUAL_WRITES)) {
             // Its standby name is in use, and may not vanish.
             due.forEach(pair -> queue.cannotFollow(pair, "the application writes both of its names"));
         }

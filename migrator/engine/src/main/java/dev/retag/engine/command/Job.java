@@ -44,7 +44,6 @@ import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Direction;
-import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
 import dev.retag.engine.state.Live;
@@ -271,7 +270,7 @@ public final class Job implements AutoCloseable {
         KeyRange keys = stores.range(forward ? stores.oldNames() : stores.newNames(), slots);
         References references = forward && plan.refusesStoredNames() ? proxyChecks.references(plan) : null;
         SwitchMark mark = SwitchMark.before(state, state.switched().minus(slots), new Change());
-        Mirror mirror = Mirror.of(keys.live(), plan.accepts(FindingCode.TARGET_EXISTS), state.has(Field.CLEANING));
+        Mirror mirror = Mirror.of(keys.live(), plan, state);
         Sync sync = new Sync(
                 keys,
                 stores.writing(keys.standby(), mark, references, false),

@@ -15,7 +15,6 @@ import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.SaveFile;
 import dev.retag.engine.pace.Pacer;
-import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.reconcile.BoundedKeySet;
 import dev.retag.engine.reconcile.Conflicts;
@@ -88,7 +87,7 @@ record ResolveCommand(
         }
         JobState state = control.known();
         boolean liveLoses = losers.equals(range.live());
-        Mirror mirror = Mirror.of(range.live(), plan.accepts(FindingCode.TARGET_EXISTS), state.has(Field.CLEANING));
+        Mirror mirror = Mirror.of(range.live(), plan, state);
         Settler settler = Settler.saving(stores.writing(losers, SwitchMark.of(state), null, liveLoses), clock, file);
         KeyListing.Visitor work = batch -> {
             pacer.admit(batch.size());

@@ -17,6 +17,7 @@ import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Runner;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.sync.Checkpoint;
+import dev.retag.engine.sync.Sync;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -72,7 +73,11 @@ record RunCommand(
                             && begun.untouched()
                             && wave.sync().isTracking()
                             && !heartbeat.limits(state).hasRate();
-                    copy(wave, checkpointOf(state, Runner.MAIN), begun.untouched(), asPass);
+                    copy(
+                            wave,
+                            checkpointOf(state, Runner.MAIN),
+                            begun.untouched(),
+                            asPass ? Sync.CopyMode.WITH_FEED : Sync.CopyMode.WITHOUT_FEED);
                     control.advance(Transitions.Event.FINISH_COPY);
                 }
                 next.accept(wave);
@@ -89,7 +94,7 @@ record RunCommand(
         control.advance(Transitions.Event.CONTINUE_COPY);
         clock.sleep(SHARD_SETTLING);
         try (WaveSync wave = syncs.open(state.wave().intersect(shard.slots()), Direction.CUTOVER)) {
-            copy(wave, checkpointOf(state, shard.toString()), false, false);
+            copy(wave, checkpointOf(state, shard.toString()), false, Sync.CopyMode.WITHOUT_FEED);
         }
         JobState after = control.state();
         if (IntStream.range(0, shard.count())
@@ -99,7 +104,7 @@ record RunCommand(
         }
     }
 
-    private void copy(WaveSync wave, String stored, boolean untouched, boolean asPass) {
+    private void copy(WaveSync wave, String stored, boolean untouched, Sync.CopyMode mode) {
         JobLock lock = control.held();
         Checkpoint checkpoint = new Checkpoint(
                 stored,
@@ -107,11 +112,11 @@ record RunCommand(
                 (text, keys) -> lock.update(
                         new Change().set(Field.CHECKPOINT, lock.name(), text).set(Field.COPIED, lock.name(), keys)),
                 clock);
-        if (asPass) {
+        if (mode == Sync.CopyMode.WITH_FEED) {
             wave.watchGate();
         }
         try {
-            wave.sync().copy(checkpoint, asPass);
+            wave.sync().copy(checkpoint, mode);
         } finally {
             if (stop.isRequested()) {
                 checkpoint.save();

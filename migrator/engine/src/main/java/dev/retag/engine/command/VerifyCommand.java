@@ -5,7 +5,7 @@ import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.KeyStores;
-import dev.retag.engine.keyspace.KeyLister;
+import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.FindingCode;
@@ -44,7 +44,8 @@ record VerifyCommand(JobControl control, KeyStores stores, Plan plan, Pacer pace
         return stores.oldNames().clusters().retrying(() -> {
             progress.begin("verifying", 0, state.number(Field.KEYS, 0));
             Verifier verifier = new Verifier(store, new Compare(exact), followed, pacer, progress, clock);
-            verifier.compare(new KeyLister(stores.oldNames(), slots, slots.minus(state.cleaned()), false));
+            verifier.compare(
+                    new KeyRange(stores.oldNames(), slots, 0).liveNamesAndOrphans(slots.minus(state.cleaned())));
             return verifier.report(plan.job(), state.phase(), notes);
         });
     }

@@ -28,12 +28,19 @@ public final class KeyLister implements KeyListing {
     /** Old names with a tag of their own are in one slot for each tag. */
     private static final int MAX_DRAINED_SLOTS = 64;
 
+    enum Breadth {
+        MOVING_KEYS,
+
+        /** The visitor also sees the keys that stay in the source tags, which saves the source a scan for them. */
+        WHOLE_TAGS
+    }
+
     private record Listed(NameWindow window, String position, boolean last) {}
 
     private final Namespace side;
     private final SlotSet slots;
     private final SlotSet orphanSlots;
-    private final boolean wholeTags;
+    private final Breadth breadth;
     private final KeyScan.Scope scope;
 
     /** The slots of the nodes that are scanned anyway. Their orphans need no scan of their own. */
@@ -44,13 +51,12 @@ public final class KeyLister implements KeyListing {
      *
      * @param slots target slots; keys that move elsewhere are passed over
      * @param orphanSlots those in which to list the keys too that have only their other name
-     * @param wholeTags whether the visitor is to see the other keys of the source tags
      */
-    public KeyLister(Namespace side, SlotSet slots, SlotSet orphanSlots, boolean wholeTags) {
+    KeyLister(Namespace side, SlotSet slots, SlotSet orphanSlots, Breadth breadth) {
         this.side = side;
         this.slots = slots;
         this.orphanSlots = orphanSlots;
-        this.wholeTags = wholeTags;
+        this.breadth = breadth;
         KeyScan.Scope wide = side.scope(slots);
         this.scanned = side.clusters().separate() || orphanSlots.isEmpty()
                 ? SlotSet.NONE
@@ -59,7 +65,7 @@ public final class KeyLister implements KeyListing {
         if (!others.within(scanned).slots().isEmpty()) {
             wide = wide.alsoMatching(others);
         }
-        this.scope = wholeTags ? wide.alsoMatching(KeyScan.Scope.tagsOf(side.patterns())) : wide;
+        this.scope = breadth == Breadth.WHOLE_TAGS ? wide.alsoMatching(KeyScan.Scope.tagsOf(side.patterns())) : wide;
     }
 
     @Override
@@ -186,7 +192,7 @@ public final class KeyLister implements KeyListing {
                 wanted.accept(pair);
             }
         }
-        if (wholeTags) {
+        if (breadth == Breadth.WHOLE_TAGS) {
             visitor.passedOver(others.stream()
                     .filter(name -> !OwnKeys.isOwn(name)
                             && (side.clusters().separate() || side.other().pairOf(name) == null))

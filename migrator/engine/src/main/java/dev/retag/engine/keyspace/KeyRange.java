@@ -18,19 +18,25 @@ public record KeyRange(Namespace live, SlotSet slots, long expectedKeys) {
 
     /** Every key that exists under either name. */
     public KeyListing all() {
-        return new KeyLister(live, slots, slots, !live.isNew());
+        return new KeyLister(
+                live, slots, slots, live.isNew() ? KeyLister.Breadth.MOVING_KEYS : KeyLister.Breadth.WHOLE_TAGS);
+    }
+
+    /** The keys that have a live name, and in these slots also those that have only a standby one. */
+    public KeyListing liveNamesAndOrphans(SlotSet orphanSlots) {
+        return new KeyLister(live, slots, orphanSlots, KeyLister.Breadth.MOVING_KEYS);
     }
 
     public KeyListing liveNames() {
-        return new KeyLister(live, slots, SlotSet.NONE, false);
+        return liveNamesAndOrphans(SlotSet.NONE);
     }
 
     /** The keys that have a standby name, and in these slots also those that have only a live one. */
     public KeyListing standbyNamesAndOrphans(SlotSet orphanSlots) {
-        return new KeyLister(standby(), slots, orphanSlots.intersect(slots), false);
+        return new KeyLister(standby(), slots, orphanSlots.intersect(slots), KeyLister.Breadth.MOVING_KEYS);
     }
 
     public KeyListing standbyNames() {
-        return new KeyLister(standby(), slots, SlotSet.NONE, false);
+        return standbyNamesAndOrphans(SlotSet.NONE);
     }
 }

@@ -20,10 +20,9 @@ public record Vacate(Mirror mirror) implements Policy {
             return Action.KEEP;
         }
         boolean explained = standby.isAbsent()
-                && (mirror.cleaning()
-                        || standby.is(NameReading.State.MAYBE_EVICTED)
-                        || key.receipt().expiredBy(standby.at()));
-        return explained || key.receipt().covers(standby.contents(), standby.at()) ? Action.DELETE : Action.CONFLICT;
+                ? mirror.has(Mirror.Option.AFTER_CLEANUP) || key.isStandbyAbsenceExplained()
+                : key.receipt().covers(standby.contents(), standby.at());
+        return explained ? Action.DELETE : Action.CONFLICT;
     }
 
     @Override

@@ -57,15 +57,17 @@ public final class Sync implements AutoCloseable {
         this.counter = counter;
     }
 
-    /**
-     * Gives every key its first copy.
-     *
-     * @param asPass whether to do it under a feed, so that it is the verifying pass too. If that feed is voided, the
-     *     copy goes on from its checkpoint without one
-     */
-    public void copy(Checkpoint checkpoint, boolean asPass) {
+    /** How a first copy is made. */
+    public enum CopyMode {
+        /** It is the verifying pass too. If the feed is voided, the copy goes on from its checkpoint without one. */
+        WITH_FEED,
+        WITHOUT_FEED
+    }
+
+    /** Gives every key its first copy. */
+    public void copy(Checkpoint checkpoint, CopyMode mode) {
         try {
-            if (asPass) {
+            if (mode == CopyMode.WITH_FEED) {
                 begin(checkpoint);
             }
         } catch (TransientFault e) {
@@ -151,12 +153,12 @@ public final class Sync implements AutoCloseable {
         });
     }
 
-    /** Returns the keys that did not stand still. */
+    /** Puts the shadows of big keys in place, during the hold. Returns the keys that are still being written. */
     public List<NamePair> promoteShadows(Pacer pacer) {
         return once(current -> current.promoteShadows(pacer));
     }
 
-    /** Returns the keys that did not stand still. */
+    /** Retries changed keys during the hold. Returns those that were written meanwhile. */
     public List<NamePair> settleRest(Pacer pacer) {
         return once(current -> current.settleRest(pacer));
     }

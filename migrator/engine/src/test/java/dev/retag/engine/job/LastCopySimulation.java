@@ -240,7 +240,8 @@ final class LastCopySimulation {
     }
 
     private Mirror mirror() {
-        return new Mirror(pair -> {}, false, false, state().has(Field.CLEANING), false, Look.BOTH);
+        return new Mirror(
+                pair -> {}, state().has(Field.CLEANING) ? Set.of(Mirror.Option.AFTER_CLEANUP) : Set.of(), Look.BOTH);
     }
 
     /** The command can be killed before any key. */

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -23,8 +24,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SettlerTest {
-    private static final Mirror MIRROR = new Mirror(pair -> {}, false, false, false, false, Look.BOTH);
-    private static final Mirror DUAL_WRITES = new Mirror(pair -> {}, true, true, false, false, Look.BOTH);
+    private static final Mirror MIRROR = new Mirror(pair -> {}, Set.of(), Look.BOTH);
+    private static final Mirror DUAL_WRITES =
+            new Mirror(pair -> {}, Set.of(Mirror.Option.DUAL_WRITES, Mirror.Option.ADOPT_COPIES), Look.BOTH);
 
     private static final KeyStore.OwnWrites FEED = new KeyStore.OwnWrites() {
         @Override

@@ -15,6 +15,7 @@ import dev.retag.engine.reconcile.Mirror;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,7 +31,7 @@ class SyncSessionTest {
             feed,
             store,
             null, // No key here gets a shadow, which needs a server.
-            new Mirror(pair -> {}, false, false, false, false, Look.BOTH),
+            new Mirror(pair -> {}, Set.of(), Look.BOTH),
             new SyncSession.Pacers(Pacer.NONE, Pacer.NONE),
             new Progress(),
             clock,
