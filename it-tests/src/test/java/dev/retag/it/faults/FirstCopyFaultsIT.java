@@ -18,8 +18,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Faults under live writes, in the middle of a first copy that is also the verifying pass. */
 @Execution(ExecutionMode.CONCURRENT)
 class FirstCopyFaultsIT {
-    /** Enough to keep the automatic pace busy for seconds. */
-    private static final int ORDERS = 10_000;
+    /** Enough to outlast any fault at 30 keys a second. */
+    private static final int ORDERS = 1_000;
 
     record Blow(Fault fault, Victim victim) {}
 
@@ -36,11 +36,14 @@ class FirstCopyFaultsIT {
     void theCopyIsFinishedAndEveryKeyVerifiedAfterIt(Blow blow) {
         try (Lab lab = blow.fault().lab()) {
             LiveSplit split = new LiveSplit(lab, ORDERS);
+            // A copy that starts with a rate has no feed, so it gets its rate while it is paused.
+            lab.retag("pause");
             Object[] follow = flags(LiveSplit.LEASE, "--follow");
             Running follower = blow.fault().hitsRetag() ? lab.spawn("run", follow) : lab.start("run", follow);
             follower.until("the gate", () -> lab.db().number("EXISTS", Orders.GATE) == 1);
             follower.until("the feed", () -> lab.total("clients", "tracking_clients") > 1);
             lab.retag("throttle", "--keys-per-second", 30);
+            lab.retag("resume");
             Workload application = lab.gatedWorkload();
             application.awaitRound();
             split.expectPhase("copying");

@@ -20,7 +20,6 @@ import dev.retag.it.lab.Oracle;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Outcome;
 import dev.retag.it.lab.Run;
-import dev.retag.it.lab.Spawned;
 import dev.retag.it.lab.Waits;
 import java.util.Map;
 import java.util.Set;
@@ -32,12 +31,15 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisPubSub;
 
 /** The cleanup deletes without reading again, and is no point of no return. */
+@Execution(ExecutionMode.CONCURRENT)
 class CleanupIT {
     @AutoClose
     final Lab lab = Lab.open();
@@ -195,9 +197,9 @@ class CleanupIT {
         cutOver(lab);
         Key state = Key.of("retag:{tenant-42}:state");
         Object beforeTheCleanup = lab.db().call("DUMP", state);
-        Spawned killed = lab.spawn("cleanup", "--keys-per-second", 250);
-        killed.until("the deletes", () -> lab.oracle().keys(Orders.OLD_NAMES).size() < 400);
-        killed.kill();
+        Run stopped = lab.start("cleanup", "--keys-per-second", 250);
+        stopped.until("the deletes", () -> lab.oracle().keys(Orders.OLD_NAMES).size() < 400);
+        stopped.stop().expectExit(0, 75);
         lab.db().call("RESTORE", state, 0, beforeTheCleanup, "REPLACE");
 
         lab.retag("cleanup", FAST);

@@ -33,10 +33,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writes under the idle names are kept, named, and settled only by the operator. */
+@Execution(ExecutionMode.CONCURRENT)
 class ConflictsIT {
     @AutoClose
     final Lab lab = Lab.open();

@@ -30,10 +30,13 @@ import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each way of failing to connect has its own message, which docs/access.md explains. */
+@Execution(ExecutionMode.CONCURRENT)
 class ConnectionIT {
     private static final String PASSWORD = "s3cret:p@ss/+%";
     private static final String IN_URL = "s3cret%3Ap%40ss%2F+%25";

@@ -22,8 +22,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** With no rate given, a wave's first copy runs under the change feed and is its verifying pass too. */
+@Execution(ExecutionMode.CONCURRENT)
 class CopyAsPassIT {
     @AutoClose
     final Lab lab = Lab.open();

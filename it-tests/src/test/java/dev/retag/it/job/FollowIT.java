@@ -22,8 +22,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Nothing that the change feed misses is missing after the cutover. */
+@Execution(ExecutionMode.CONCURRENT)
 class FollowIT {
     @AutoClose
     final Lab lab = Lab.open();

@@ -26,10 +26,13 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What retag costs the servers, whatever the keys and whatever happens to retag. */
+@Execution(ExecutionMode.CONCURRENT)
 class GentleIT {
     @AutoClose
     final Lab lab = Lab.open();

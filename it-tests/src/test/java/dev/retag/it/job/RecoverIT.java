@@ -27,10 +27,13 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A job's own keys are evicted, or go back in time. */
+@Execution(ExecutionMode.CONCURRENT)
 class RecoverIT {
     @AutoClose
     final Lab lab = Lab.open();

@@ -26,7 +26,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
+@Execution(ExecutionMode.CONCURRENT)
 class RollbackIT {
     @AutoClose
     final Lab lab = Lab.open();
@@ -52,7 +55,7 @@ class RollbackIT {
 
     @Test
     void midwayThroughACleanupItBringsBackTheDeletedOldNames() {
-        Run cleanup = lab.start("cleanup", "--keys-per-second", 50);
+        Run cleanup = lab.start("cleanup", "--keys-per-second", 200);
         cleanup.until(
                 "some deletions", () -> lab.oracle().keys(Orders.OLD_NAMES).size() < 800);
         cleanup.stop().expectExit(75);

@@ -41,10 +41,10 @@ class RunnerIT {
     @AutoClose
     final Lab lab = Lab.open();
 
-    /** These names fill the first window and the memory for the packed ones, and leave some for a second scan. */
+    /** These names fill two windows, which are in memory together, and leave some for a third. */
     @Test
-    void aFullSpeedCopyGoesOnFromWhereTheCheckedNamesEnd() {
-        int keys = 10_000;
+    void aFullSpeedCopyGoesOnFromWindowToWindow() {
+        int keys = 6_000;
         lab.db().bulk(IntStream.range(0, keys).mapToObj(order -> {
             byte[] name = Operator.noise(10_000, order);
             byte[] start = Orders.oldName(order, "").bytes();

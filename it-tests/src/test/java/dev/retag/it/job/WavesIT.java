@@ -29,8 +29,11 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Waves, one at a time by hand. */
+@Execution(ExecutionMode.CONCURRENT)
 class WavesIT {
     @AutoClose
     final Lab lab = Lab.open();
