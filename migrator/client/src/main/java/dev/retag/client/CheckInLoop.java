@@ -29,11 +29,33 @@ public final class CheckInLoop {
 
     private static final long SUBSCRIBE_PERIOD = MILLISECONDS.toNanos(1000);
 
+    /** What a proxy adds to each check-in. A library client has only the gate. */
+    public interface Fallback {
+        /** For a client with no catalogue. */
+        Fallback NONE = new Fallback() {};
+
+        /** The check-in as the gate is to see it. */
+        default CheckIn toSend(CheckIn checkIn) {
+            return checkIn;
+        }
+
+        /** False if the gate is known to be lost, or to have gone back in time. */
+        default boolean believes(Reading reading) {
+            return true;
+        }
+
+        /** What can finish a check-in that has failed, or null. It may block. */
+        default @Nullable Reading standIn(CheckIn checkIn) {
+            return null;
+        }
+    }
+
     private final String job;
     private final GateMachine machine;
     private final GateLink link;
     private final Consumer<@Nullable RuntimeException> checkedIn;
     private final Semaphore alarm;
+    private final Fallback fallback;
     private final Thread thread;
 
     private volatile boolean messaged;
@@ -49,6 +71,18 @@ public final class CheckInLoop {
             GateLink link,
             Consumer<@Nullable RuntimeException> checkedIn,
             Semaphore alarm) {
+        this(job, machine, link, checkedIn, alarm, Fallback.NONE);
+    }
+
+    /** The same, for a proxy. */
+    public CheckInLoop(
+            String job,
+            GateMachine machine,
+            GateLink link,
+            Consumer<@Nullable RuntimeException> checkedIn,
+            Semaphore alarm,
+            Fallback fallback) {
+        this.fallback = fallback;
         this.job = job;
         this.machine = machine;
         this.link = link;
@@ -102,15 +136,19 @@ public final class CheckInLoop {
     /** Whether the check-in was answered. */
     private boolean checkIn() {
         messaged = false;
+        CheckIn checkIn = machine.begin(System.nanoTime());
         try {
-            CheckIn checkIn = machine.begin(System.nanoTime());
-            Reading reading = link.checkIn(checkIn.entry());
+            Reading reading = link.checkIn(fallback.toSend(checkIn).entry());
             registered = true;
+            if (!fallback.believes(reading)) {
+                throw new IllegalStateException("the gate is gone, or has gone back in time; run `retag recover`");
+            }
             listen();
             boolean replicated = machine.needsReplicas(reading) && link.awaitReplicas();
             machine.finish(checkIn, reading, replicated, System.nanoTime());
         } catch (RuntimeException e) {
-            return failed(e);
+            Reading standIn = fallback.standIn(checkIn);
+            return standIn == null ? failed(e) : stoodIn(checkIn, standIn, e);
         } catch (LinkageError e) {
             return failed(link.unsupported(e));
         }
@@ -122,6 +160,13 @@ public final class CheckInLoop {
                         : machine.fault(),
                 null);
         return true;
+    }
+
+    private boolean stoodIn(CheckIn checkIn, Reading standIn, RuntimeException cause) {
+        machine.finish(checkIn, standIn, true, System.nanoTime());
+        checkedIn.accept(null);
+        report("Check-ins fail, so the proxy goes by the catalogue.", cause);
+        return false;
     }
 
     private boolean failed(RuntimeException cause) {
@@ -164,7 +209,7 @@ public final class CheckInLoop {
 
     /** Logs a trouble when it begins and when it ends, not on every check-in. Before joining, the caller is told. */
     private void report(@Nullable String now, @Nullable RuntimeException cause) {
-        if (machine.hasJoined() && !Objects.equals(now, trouble)) {
+        if (machine.hasJoined() && !isFinished() && !Objects.equals(now, trouble)) {
             trouble = now;
             if (now == null) {
                 LOG.log(Level.INFO, "retag job " + job + ": Check-ins work again.");

@@ -24,6 +24,9 @@ public record CatalogueEntry(
     /** Added to a forgotten job's {@code gate} if values may still hold its old names. */
     public static final String STORED_NAMES = "stored_names";
 
+    /** Added to the {@code gate} of an open job that is done, and so writes no old name itself. */
+    public static final String DONE = "done";
+
     /** What a proxy may do without the job's gate. */
     public enum Status {
         /** No switch is under way, so the entry can stand in for the gate. */
@@ -54,6 +57,11 @@ public record CatalogueEntry(
     /** Whether the job has a gate, and can still switch. */
     public boolean isOpen() {
         return status == Status.RESTING || status == Status.SWITCHING;
+    }
+
+    /** Whether every old name has been cleaned up, so that one which appears was written by mistake. */
+    public boolean isDone() {
+        return status == Status.FORGOTTEN || gate.containsKey(DONE);
     }
 
     /** The gate's epoch. */

@@ -12,6 +12,7 @@ import dev.retag.engine.state.GateStore;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
+import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.Transitions;
 import dev.retag.redis.split.Relaxations;
@@ -95,7 +96,7 @@ public final class JobEntry {
     /** Whether the entry says that the job is at rest with this gate. */
     public boolean isAtRest(JobState state) {
         CatalogueEntry entry = get();
-        return entry != null && entry.at(0).equals(entry(Status.RESTING, state.switched(), state.gate()));
+        return entry != null && entry.at(0).equals(resting(state));
     }
 
     /** Whether a switch is marked as under way. */
@@ -109,7 +110,7 @@ public final class JobEntry {
         lock.update(new Change().remove(Field.ATTEMPT));
         JobState state = durableState();
         if (state.hasGate()) {
-            write(lock, catalogue -> entry(Status.RESTING, state.switched(), state.gate()));
+            write(lock, catalogue -> resting(state));
         }
     }
 
@@ -207,6 +208,14 @@ public final class JobEntry {
 
     private void awaitReplicas() {
         new ClusterPair(store.cluster(), store.cluster()).awaitReplicas();
+    }
+
+    private CatalogueEntry resting(JobState state) {
+        Map<String, String> gate = new HashMap<>(state.gate());
+        if (state.phase() == Phase.DONE) {
+            gate.put(CatalogueEntry.DONE, "1");
+        }
+        return entry(Status.RESTING, state.switched(), gate);
     }
 
     private CatalogueEntry entry(Status status, SlotSet next, Map<String, String> gate) {

@@ -12,6 +12,7 @@ import dev.retag.engine.state.HistoryEntry;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
+import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Runner;
 import dev.retag.engine.state.Stage;
 import dev.retag.engine.state.SwitchMark;
@@ -154,8 +155,14 @@ public final class JobControl {
 
     /** Changes the state, and returns it as it then is. */
     public JobState update(Change change) {
+        boolean wasDone = known.phase() == Phase.DONE;
         held().update(change);
-        return state();
+        JobState state = state();
+        if (wasDone != (state.phase() == Phase.DONE)) {
+            // Proxies watch the old names of a job that is done.
+            entry.rest(held());
+        }
+        return state;
     }
 
     public JobState advance(Transitions.Event event) {
