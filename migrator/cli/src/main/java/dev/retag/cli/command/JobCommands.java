@@ -67,11 +67,7 @@ final class JobCommands {
             case REWRITE -> job -> job.rewrite(holding);
             case MIGRATE -> job -> job.migrate(holding, waves);
             case INIT -> Job::init;
-            case RECOVER ->
-                job -> job.recover(
-                        args.has(Flag.LIVE)
-                                ? Live.valueOf(args.required(Flag.LIVE).toUpperCase(Locale.ROOT))
-                                : null);
+            case RECOVER -> job -> job.recover(args.has(Flag.LIVE) ? names(Flag.LIVE) : null);
             case CLEANUP -> Job::cleanup;
             case ABORT -> Job::abort;
             case FORGET -> job -> job.forget(args.has(Flag.RULES) ? Job.Rules.REMOVE : Job.Rules.KEEP);
@@ -81,10 +77,14 @@ final class JobCommands {
     }
 
     private Function<Job, JobReport> resolve() {
-        boolean preferOld = args.required(Flag.PREFER).equals("old");
+        Live winner = names(Flag.PREFER);
         Path save = Path.of(args.required(Flag.SAVE));
         List<Key> keys = args.texts(Flag.KEY).stream().map(Key::parse).toList();
-        return job -> job.resolve(preferOld, keys, save);
+        return job -> job.resolve(winner, keys, save);
+    }
+
+    private Live names(Flag flag) {
+        return Live.valueOf(args.required(flag).toUpperCase(Locale.ROOT));
     }
 
     private <T> T onJob(Function<Job, T> work) {

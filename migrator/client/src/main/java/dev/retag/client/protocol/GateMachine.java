@@ -22,7 +22,7 @@ public final class GateMachine {
     /** The keys of an operation that may use any key, such as a script that builds names. Every hold stops it. */
     public static final Key[] ANY_KEY = {};
     /** Bounds the back-off where the server never confirms an entry: about a minute of check-ins. */
-    private static final long MOST_BEATS_BETWEEN_WAITS = 600;
+    private static final long MAX_BEATS_BETWEEN_WAITS = 600;
 
     private final boolean followsTarget;
     private final Runnable wake;
@@ -220,7 +220,7 @@ public final class GateMachine {
                 if (replicated) {
                     entryReplicated = true;
                 } else if (shouldConfirmEntry(reading)) {
-                    confirmEntryAtBeat = beats + Math.min(beats, MOST_BEATS_BETWEEN_WAITS);
+                    confirmEntryAtBeat = beats + Math.min(beats, MAX_BEATS_BETWEEN_WAITS);
                 }
             }
         } catch (IllegalArgumentException e) {

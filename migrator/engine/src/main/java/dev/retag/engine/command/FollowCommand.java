@@ -51,7 +51,7 @@ record FollowCommand(
         });
         for (int asked = waves; ; asked = 0) {
             try {
-                copying.copyThen(asked, true, this::follow);
+                copying.copyThen(asked, RunCommand.Then.VERIFY, this::follow);
                 return;
             } catch (LockWanted e) {
                 if (!lendLock(switched)) {

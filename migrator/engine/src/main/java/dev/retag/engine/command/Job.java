@@ -161,7 +161,11 @@ public final class Job implements AutoCloseable {
                     new FollowCommand(control, runCommand(), cutoverCommand(), heartbeat, totals, plan, clock);
             return relaxAndPerform("run --follow", Role.FOLLOWER, () -> follow.run(options.waves(), throttle));
         }
-        return relaxAndPerform("run", Role.WORKER, () -> runCommand().run(options.waves(), options.copyOnly()));
+        return relaxAndPerform(
+                "run",
+                Role.WORKER,
+                () -> runCommand()
+                        .run(options.waves(), options.copyOnly() ? RunCommand.Then.STOP : RunCommand.Then.VERIFY));
     }
 
     public VerifyReport verify() {
@@ -226,10 +230,10 @@ public final class Job implements AutoCloseable {
     }
 
     /** @param keys old or new names; none for every conflict */
-    public JobReport resolve(boolean preferOld, List<Key> keys, Path save) {
+    public JobReport resolve(Live winner, List<Key> keys, Path save) {
         ResolveCommand resolve =
                 new ResolveCommand(control, stores, requests(), plan, throttle, totals, progress, clock);
-        return perform("resolve", Role.REPAIR, () -> resolve.run(preferOld, keys, save));
+        return perform("resolve", Role.REPAIR, () -> resolve.run(winner, keys, save));
     }
 
     /** @param word the operator's word on which names the application uses, if given */

@@ -32,7 +32,7 @@ record MigrateCommand(
                 cleanup.run();
             } else {
                 cutover.switchover().requireWay(state, order.holding(), asked);
-                copying.copyThen(asked, true, wave -> switchAndCleanUp(wave, order));
+                copying.copyThen(asked, RunCommand.Then.VERIFY, wave -> switchAndCleanUp(wave, order));
             }
             state = control.state();
         }

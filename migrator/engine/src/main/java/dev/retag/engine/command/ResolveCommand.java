@@ -25,6 +25,7 @@ import dev.retag.engine.reconcile.Settler;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.state.Stage;
 import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.Transitions;
@@ -43,7 +44,7 @@ record ResolveCommand(
         Clock clock) {
 
     /** @param keys old or new names; none for every conflict */
-    void run(boolean preferOld, List<Key> keys, Path save) {
+    void run(Live winner, List<Key> keys, Path save) {
         Transitions.require(control.state(), Transitions.Event.RESOLVE);
         List<NamePair> pairs = keys.stream().map(this::pairOf).distinct().toList();
         try (SaveFile file = new SaveFile(save)) {
@@ -54,7 +55,7 @@ record ResolveCommand(
                     && !LateNames.find(stores.oldNames()).isEmpty()) {
                 state = control.advance(Transitions.Event.REOPEN);
             }
-            Namespace losers = preferOld ? stores.newNames() : stores.oldNames();
+            Namespace losers = winner == Live.OLD ? stores.newNames() : stores.oldNames();
             BoundedKeySet unresolved = new BoundedKeySet(Conflicts.MAX_LISTED);
             resolve(
                     stores.range(stores.oldNames(), state.started().minus(state.switched())),
@@ -69,8 +70,7 @@ record ResolveCommand(
             losers.clusters().awaitReplicas();
             control.update(new Change()
                     .set(Field.CONFLICTS, left)
-                    .logging(control.entry(
-                            "resolve", resolved + " keys, " + (preferOld ? "old" : "new") + " preferred")));
+                    .logging(control.entry("resolve", resolved + " keys, " + winner + " preferred")));
             totals.note(
                     resolved > 0
                             ? "The values that lost are saved in " + save + "."

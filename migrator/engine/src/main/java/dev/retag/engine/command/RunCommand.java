@@ -39,9 +39,24 @@ record RunCommand(
 
     private static final long SHARD_START_WAIT_MS = 30_000;
 
-    void run(int asked, boolean copyOnly) {
-        copyThen(asked, !copyOnly, wave -> {
-            if (!copyOnly) {
+    /** What comes after a wave's copy. */
+    enum Then {
+        STOP,
+        VERIFY
+    }
+
+    private enum Start {
+        /** Some keys may have copies and receipts already. */
+        RESUMED,
+        /** No key has a receipt yet. */
+        FIRST,
+        /** The same, under the change feed, so that it is the verifying pass too. */
+        FIRST_WITH_FEED
+    }
+
+    void run(int asked, Then then) {
+        copyThen(asked, then, wave -> {
+            if (then == Then.VERIFY) {
                 wave.searchReferencesFirst();
                 wave.verify();
             }
@@ -51,14 +66,12 @@ record RunCommand(
 
     /**
      * Starts a wave if need be, completes its copy and goes on with its sync, unless the wave is switched.
-     *
-     * @param verifying whether {@code next} verifies, so that the copy may as well be its pass
      */
-    void copyThen(int asked, boolean verifying, Consumer<WaveSync> next) {
+    void copyThen(int asked, Then then, Consumer<WaveSync> next) {
         Waves.Begun begun = waves.begin(asked);
         JobState state = begun.state().phase().isOpen() ? control.lock() : begun.state();
         if (state.phase() == Phase.NEW) {
-            copyThen(asked, verifying, next);
+            copyThen(asked, then, next);
         } else if (!state.phase().isOpen()) {
             totals.note("The new names are live already, so there is nothing to copy.");
         } else {
@@ -69,15 +82,11 @@ record RunCommand(
                             .withoutCheckpoints(state)
                             .set(Field.CHECKPOINT, Runner.MAIN, checkpointOf(state, Runner.MAIN)));
                     // Changes are settled outside the rates, so under a rate the feed waits until the copy is complete.
-                    boolean asPass = verifying
-                            && begun.untouched()
+                    boolean withFeed = then == Then.VERIFY
                             && wave.sync().isTracking()
                             && !heartbeat.limits(state).hasRate();
-                    copy(
-                            wave,
-                            checkpointOf(state, Runner.MAIN),
-                            begun.untouched(),
-                            asPass ? Sync.CopyMode.WITH_FEED : Sync.CopyMode.WITHOUT_FEED);
+                    Start first = withFeed ? Start.FIRST_WITH_FEED : Start.FIRST;
+                    copy(wave, checkpointOf(state, Runner.MAIN), begun.untouched() ? first : Start.RESUMED);
                     control.advance(Transitions.Event.FINISH_COPY);
                 }
                 next.accept(wave);
@@ -94,7 +103,7 @@ record RunCommand(
         control.advance(Transitions.Event.CONTINUE_COPY);
         clock.sleep(SHARD_SETTLING);
         try (WaveSync wave = syncs.open(state.wave().intersect(shard.slots()), Direction.CUTOVER)) {
-            copy(wave, checkpointOf(state, shard.toString()), false, Sync.CopyMode.WITHOUT_FEED);
+            copy(wave, checkpointOf(state, shard.toString()), Start.RESUMED);
         }
         JobState after = control.state();
         if (IntStream.range(0, shard.count())
@@ -104,19 +113,22 @@ record RunCommand(
         }
     }
 
-    private void copy(WaveSync wave, String stored, boolean untouched, Sync.CopyMode mode) {
+    private void copy(WaveSync wave, String stored, Start mode) {
         JobLock lock = control.held();
         Checkpoint checkpoint = new Checkpoint(
                 stored,
-                untouched,
+                mode != Start.RESUMED,
                 (text, keys) -> lock.update(
                         new Change().set(Field.CHECKPOINT, lock.name(), text).set(Field.COPIED, lock.name(), keys)),
                 clock);
-        if (mode == Sync.CopyMode.WITH_FEED) {
+        if (mode == Start.FIRST_WITH_FEED) {
             wave.watchGate();
         }
         try {
-            wave.sync().copy(checkpoint, mode);
+            wave.sync()
+                    .copy(
+                            checkpoint,
+                            mode == Start.FIRST_WITH_FEED ? Sync.CopyMode.WITH_FEED : Sync.CopyMode.WITHOUT_FEED);
         } finally {
             if (stop.isRequested()) {
                 checkpoint.save();

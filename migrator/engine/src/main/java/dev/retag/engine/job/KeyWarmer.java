@@ -1,5 +1,6 @@
 package dev.retag.engine.job;
 
+import dev.retag.engine.Workers;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.pace.MemoryGuard;
 import dev.retag.engine.state.JobState;
@@ -18,11 +19,8 @@ public final class KeyWarmer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KeyWarmer.class);
     private static final int RECEIPTS_EVERY_SECONDS = 5;
 
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "retag-warmer");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(task -> Workers.daemon("retag-warmer", task));
     private final JobControl control;
     private final KeyStores stores;
     private final SwitchMarks marks;

@@ -38,14 +38,14 @@ public final class GateStore {
 
     /** Creates the gate, or gives an aborted job's gate new rules, along with the change that starts the job. */
     public void open(
-            JobLock lease,
+            JobLock lock,
             Change start,
             Mapping mapping,
             String target,
             Duration clientLease,
             ReceiptLayout layout,
             long lastEpoch) {
-        lease.run(
+        lock.run(
                 cluster,
                 OPEN,
                 store.keys("gate", "layout"),
@@ -98,8 +98,8 @@ public final class GateStore {
     }
 
     /** Only under the lock: a successor that has spared a proxy's connections counts on waiting for its drain. */
-    public void drop(JobLock lease, String client, String entry) {
-        lease.run(cluster, DROP, store.keys("clients", "dropped"), client, entry);
+    public void drop(JobLock lock, String client, String entry) {
+        lock.run(cluster, DROP, store.keys("clients", "dropped"), client, entry);
     }
 
     /** The epoch in which the rules last changed, or 0 if they never did. */
@@ -118,15 +118,15 @@ public final class GateStore {
     }
 
     /** Sent once, to that node alone. */
-    public void hold(JobLock lease, Node home, String attempt, SlotSet slots, long millis) {
-        lease.run(cluster.on(home), HOLD, store.keys("gate", "hold"), attempt, slots, millis);
+    public void hold(JobLock lock, Node home, String attempt, SlotSet slots, long millis) {
+        lock.run(cluster.on(home), HOLD, store.keys("gate", "hold"), attempt, slots, millis);
     }
 
     /** Sent once, to that node alone. The arguments are those of commit.lua. */
     public boolean commit(
-            JobLock lease, Node home, String attempt, int unheld, SlotSet switched, Change change, String request) {
+            JobLock lock, Node home, String attempt, int unheld, SlotSet switched, Change change, String request) {
         List<Key> keys = store.keys("gate", "hold", "clients");
-        return lease.run(cluster.on(home), COMMIT, keys, attempt, unheld, switched, change.toJson(), request)
+        return lock.run(cluster.on(home), COMMIT, keys, attempt, unheld, switched, change.toJson(), request)
                         .number()
                 == 1;
     }
@@ -152,8 +152,8 @@ public final class GateStore {
     }
 
     /** Removes the gate and all else, the lock included. False if a client is registered that needs the gate. */
-    public boolean forget(JobLock lease) {
-        return lease.run(
+    public boolean forget(JobLock lock) {
+        return lock.run(
                                 cluster,
                                 FORGET,
                                 store.keys("gate", "layout", "clients", "dropped"),

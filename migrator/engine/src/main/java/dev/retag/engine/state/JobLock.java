@@ -4,6 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.Exit;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
+import dev.retag.engine.Workers;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Replicas;
 import dev.retag.engine.redis.wire.Command;
@@ -93,20 +94,18 @@ public final class JobLock implements Command.Fence, AutoCloseable {
      */
     public static JobLock acquire(
             JobStore store, String name, Supplier<Runner.Description> self, Consumer<JobState> onRenewal) {
-        JobLock lease = new JobLock(store, name, self, onRenewal);
-        lease.renewedAt = Takeover.take(store, name, lease.id, self);
-        Thread heartbeat = new Thread(lease::beat, "retag-lease");
-        heartbeat.setDaemon(true);
-        heartbeat.start();
+        JobLock lock = new JobLock(store, name, self, onRenewal);
+        lock.renewedAt = Takeover.take(store, name, lock.id, self);
+        Workers.daemon("retag-lock", lock::beat).start();
         try {
             // A lock that a failover could undo would look cleanly released.
-            lease.awaitReplicas();
-            lease.renew();
+            lock.awaitReplicas();
+            lock.renew();
         } catch (RuntimeException e) {
-            lease.close();
+            lock.close();
             throw e;
         }
-        return lease;
+        return lock;
     }
 
     /** A script that obeys the fence. Its first argument is the lease. */

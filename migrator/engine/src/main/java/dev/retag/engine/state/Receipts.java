@@ -89,7 +89,7 @@ public final class Receipts {
     }
 
     /** Writes receipts by themselves, with no key. */
-    public void write(JobLock lease, List<Place> places, List<Receipt> receipts) {
+    public void write(JobLock lock, List<Place> places, List<Receipt> receipts) {
         List<Command> commands = new ArrayList<>(places.size());
         for (int i = 0; i < places.size(); i++) {
             Place place = places.get(i);
@@ -97,16 +97,16 @@ public final class Receipts {
                     ? Command.of("HDEL", place.hash(), place.field())
                     : Command.of(
                             "HSET", place.hash(), place.field(), receipts.get(i).encode());
-            commands.add(lease.fenced(place.hash(), write));
+            commands.add(lock.fenced(place.hash(), write));
         }
         cluster.callAll(commands).forEach(Reply::orThrow);
     }
 
     /** Returns once the replicas have the deletions. If a failover may have undone some, it deletes again. */
-    public void deleteAll(JobLock lease, SlotSet slots) {
+    public void deleteAll(JobLock lock, SlotSet slots) {
         cluster.retrying(() -> {
             TopologyStamp servers = TopologyStamp.of(cluster, slots);
-            onEachHash(slots, hash -> lease.fenced(hash, Command.of("UNLINK", hash)), Reply::orThrow);
+            onEachHash(slots, hash -> lock.fenced(hash, Command.of("UNLINK", hash)), Reply::orThrow);
             Replicas.await(cluster, servers.nodes());
             servers.confirm(cluster);
             return true;

@@ -16,7 +16,7 @@ final class Takeover {
     private static final Duration POLL = Duration.ofMillis(50);
 
     /** A renewal this soon may have been on its way when its runner ended, so it does not show a live one. */
-    private static final Duration LAST_GASP = Duration.ofMillis(700);
+    private static final Duration RENEWAL_IN_FLIGHT = Duration.ofMillis(700);
 
     private Takeover() {}
 
@@ -38,7 +38,7 @@ final class Takeover {
                 String field = Field.RUNNER.of(runner.name());
                 String before = watched.put(field, runner.entry());
                 if (!runner.entry().equals(before)) {
-                    if (before != null && asked - began > LAST_GASP.toNanos()) {
+                    if (before != null && asked - began > RENEWAL_IN_FLIGHT.toNanos()) {
                         throw new JobLock.Busy(store.job(), runner);
                     }
                     watchedSince = System.nanoTime();

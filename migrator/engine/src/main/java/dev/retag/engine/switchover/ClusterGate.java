@@ -16,15 +16,15 @@ import org.jspecify.annotations.Nullable;
 public final class ClusterGate implements GatePort {
     private final JobStore store;
     private final GateStore gate;
-    private final JobLock lease;
+    private final JobLock lock;
     private @Nullable TopologyStamp home;
     private Change onCommit = new Change();
     private String request = "";
 
-    public ClusterGate(JobStore store, JobLock lease) {
+    public ClusterGate(JobStore store, JobLock lock) {
         this.store = store;
         this.gate = new GateStore(store);
-        this.lease = lease;
+        this.lock = lock;
     }
 
     /** What else a commit changes, and the request that must still stand for it, or empty. */
@@ -42,7 +42,7 @@ public final class ClusterGate implements GatePort {
         if (noted[0].equals(home.digest())) {
             return new Home(state.now() - Long.parseLong(noted[1]), state.clientLeaseMs());
         }
-        lease.update(new Change().set(Field.GATE_HOME, home.digest() + " " + state.now()));
+        lock.update(new Change().set(Field.GATE_HOME, home.digest() + " " + state.now()));
         return new Home(0, state.clientLeaseMs());
     }
 
@@ -64,18 +64,18 @@ public final class ClusterGate implements GatePort {
 
     @Override
     public void drop(String client, String entry) {
-        gate.drop(lease, client, entry);
+        gate.drop(lock, client, entry);
     }
 
     @Override
     public void hold(String attempt, SlotSet slots, long millis) {
-        gate.hold(lease, Objects.requireNonNull(home).nodes().get(0), attempt, slots, millis);
+        gate.hold(lock, Objects.requireNonNull(home).nodes().get(0), attempt, slots, millis);
     }
 
     @Override
     public boolean commit(String attempt, int unheld, SlotSet switched) {
         Objects.requireNonNull(home).confirm(store.cluster());
-        return gate.commit(lease, home.nodes().get(0), attempt, unheld, switched, onCommit, request);
+        return gate.commit(lock, home.nodes().get(0), attempt, unheld, switched, onCommit, request);
     }
 
     @Override
