@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.names.Key;
 import dev.retag.it.lab.Lab;
+import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Outcome;
+import dev.retag.it.lab.Run;
+import dev.retag.it.lab.Waits;
+import dev.retag.it.proxy.Served;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,6 +85,71 @@ class SuggestIT {
                 .map(tag -> tag.get("tag").asText() + " " + tag.get("commands"))
                 .containsExactly("tenant:42 3", "tenant:7 1");
         assertThat(lab.retag("plan", "--monitor-log", log).number("keys")).isEqualTo(1200);
+    }
+
+    @Test
+    void aTagThatOperationsTieGetsItsBlockersAndANextStepThatDraftsTheirCure() throws IOException {
+        lab.seed(300);
+        Path log = Files.writeString(lab.dir().resolve("monitor.txt"), """
+                1700000000.000001 [0 10.0.0.7:1] "EVAL" "redis.call('INCR', KEYS[1]) redis.call('SET', KEYS[2], 'secret')" "2" "{tenant:42}:sum" "{tenant:42}:order:1:head"
+                1700000000.000002 [0 10.0.0.7:1] "MSET" "{tenant:42}:order:1:note" "a" "{tenant:42}:order:1:items" "b" "{tenant:42}:order:1:bids" "b" "{tenant:42}:sum" "c"
+                """);
+        Path page = lab.dir().resolve("page.html");
+
+        Outcome strict = lab.retag("analyze", "--suggest", lab.plan(), "--monitor-log", log, "--html", page);
+
+        assertThat(strict.json().required("blockers")).hasSize(2).allSatisfy(blocker -> {
+            assertThat(blocker.required("clients").toString()).contains("10.0.0.7");
+            assertThat(blocker.required("independent").toString()).isEqualTo("[\"{tenant:42}:sum\"]");
+        });
+        assertThat(strict.text("next")).contains("--relax");
+        assertThat(page)
+                .content()
+                .contains("tie keys together", "What can be split", "KEYS[1]")
+                .doesNotContain("secret");
+
+        lab.retag("analyze", "--suggest", lab.plan(), "--monitor-log", log, "--relax");
+
+        assertThat(lab.attempt("plan", "--monitor-log", log).expectExit(3).out())
+                .contains("only retag proxy can run it");
+        lab.retag("init");
+        Served.start(lab);
+        assertThat(lab.retag("plan", "--monitor-log", log).findings()).contains("needs-proxy");
+    }
+
+    @Test
+    void aTagThatIsBusyAndNotBigIsFoundWithNoOptionAndItsCommandsAreForecast() {
+        lab.env().remove("RETAG_TRAFFIC");
+        lab.db()
+                .bulk(IntStream.range(0, 6000)
+                        .mapToObj(n -> command("SET", n < 60 ? "{hot}:user:" + n : "cold:" + n, n)));
+        LabNode node = lab.newDb().home("{hot}");
+        List<Object[]> reads = IntStream.range(0, 6000)
+                .mapToObj(n -> command("GET", "{hot}:user:" + n % 60))
+                .toList();
+        Waits.until("the node's own rate to show the load", () -> {
+            node.pipeline(reads);
+            return lab.total("stats", "instantaneous_ops_per_sec")
+                    < 1.2 * Long.parseLong(node.info("stats", "instantaneous_ops_per_sec"));
+        });
+
+        List<Outcome> outcomes = new ArrayList<>();
+        for (Object[] flags :
+                List.of(command("analyze", "--suggest", lab.plan()), command("plan", "--traffic", "300ms"))) {
+            Run run = lab.start((String) flags[0], flags[1], flags[2]);
+            while (run.isRunning()) {
+                node.pipeline(reads);
+            }
+            outcomes.add(run.await().expectExit(0));
+        }
+
+        assertThat(outcomes.get(0).findings()).containsExactly("busy-tag");
+        assertThat(outcomes.get(1).json().required("nodes"))
+                .filteredOn(each -> each.required("address").asText().equals(node.address()))
+                .singleElement()
+                .satisfies(hot -> assertThat(hot.required("commands_after").asDouble()
+                                / hot.required("commands_before").asDouble())
+                        .isBetween(0.1, 0.6));
     }
 
     @Test

@@ -132,8 +132,6 @@ class LibrariesIT {
                 "asynq | asynq:{t}: | RPUSH $pending 1; HSET $t:# msg x",
                 "RQ | {t}:rq: | SADD $queues x; RPUSH $queue:default 1; HSET $job:# data x",
                 "Hangfire | {t}: | SADD $queues default; RPUSH $queue:default 1; HSET $job:# a 1; HSET $job:#:state a 1; RPUSH $job:#:history x",
-                "Sidekiq | {t}: | SADD $queues default; RPUSH $queue:default x; RPUSH $queue:shard_# x",
-                "Celery | {t} | SADD $_kombu.binding.celery x; RPUSH $celery x; SET $celery-task-meta-# x",
                 "Laravel Horizon | {t}:horizon: | ZADD $recent_jobs 1 x; HSET $# status pending",
                 "Laravel's queue | {t}:queues:high | RPUSH $ x; RPUSH $:notify 1; ZADD $:delayed 1 x"
             },
@@ -174,6 +172,22 @@ class LibrariesIT {
         assertThat(Stream.of("{d}:person:17", "{d}:person:17:idx", "{d}:person:city:Oslo")
                         .map(this::tagOf))
                 .containsExactly("d:17", "d:17", "d");
+    }
+
+    @Test
+    void eachLimiterOfABottleneckGroupGetsOneTag() throws IOException {
+        for (String user : List.of("ann", "bo_b", "cy", "dee", "eve")) {
+            lab.db().call("HSET", "b_{api}-" + user + "_settings", "nextRequest", 1);
+            lab.db().call("ZADD", "b_{api}-" + user + "_client_last_seen", 1, "c");
+        }
+
+        suggest("api");
+
+        assertThat(Stream.of("bo_b_settings", "bo_b_job_weights", "cy_settings").map(name -> tagOf("b_{api}-" + name)))
+                .containsExactly("api-bo", "api-bo", "api-cy");
+        lab.plan("job: b\nrules: [{from: 'b_{api}-<id>', to: 'b_{api-<id>}'}]");
+        assertThat(finding(lab.attempt("plan").expectExit(3), "framework").toString())
+                .contains("Bottleneck");
     }
 
     @Test

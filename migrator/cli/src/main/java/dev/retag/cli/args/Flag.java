@@ -15,8 +15,11 @@ public enum Flag {
             "Watch live commands with MONITOR for this long. It can halve a busy node's throughput. Default: up to 5s."),
     MONITOR_LOG(Kind.FILE, "FILE", "Read commands from a file saved by redis-cli MONITOR."),
     FORGET_TRAFFIC(
-            Kind.SWITCH, "", "First clear what the job remembers of earlier traffic, once the application is fixed."),
+            Kind.SWITCH,
+            "",
+            "First clear what the job and the proxies remember of earlier traffic, once the application is fixed."),
     SUGGEST(Kind.FILE, "FILE", "Write a draft plan for the largest tag."),
+    RELAX(Kind.SWITCH, "", "Let the draft list independent keys, so that more can be split behind the proxy."),
     TAG(Kind.TEXTS, "TAG", "Look inside this tag, and draft the plan for it. May be repeated."),
     TOP(Kind.COUNT, "N", "List the N largest tags, slots and keys. Default: 20."),
     SAMPLE(Kind.COUNT, "N", "Measure only about N keys, and estimate the rest."),

@@ -13,6 +13,8 @@ public enum Verb {
             "Find the tags that overfill a node. Writes nothing.",
             List.of(
                     Flag.SUGGEST,
+                    Flag.RELAX,
+                    Flag.FORGET_TRAFFIC,
                     Flag.TAG,
                     Flag.TOP,
                     Flag.SAMPLE,

@@ -12,9 +12,11 @@ import dev.retag.cli.text.PlanText;
 import dev.retag.client.names.Key;
 import dev.retag.engine.analyze.AnalysisReport;
 import dev.retag.engine.analyze.Analyzer;
+import dev.retag.engine.analyze.draft.Suggestion;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.check.DryRun;
 import dev.retag.engine.check.RequiredCommands;
+import dev.retag.engine.check.traffic.Observations;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.command.StatusCommand;
 import dev.retag.engine.command.StatusReport;
@@ -23,6 +25,9 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.ServerError;
 import dev.retag.engine.survey.PlanReport;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The commands that change none of the operator's keys. */
@@ -42,17 +47,42 @@ final class Surveys {
                 args.has(Flag.MAX_SKEW) ? args.ratio(Flag.MAX_SKEW) : null,
                 args.has(Flag.TOP) ? args.number(Flag.TOP) : Analyzer.DEFAULT_TOP,
                 args.number(Flag.SAMPLE),
-                call.traffic(args.has(Flag.SUGGEST) ? TrafficSource.BRIEF : null),
+                call.traffic(TrafficSource.BRIEF),
                 args.path(Flag.SUGGEST),
+                args.has(Flag.RELAX),
                 args.texts(Flag.TAG).stream().map(Key::parse).toList());
-        AnalysisReport report = Analyzer.run(call.source(), options, call.stop, call.progress);
+        Cluster source = call.source();
+        if (args.has(Flag.FORGET_TRAFFIC)) {
+            Observations.clear(source);
+        }
+        AnalysisReport report = Analyzer.run(source, options, call.stop, call.progress);
         if (page != null) {
             page.write(report);
             call.console.info("Wrote " + args.required(Flag.HTML));
         }
-        boolean drafted = report.suggestion() != null && report.suggestion().written();
-        Answer.Next next = drafted ? new NextStep(args).command(Verb.PLAN, args.required(Flag.SUGGEST), "") : null;
-        return new Answer(report, () -> AnalysisText.of(report), next);
+
+        return new Answer(report, () -> AnalysisText.of(report, args.has(Flag.RELAX)), afterAnalysis(args, report));
+    }
+
+    private static Answer.@Nullable Next afterAnalysis(Arguments args, AnalysisReport report) {
+        Suggestion suggestion = report.suggestion();
+        if (suggestion == null) {
+            return null;
+        }
+        if (suggestion.written()) {
+            return new NextStep(args).command(Verb.PLAN, args.required(Flag.SUGGEST), "");
+        }
+        if (args.has(Flag.RELAX)
+                || report.blockers().stream()
+                        .allMatch(blocker -> blocker.independent().isEmpty())) {
+            return null;
+        }
+        List<String> again = new ArrayList<>(List.of(args.required(Flag.SUGGEST), Flag.RELAX.toString()));
+        args.texts(Flag.TAG).forEach(tag -> again.addAll(List.of(Flag.TAG.toString(), tag)));
+        Stream.of(Flag.TRAFFIC, Flag.MONITOR_LOG)
+                .filter(args::typed)
+                .forEach(flag -> again.addAll(List.of(flag.toString(), args.required(flag))));
+        return new NextStep(args).command(Verb.ANALYZE, Flag.SUGGEST.toString(), "", again.toArray(String[]::new));
     }
 
     static Answer plan(Invocation call) {

@@ -7,13 +7,13 @@ import dev.retag.cli.local.ServerProgram;
 import dev.retag.cli.text.Units;
 import dev.retag.client.names.Key;
 import dev.retag.engine.Exit;
+import dev.retag.engine.OutputFiles;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.analyze.AnalysisReport;
 import dev.retag.engine.analyze.AnalysisReport.NodeLoad;
 import dev.retag.engine.analyze.Analyzer;
-import dev.retag.engine.analyze.draft.OutputFiles;
 import dev.retag.engine.check.DryRun;
 import dev.retag.engine.command.Job;
 import dev.retag.engine.job.JobReport;
@@ -156,7 +156,7 @@ public final class Demo {
     private AnalysisReport analyze(@Nullable Path suggest) {
         return Analyzer.run(
                 cluster,
-                new Analyzer.Options(Limits.FULL_SPEED, null, Analyzer.DEFAULT_TOP, 0, null, suggest, List.of()),
+                new Analyzer.Options(Limits.FULL_SPEED, null, Analyzer.DEFAULT_TOP, 0, null, suggest, false, List.of()),
                 stop,
                 progress);
     }

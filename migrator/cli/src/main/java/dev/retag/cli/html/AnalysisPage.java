@@ -4,6 +4,7 @@ import dev.retag.cli.html.BarChart.Amount;
 import dev.retag.cli.html.Page.Card;
 import dev.retag.cli.html.Page.Tile;
 import dev.retag.cli.text.AnalysisSheets;
+import dev.retag.cli.text.BlockersText;
 import dev.retag.cli.text.PlanText;
 import dev.retag.cli.text.Units;
 import dev.retag.client.names.SlotSet;
@@ -46,6 +47,7 @@ final class AnalysisPage {
                         nodes.stream().map(node -> bars(node, sheets)).toList()),
                 SlotChart.of("", List.of(new SlotChart.Series("Now", report.slotBytes(), owners)), sheets::size),
                 TableView.of(Stream.of(
+                                List.of(BlockersText.sheet(report.blockers()), sheets.outlook()),
                                 sheets.suggestedRules(),
                                 List.of(sheets.tags()),
                                 sheets.families(TAGS_WITH_FAMILIES),

@@ -5,7 +5,11 @@ import dev.retag.engine.analyze.AnalysisReport;
 import dev.retag.engine.analyze.AnalysisReport.TagLoad;
 import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
 import dev.retag.engine.analyze.draft.Suggestion;
+import dev.retag.engine.plan.Blocker;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** The tables of an analysis. */
 public record AnalysisSheets(AnalysisReport report) {
@@ -157,6 +161,30 @@ public record AnalysisSheets(AnalysisReport report) {
                         rule -> Row.of(rule.from(), rule.to()),
                         "`From",
                         "`To"));
+    }
+
+    /** What can be split now, and after each blocker's cure in turn. It has no rows without blockers. */
+    public Sheet outlook() {
+        Map<String, Long> steps = new LinkedHashMap<>();
+        for (int i = 0; i < report.blockers().size(); i++) {
+            Blocker blocker = report.blockers().get(i);
+            steps.putIfAbsent("Now", report.splitNow());
+            steps.put(
+                    "After curing " + (i + 1) + ". " + blocker.operation(),
+                    Objects.requireNonNull(blocker.splitAfter()));
+        }
+        return Sheet.of(
+                "What can be split",
+                "",
+                List.copyOf(steps.entrySet()),
+                step -> Row.of(
+                        Sheet.share(step.getValue(), report.bytesToSplit()),
+                        step.getKey(),
+                        size(step.getValue()),
+                        Units.percent(Sheet.share(step.getValue(), report.bytesToSplit()))),
+                "When",
+                ">Data",
+                ">Share");
     }
 
     private double share(long bytes) {

@@ -12,7 +12,7 @@ public final class AnalysisText {
 
     private AnalysisText() {}
 
-    public static String of(AnalysisReport report) {
+    public static String of(AnalysisReport report, boolean relaxed) {
         AnalysisSheets sheets = new AnalysisSheets(report);
         Text text = new Text().paragraph(report.summary());
         if (report.maxSkew() != null) {
@@ -31,13 +31,27 @@ public final class AnalysisText {
         sheets.biggestKeys().appendTo(text, FEW_ROWS);
         text.gap();
         report.notes().forEach(note -> text.paragraph("Note: ", note));
+        BlockersText.append(text, report.blockers());
         sheets.suggestedRules().forEach(sheet -> sheet.appendTo(text, ROWS));
         Suggestion suggestion = report.suggestion();
         if (suggestion != null && !suggestion.written()) {
             text.heading("No plan was written to " + suggestion.file()).paragraph("  ", suggestion.summary());
         } else if (suggestion != null) {
+            suggestion.independent().forEach(pattern -> text.line("  independent: " + pattern));
             suggestion.advice().forEach(advice -> text.gap().paragraph("  ", advice));
             suggestion.warnings().forEach(warning -> text.paragraph("  Warning: ", warning));
+        }
+        sheets.outlook().appendTo(text, Integer.MAX_VALUE);
+        if (!relaxed
+                && report.blockers().stream()
+                        .anyMatch(blocker -> !blocker.independent().isEmpty())) {
+            text.gap()
+                    .paragraph("To draft the independent entries too, run this again with "
+                            + (suggestion == null ? "--suggest FILE " : "") + "--relax.");
+        } else if (!report.blockers().isEmpty() && suggestion != null && !suggestion.written()) {
+            text.gap()
+                    .paragraph(
+                            "Take the operations above to the application's developers. Once they are changed, run this again with --forget-traffic.");
         }
         return text.toString();
     }

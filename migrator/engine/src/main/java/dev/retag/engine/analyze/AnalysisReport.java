@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.retag.engine.Exit;
 import dev.retag.engine.Report;
 import dev.retag.engine.analyze.draft.Suggestion;
+import dev.retag.engine.plan.Blocker;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param tags largest first, by bytes; also holds the tags with the most keys
  * @param slots largest first, by bytes; also holds the slots with the most keys
  * @param traffic null unless traffic was observed
+ * @param blockers the operations that tie together the keys of the tags to split
+ * @param bytesToSplit what those tags hold
+ * @param splitNow how much of that can be spread over new tags with every operation kept whole
  * @param suggestion null unless a plan was asked for
  * @param notes what is estimated or left out, as sentences
  * @param slotBytes the data in each of the 16,384 slots, for the map
@@ -40,6 +44,9 @@ public record AnalysisReport(
         List<SlotLoad> slots,
         List<BigKey> biggestKeys,
         @Nullable TrafficLoad traffic,
+        List<Blocker> blockers,
+        long bytesToSplit,
+        long splitNow,
         @Nullable Suggestion suggestion,
         List<String> notes,
         @JsonIgnore List<Long> slotBytes)

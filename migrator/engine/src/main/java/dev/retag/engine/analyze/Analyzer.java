@@ -5,16 +5,12 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
-import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
+import dev.retag.engine.analyze.draft.Blockers;
 import dev.retag.engine.analyze.draft.DraftFile;
-import dev.retag.engine.analyze.draft.SeenTraffic;
 import dev.retag.engine.analyze.draft.Suggester;
 import dev.retag.engine.analyze.draft.Suggestion;
 import dev.retag.engine.analyze.draft.TagProfile;
-import dev.retag.engine.check.traffic.KeyGroup;
-import dev.retag.engine.check.traffic.Traffic;
 import dev.retag.engine.check.traffic.TrafficSource;
-import dev.retag.engine.check.traffic.TrafficSummary;
 import dev.retag.engine.pace.Limits;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.pace.Throttle;
@@ -23,12 +19,10 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.OwnKeys;
-import dev.retag.engine.survey.HeavyHitters;
 import dev.retag.engine.survey.KeySurvey;
 import dev.retag.engine.survey.SlotCounts;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -57,6 +51,7 @@ public final class Analyzer {
      * @param top how many tags, slots and keys to list
      * @param sample about how many keys to measure, or 0 for all
      * @param suggest where to write a drafted plan
+     * @param relax whether the draft may list independent keys
      * @param tags the tags to draft for, with or without braces; if empty, those that need it
      */
     public record Options(
@@ -66,6 +61,7 @@ public final class Analyzer {
             long sample,
             @Nullable TrafficSource traffic,
             @Nullable Path suggest,
+            boolean relax,
             List<Key> tags) {
         public Options {
             if (maxSkew != null && !(maxSkew >= 1 && Double.isFinite(maxSkew))) {
@@ -74,6 +70,9 @@ public final class Analyzer {
             }
             if (top < 1 || top > MAX_LISTED) {
                 throw RetagException.usage("--top is " + top + ". Give a number from 1 to " + MAX_LISTED + ".");
+            }
+            if (relax && suggest == null) {
+                throw RetagException.usage("--relax changes the draft. Add --suggest FILE.");
             }
             if (sample < 0) {
                 throw RetagException.usage("--sample is " + sample + ". Give a number of keys, such as 100000.");
@@ -93,8 +92,6 @@ public final class Analyzer {
     private final Options options;
     private final Pacer pacer;
     private final Progress progress;
-    private final SeenTraffic seen = new SeenTraffic();
-    private final List<String> gaps = new ArrayList<>();
 
     private Analyzer(Cluster cluster, Options options, Pacer pacer, Progress progress) {
         this.cluster = cluster;
@@ -123,14 +120,20 @@ public final class Analyzer {
 
     private AnalysisReport analyze() {
         Measurements measured = cluster.retrying(this::measure);
-        TrafficLoad traffic = options.traffic() == null ? null : observe(options.traffic(), measured);
-        // A brief watch covers only the nodes of the tags to split, so it cannot say which tag is the busiest.
-        TrafficLoad everywhere = options.traffic() instanceof TrafficSource.Brief ? null : traffic;
-        Diagnosis diagnosis = measured.diagnose(everywhere, tolerance());
-        boolean sawTraffic = traffic != null && traffic.commands() > 0;
-        Suggestion suggestion =
-                options.suggest() == null ? null : suggest(options.suggest(), measured, diagnosis, sawTraffic);
-        return measured.report(options, diagnosis, traffic, suggestion, gaps);
+        TrafficSurvey traffic = new TrafficSurvey(cluster, measured.servers(), options.top());
+        traffic.observe(options.traffic(), slotsOf(wanted(measured.diagnose(null, 1, tolerance()))), progress);
+        addProfiles(measured, wanted(measured.diagnose(traffic.load(), traffic.coverage(), tolerance())));
+        Diagnosis diagnosis = measured.diagnose(traffic.load(), traffic.coverage(), tolerance());
+        List<TagProfile> tags = wanted(diagnosis).stream()
+                .map(measured.profiles()::get)
+                .filter(profile -> profile != null && profile.hasFamilies())
+                .toList();
+        for (TagProfile tag : tags) {
+            traffic.describe(tag);
+            tag.recognizeLibraries(cluster);
+        }
+        Suggestion suggestion = options.suggest() == null ? null : suggest(options.suggest(), tags, diagnosis, traffic);
+        return measured.report(options, diagnosis, traffic, Blockers.of(tags), suggestion);
     }
 
     private Measurements measure() {
@@ -161,8 +164,30 @@ public final class Analyzer {
             }
             profiles.put(tag, profile);
         }
-        if (!missing.isEmpty()) {
-            SlotSet slots = slotsOf(missing.keySet());
+        fill(missing, oneIn, census);
+        profiles.values().forEach(TagProfile::settle);
+        return profiles;
+    }
+
+    /** A busy tag need not be among the largest, whose families are known by now. */
+    private void addProfiles(Measurements measured, List<Key> tags) {
+        measured.profiles().putAll(cluster.retrying(() -> {
+            Map<Key, TagProfile> missing = new LinkedHashMap<>();
+            for (Key tag : tags) {
+                TagProfile known = measured.profiles().get(tag);
+                if (known == null || !known.hasFamilies()) {
+                    missing.put(tag, new TagProfile(tag, true));
+                }
+            }
+            fill(missing, measured.oneIn(), measured.census());
+            missing.values().forEach(TagProfile::settle);
+            return missing;
+        }));
+    }
+
+    private void fill(Map<Key, TagProfile> empty, long oneIn, Census census) {
+        if (!empty.isEmpty()) {
+            SlotSet slots = slotsOf(empty.keySet());
             progress.begin(
                     "reading the largest tags",
                     0,
@@ -170,12 +195,9 @@ public final class Analyzer {
             survey(
                     KeyScan.Scope.ALL.within(slots),
                     oneIn,
-                    key -> missing.containsKey(key.tag()) && !OwnKeys.isOwn(key),
-                    (key, stats) ->
-                            Objects.requireNonNull(missing.get(key.tag())).add(key, stats));
+                    key -> empty.containsKey(key.tag()) && !OwnKeys.isOwn(key),
+                    (key, stats) -> Objects.requireNonNull(empty.get(key.tag())).add(key, stats));
         }
-        profiles.values().forEach(TagProfile::settle);
-        return profiles;
     }
 
     /** Lists the wanted keys, and measures one in {@code oneIn}. The others are visited with null for their stats. */
@@ -217,43 +239,6 @@ public final class Analyzer {
         return hash.getValue() < (1L << 32) / oneIn;
     }
 
-    private TrafficLoad observe(TrafficSource source, Measurements measured) {
-        HeavyHitters busiest = new HeavyHitters();
-        TrafficSummary summary = new Traffic(cluster, Traffic.Ignored.NOBODY, progress, group -> {
-                    if (options.suggest() != null) {
-                        seen.add(group);
-                    }
-                    if (!group.isUse()) {
-                        return;
-                    }
-                    List<Key> tags = group.keys().stream()
-                            .map(Key::tag)
-                            .filter(Objects::nonNull)
-                            .distinct()
-                            .toList();
-                    for (Key tag : tags) {
-                        busiest.add(tag, group.commands());
-                        TagProfile profile = measured.profiles().get(tag);
-                        List<Key> together = group.keys().stream()
-                                .filter(key -> key.slot() == tag.slot())
-                                .toList();
-                        if (profile != null && together.size() > 1 && !KeyGroup.isSplitByProxy(group.command())) {
-                            profile.observe(group.command(), together);
-                        }
-                    }
-                })
-                .observe(source, source instanceof TrafficSource.Brief ? slotsOf(candidates(measured)) : SlotSet.ALL);
-        if (!summary.gap().isEmpty()) {
-            gaps.add(summary.gap());
-        }
-        return measured.traffic(summary, busiest, options.top());
-    }
-
-    /** The tags that a draft would be for, by their size alone. */
-    private List<Key> candidates(Measurements measured) {
-        return wanted(measured.diagnose(null, tolerance()));
-    }
-
     private List<Key> wanted(Diagnosis diagnosis) {
         return options.tags().isEmpty()
                 ? diagnosis.tagsToSplit().stream().map(Key::parse).toList()
@@ -268,18 +253,14 @@ public final class Analyzer {
         return Math.min(Diagnosis.EVEN, Objects.requireNonNullElse(options.maxSkew(), Diagnosis.EVEN));
     }
 
-    private Suggestion suggest(Path file, Measurements measured, Diagnosis diagnosis, boolean sawTraffic) {
-        Suggester suggester = new Suggester(cluster, new DraftFile(file));
-        List<TagProfile> tags = wanted(diagnosis).stream()
-                .map(measured.profiles()::get)
-                .filter(profile -> profile != null && profile.hasFamilies())
-                .toList();
+    private Suggestion suggest(Path file, List<TagProfile> tags, Diagnosis diagnosis, TrafficSurvey traffic) {
+        Suggester suggester = new Suggester(cluster, new DraftFile(file), options.relax());
         if (tags.isEmpty()) {
             return suggester.none((diagnosis.findings().isEmpty()
                             ? "No tag needs splitting."
                             : "Splitting a large tag is not the cure here.")
                     + " To draft a plan all the same, name the tag with --tag.");
         }
-        return suggester.suggest(tags, seen.groups(), sawTraffic);
+        return suggester.suggest(tags, traffic.others(), traffic.sawCommands());
     }
 }

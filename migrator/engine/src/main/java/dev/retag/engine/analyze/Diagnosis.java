@@ -21,10 +21,11 @@ final class Diagnosis {
 
     private static final int FEW_KEYS = 30;
     private static final int FEW_BYTES = 64 << 10;
-    private static final int FEW_COMMANDS = 100;
+    static final int FEW_COMMANDS = 100;
 
     /**
      * @param slots the largest
+     * @param coverage the share of the cluster's commands that the traffic stands for
      * @param tolerance the skew above which a node is too full
      */
     record Facts(
@@ -33,6 +34,7 @@ final class Diagnosis {
             List<TagLoad> tags,
             List<BigKey> biggestKeys,
             @Nullable TrafficLoad traffic,
+            double coverage,
             double tolerance) {}
 
     private final Facts input;
@@ -74,7 +76,10 @@ final class Diagnosis {
                     + (causes.isEmpty() ? "" : " But " + causes.get(0) + ".");
         }
         String fact = loads.fullest() + " holds " + times(skew()) + " the mean";
-        return isTooSmall() ? fact + ", but there is too little data to judge." : fact + ": " + causes.get(0) + ".";
+        return isTooSmall()
+                ? fact + ", but there is too little data to judge."
+                        + (causes.isEmpty() ? "" : " But " + causes.get(0) + ".")
+                : fact + ": " + causes.get(0) + ".";
     }
 
     private boolean isUneven() {
@@ -181,13 +186,13 @@ final class Diagnosis {
     private void explainTraffic(TrafficLoad traffic) {
         boolean forSizeAlone = !tagsToSplit.isEmpty();
         for (BusyTag tag : traffic.tags()) {
-            double share = tag.commands() / (double) traffic.commands();
+            double share = input.coverage() * tag.commands() / (double) traffic.commands();
             if (share * input.nodes().size() > EVEN) {
                 causes.add("the tag {" + tag.tag() + "} takes " + percent(share) + " of the commands");
                 findings.add(new Advice(
                         "busy-tag",
-                        "The tag {" + tag.tag() + "} takes " + percent(share) + " of the observed commands, all on "
-                                + tag.node() + ".",
+                        "The tag {" + tag.tag() + "} takes " + percent(share) + " of the commands, all on " + tag.node()
+                                + ".",
                         "Split the tag if those commands go to many keys. If most go to one key, renaming is the wrong"
                                 + " cure: cache that key in the application, or read it from replicas."));
                 if (!forSizeAlone) {

@@ -4,17 +4,15 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Words;
 import dev.retag.engine.analyze.AnalysisReport.BigKey;
-import dev.retag.engine.analyze.AnalysisReport.BusyTag;
 import dev.retag.engine.analyze.AnalysisReport.FamilyLoad;
 import dev.retag.engine.analyze.AnalysisReport.NodeLoad;
 import dev.retag.engine.analyze.AnalysisReport.SlotLoad;
 import dev.retag.engine.analyze.AnalysisReport.TagLoad;
 import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
+import dev.retag.engine.analyze.draft.Blockers;
 import dev.retag.engine.analyze.draft.Suggestion;
 import dev.retag.engine.analyze.draft.TagProfile;
 import dev.retag.engine.analyze.draft.Tally;
-import dev.retag.engine.check.traffic.TrafficSummary;
-import dev.retag.engine.survey.HeavyHitters;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -30,33 +28,24 @@ import org.jspecify.annotations.Nullable;
  * @param oneIn 1 if every key was measured
  */
 record Measurements(Servers servers, Census census, Map<Key, TagProfile> profiles, long oneIn) {
-    Diagnosis diagnose(@Nullable TrafficLoad traffic, double tolerance) {
+    Diagnosis diagnose(@Nullable TrafficLoad traffic, double coverage, double tolerance) {
         return new Diagnosis(new Diagnosis.Facts(
-                nodes(), slots(census.top()), tags(profiles.keySet()), biggestKeys(), traffic, tolerance));
-    }
-
-    TrafficLoad traffic(TrafficSummary summary, HeavyHitters busiest, int top) {
-        return new TrafficLoad(
-                summary.source(),
-                summary.commands(),
-                busiest.top(top).stream()
-                        .map(tag ->
-                                new BusyTag(tag.toString(), tag.slot(), servers.ownerOf(tag.slot()), busiest.seen(tag)))
-                        .toList(),
-                busiest.floor());
+                nodes(), slots(census.top()), tags(profiles.keySet()), biggestKeys(), traffic, coverage, tolerance));
     }
 
     AnalysisReport report(
             Analyzer.Options options,
             Diagnosis diagnosis,
-            @Nullable TrafficLoad traffic,
-            @Nullable Suggestion suggestion,
-            List<String> gaps) {
+            TrafficSurvey observed,
+            Blockers blockers,
+            @Nullable Suggestion suggestion) {
+        TrafficLoad traffic = observed.load();
         List<NodeLoad> nodes = nodes();
         Set<Key> listed = new HashSet<>(census.largestTags(options.top()));
         listed.addAll(options.tags());
+        diagnosis.tagsToSplit().stream().map(Key::parse).forEach(listed::add);
         return new AnalysisReport(
-                diagnosis.summary(),
+                diagnosis.summary() + caveat(blockers),
                 diagnosis.skew(),
                 options.maxSkew(),
                 nodes.stream().mapToLong(NodeLoad::keys).sum(),
@@ -71,9 +60,22 @@ record Measurements(Servers servers, Census census, Map<Key, TagProfile> profile
                 slots(options.top()),
                 biggestKeys().stream().limit(options.top()).toList(),
                 traffic,
+                blockers.list(),
+                blockers.bytes(),
+                blockers.splitNow(),
                 suggestion,
-                Stream.concat(notes(traffic).stream(), gaps.stream()).toList(),
+                Stream.concat(notes(traffic).stream(), observed.notes().stream())
+                        .toList(),
                 census.slotBytes());
+    }
+
+    /** So that the verdict does not promise a split that the application's operations prevent. */
+    private static String caveat(Blockers blockers) {
+        return blockers.list().isEmpty()
+                ? ""
+                : " With " + Words.count(blockers.list().size(), "operation") + " tying keys together, "
+                        + Words.bytes(blockers.splitNow()) + " of " + Words.bytes(blockers.bytes())
+                        + " can be split as the application is.";
     }
 
     private List<NodeLoad> nodes() {

@@ -91,9 +91,9 @@ public final class ApplicationChecks {
         return sightings.findings();
     }
 
-    /** What these operations show against a plan for one cluster, behind proxies. Nothing is read or stored. */
-    public static List<Finding> judge(Plan plan, List<KeyGroup> operations) {
-        Sightings sightings = new Sightings(plan, false, true);
+    /** What these operations show against a plan for one cluster. Nothing is read or stored. */
+    public static List<Finding> judge(Plan plan, List<KeyGroup> operations, boolean behindProxies) {
+        Sightings sightings = new Sightings(plan, false, behindProxies);
         Breakage breakage = new Breakage(plan.mapping(), sightings);
         operations.forEach(breakage);
         breakage.end();

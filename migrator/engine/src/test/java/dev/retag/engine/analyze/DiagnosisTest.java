@@ -95,7 +95,7 @@ class DiagnosisTest {
         List<NodeLoad> nodes = IntStream.range(0, 3)
                 .mapToObj(node -> new NodeLoad("" + node, "", 1000, data[node], data[node], 0, 0))
                 .toList();
-        return new Diagnosis(new Diagnosis.Facts(nodes, slots, tags, bigKeys, traffic, Diagnosis.EVEN));
+        return new Diagnosis(new Diagnosis.Facts(nodes, slots, tags, bigKeys, traffic, 1, Diagnosis.EVEN));
     }
 
     private List<String> codes() {

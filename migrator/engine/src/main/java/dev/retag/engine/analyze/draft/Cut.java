@@ -24,6 +24,11 @@ record Cut(String shape, int at) {
         return new Cut(shape.substring(0, start) + Shapes.ID + (end < 0 ? "" : shape.substring(end)), start);
     }
 
+    /** The same where the name ends in this id, and only its text up to the first underscore is to count. */
+    Cut beforeUnderscore() {
+        return at + 1 == shape.length() ? new Cut(shape + "_" + Shapes.REST, at) : this;
+    }
+
     /** The shape as far as a rule must spell it, then a remainder. Families with equal stems share a rule. */
     Cut stem() {
         int end = Math.max(at, tagAt()) + 1;

@@ -16,7 +16,11 @@ final class Cuts {
     static Map<Family, Cut> choose(List<Family> families, boolean alone) {
         Map<Family, Cut> cuts = new LinkedHashMap<>();
         for (Family family : families) {
-            atEntityId(family).filter(Cut::isExpressible).ifPresent(chosen -> cuts.put(family, chosen));
+            atEntityId(family)
+                    .filter(Cut::isExpressible)
+                    .ifPresent(chosen -> cuts.put(
+                            family,
+                            family.ids().get(chosen.index()).endsInWord() ? chosen.beforeUnderscore() : chosen));
         }
         leaveStrayNames(cuts, families);
         return cuts.isEmpty() && alone ? atFirstDifference(families) : cuts;
@@ -67,12 +71,14 @@ final class Cuts {
                 .takeWhile(end -> stems.stream().allMatch(tail -> tail.startsWith(first.substring(0, end))))
                 .count();
         int word = first.lastIndexOf(separator, common - 1) + 1;
+        Spread words = new Spread();
+        stems.forEach(tail -> words.add(tail.substring(Math.min(word, tail.length())), 1));
         for (int i = 0; i < tails.size(); i++) {
             Family family = families.get(i);
             if (tails.get(i).length() > word && tails.get(i).charAt(word) != separator) {
                 Cut cut = Cut.atWord(family.shape(), family.shape().indexOf(Shapes.TAG) + 1 + word, separator);
                 if (cut.isExpressible()) {
-                    cuts.put(family, cut);
+                    cuts.put(family, words.endsInWord() ? cut.beforeUnderscore() : cut);
                 }
             }
         }

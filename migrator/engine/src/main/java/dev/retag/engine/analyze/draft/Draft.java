@@ -4,6 +4,7 @@ import dev.retag.client.names.Mapping;
 import dev.retag.client.names.Rule;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.PlanFile;
+import dev.retag.redis.split.Relaxations;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -15,7 +16,12 @@ import java.util.function.Function;
  * @param rewrites whether stored key names must be rewritten
  */
 record Draft(
-        String job, List<Commented<String>> keep, List<Commented<Rule>> rules, List<String> advice, boolean rewrites) {
+        String job,
+        List<Commented<String>> keep,
+        List<Commented<Rule>> rules,
+        List<Commented<String>> independent,
+        List<String> advice,
+        boolean rewrites) {
     /** The most rules, and the most {@code keep} patterns; well under what a plan file may hold. */
     static final int MAX_PATTERNS = 500;
 
@@ -31,12 +37,18 @@ record Draft(
                         .flatMap(split -> split.rules(true).stream())
                         .limit(2 * MAX_PATTERNS)
                         .toList(),
+                splits.stream().flatMap(split -> split.independent().stream()).toList(),
                 splits.stream().flatMap(split -> split.advice().stream()).toList(),
                 splits.stream().anyMatch(split -> split.libraries().storesNames()));
     }
 
     Plan plan() {
-        return new Plan(job, Mapping.of(Commented.items(keep), Commented.items(rules)), Set.of(), rewrites);
+        return new Plan(
+                job,
+                Mapping.of(Commented.items(keep), Commented.items(rules)),
+                Set.of(),
+                rewrites,
+                Relaxations.of(Commented.items(independent), false));
     }
 
     /** The plan file, under a comment of these paragraphs, with these lines under {@code accept}. */
@@ -53,6 +65,7 @@ record Draft(
                 "rules",
                 rules,
                 rule -> "from: " + PlanFile.quote(rule.from()) + "\n    to:   " + PlanFile.quote(rule.to()));
+        section(yaml, "independent", independent, PlanFile::quote);
         if (rewrites) {
             yaml.append(
                             "\n# Values hold key names, which a cutover with the writers stopped rewrites. Behind the proxy they")

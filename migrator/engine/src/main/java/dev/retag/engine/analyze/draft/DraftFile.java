@@ -2,6 +2,7 @@ package dev.retag.engine.analyze.draft;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.retag.engine.OutputFiles;
 import dev.retag.engine.RetagException;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The {@code keep} patterns of one tag: one for each family that stays. */
-record KeepList(Key tag, Companions companions) {
+record KeepList(Key tag, Companions companions, List<Family> moving) {
     /**
      * A family with a placeholder is listed only if it must be, since its pattern could also catch keys that should
      * move.
@@ -21,8 +21,7 @@ record KeepList(Key tag, Companions companions) {
                 .filter(family -> pinned.containsKey(family)
                         || rules.forward(family.example()) != null
                         || (family.ids().isEmpty() && family.shape().indexOf(Shapes.REST) < 0))
-                .filter(family ->
-                        family.shape().indexOf(Shapes.REST) == family.shape().lastIndexOf(Shapes.REST))
+                .filter(family -> Shapes.isPattern(family.shape()))
                 .sorted(Comparator.comparing(
                         family -> !pinned.containsKey(family) && rules.forward(family.example()) == null))
                 .toList();
@@ -31,22 +30,28 @@ record KeepList(Key tag, Companions companions) {
                 .add(family));
         List<Commented<String>> keep = new ArrayList<>();
         byShape.forEach((shape, members) -> {
-            String pattern = pattern(shape);
+            String pattern = Shapes.pattern(shape, tag);
             Family first = members.get(0);
             keep.add(Commented.of(
-                    pattern, tag, members, "Stays: " + pinned.getOrDefault(first, "it has no id to split by")));
-            companions
-                    .keepsFor(pattern, first.example(), rules)
+                    pattern,
+                    tag,
+                    members,
+                    pinned.containsKey(first)
+                            ? "Stays: it is " + pinned.get(first)
+                            : "Stays: it has no id to split by"));
+            companions.keepsFor(pattern, first.example(), rules).stream()
+                    .filter(this::catchesNoneThatMoves)
                     .forEach(more -> keep.add(new Commented<>(more, List.of())));
         });
         return keep;
     }
 
-    private String shapeOf(Family family) {
-        return family.shape().substring(companions.prefixLength(family.shape()));
+    private boolean catchesNoneThatMoves(String pattern) {
+        Mapping kept = Mapping.of(List.of(pattern), List.of());
+        return moving.stream().noneMatch(family -> kept.ruleOf(family.example()) == Mapping.KEPT);
     }
 
-    private String pattern(String shape) {
-        return Shapes.pattern(shape, Shapes.braced(tag), -1, "<rest*>");
+    private String shapeOf(Family family) {
+        return family.shape().substring(companions.prefixLength(family.shape()));
     }
 }

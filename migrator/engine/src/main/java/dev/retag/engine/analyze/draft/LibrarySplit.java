@@ -37,12 +37,12 @@ final class LibrarySplit {
     /** For a queue that must share its tag, another of its group, and so on up to the one that names the tag. */
     private final Map<String, String> joined = new HashMap<>();
 
-    LibrarySplit(Key tag, Libraries libraries, List<Family> all, List<TagProfile.Use> uses) {
+    LibrarySplit(Key tag, Libraries libraries, List<Family> all, List<Use> uses) {
         this.tag = tag;
         this.libraries = libraries;
         this.all = all;
         libraries.units().stream()
-                .filter(unit -> unit.layout().split() != Split.WITH_COMPANIONS)
+                .filter(unit -> unit.layout().split().ownsKeys())
                 .forEach(unit -> units.put(unit.name(), unit));
         all.forEach(family -> libraries
                 .ownerOf(family.example())
@@ -83,7 +83,7 @@ final class LibrarySplit {
         }
     }
 
-    private void respect(TagProfile.Use use) {
+    private void respect(Use use) {
         List<Optional<Unit>> owners =
                 use.keys().stream().map(libraries::ownerOf).toList();
         List<Unit> touched = owners.stream().flatMap(Optional::stream).toList();
@@ -97,7 +97,7 @@ final class LibrarySplit {
         }
     }
 
-    private boolean partsEntities(Unit unit, TagProfile.Use use) {
+    private boolean partsEntities(Unit unit, Use use) {
         return unit.layout().split() == Split.BY_ENTITY && use.isBrokenBy(Mapping.of(List.of(), entityRules(unit)));
     }
 
@@ -293,7 +293,7 @@ final class LibrarySplit {
     }
 
     /** The units that stay, and the indexes of repositories. A pattern is listed if it has keys, or a rule reaches it. */
-    List<Commented<String>> keep(Mapping otherRules) {
+    List<Commented<String>> keep(Mapping otherRules, List<Family> moving) {
         List<Commented<String>> keep = new ArrayList<>();
         for (Unit unit : units.values()) {
             if (!stays(unit)) {
@@ -308,7 +308,16 @@ final class LibrarySplit {
                 List<Family> members = familiesOf(unit).stream()
                         .filter(family -> kept.ruleOf(family.example()) == Mapping.KEPT)
                         .toList();
-                if (!members.isEmpty()
+                if (moving.stream().anyMatch(family -> kept.ruleOf(family.example()) == Mapping.KEPT)) {
+                    // The pattern is too wide, since keys that move stand beside the library's.
+                    members.stream()
+                            .filter(family -> Shapes.isPattern(family.shape()))
+                            .forEach(family -> keep.add(Commented.of(
+                                    Shapes.pattern(family.shape(), tag),
+                                    tag,
+                                    List.of(family),
+                                    "Stays: " + reasonOf(unit))));
+                } else if (!members.isEmpty()
                         || otherRules.forward(unit.patterns().getOrDefault(pattern, unit.seen())) != null) {
                     keep.add(Commented.of(pattern, tag, members, "Stays: " + reasonOf(unit)));
                 }

@@ -7,7 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One example of each kind of operation that an analysis saw, to try a draft against. Its size is bounded. */
+/** One example of each kind of built name, pattern, MGET and DEL that an analysis saw, to try a draft against. Its size is bounded. */
 public final class SeenTraffic {
     private static final int MAX_KINDS = 5000;
     private static final int MAX_KEYS = 32;
@@ -16,7 +16,8 @@ public final class SeenTraffic {
     private final Map<String, KeyGroup> kinds = new LinkedHashMap<>();
 
     public void add(KeyGroup group) {
-        if (kinds.size() == MAX_KINDS || (group.isUse() && group.keys().size() < 2)) {
+        if (kinds.size() == MAX_KINDS
+                || (group.isUse() && (group.keys().size() < 2 || !KeyGroup.isSplitByProxy(group.command())))) {
             return;
         }
         List<Key> keys = group.keys().stream().limit(MAX_KEYS).toList();

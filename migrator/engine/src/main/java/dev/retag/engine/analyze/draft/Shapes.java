@@ -70,4 +70,18 @@ final class Shapes {
         }
         return pattern.toString();
     }
+
+    /** A pattern for all the names of a shape that {@link #isPattern}. */
+    static String pattern(String shape, Key tag) {
+        return pattern(shape, braced(tag), firstIdIfAlone(shape), "<rest*>");
+    }
+
+    static int firstIdIfAlone(String shape) {
+        return shape.indexOf(ID) == shape.lastIndexOf(ID) ? shape.indexOf(ID) : -1;
+    }
+
+    /** Whether the pattern language can say it, which allows one remainder. */
+    static boolean isPattern(String shape) {
+        return shape.indexOf(REST) == shape.lastIndexOf(REST);
+    }
 }

@@ -2,6 +2,8 @@ package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Slots;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 
 /** How evenly one id of a name divides the keys that carry it: their number in each of a few hash buckets. */
 public final class Spread {
@@ -10,14 +12,31 @@ public final class Spread {
 
     private static final int FEW_VALUES = 8;
 
+    private static final int FEW_ENDINGS = 16;
+
     private final long[] buckets = new long[64];
 
+    /** What follows the last underscore of each id. An id with none ends in "". */
+    private final Set<String> endings = new HashSet<>();
+
+    /** A few of the different texts before the first underscore. */
+    private final Set<String> starts = new HashSet<>();
+
     void add(String id, long keys) {
+        if (endings.size() <= FEW_ENDINGS && !endings.contains("")) {
+            int first = id.indexOf('_');
+            endings.add(first <= 0 ? "" : id.substring(id.lastIndexOf('_') + 1));
+            if (first > 0 && starts.size() < 2) {
+                starts.add(id.substring(0, first));
+            }
+        }
         byte[] bytes = Shapes.bytes(id);
         buckets[Slots.crc16(bytes, 0, bytes.length) % buckets.length] += keys;
     }
 
     void absorb(Spread other) {
+        other.endings.stream().limit(FEW_ENDINGS + 1).forEach(endings::add);
+        starts.addAll(other.starts);
         Arrays.setAll(buckets, i -> buckets[i] + other.buckets[i]);
     }
 
@@ -25,6 +44,15 @@ public final class Spread {
     boolean isCoarse() {
         return keys() >= ENOUGH_KEYS
                 && (values() <= FEW_VALUES || Arrays.stream(buckets).anyMatch(n -> n * 3 > keys()));
+    }
+
+    /** Whether these are an id and then one of a few words, as alice_settings and alice_job_weights are. */
+    boolean endsInWord() {
+        return starts.size() > 1
+                && endings.size() > 1
+                && endings.size() <= FEW_ENDINGS
+                && keys() > 2L * endings.size()
+                && !endings.contains("");
     }
 
     /** Whether splitting by the id would only move the keys, all to one new tag. */

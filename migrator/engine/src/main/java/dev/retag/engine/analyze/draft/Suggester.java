@@ -16,23 +16,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Drafts a plan, tries it against the observed traffic, and writes it. */
-public record Suggester(Cluster cluster, DraftFile file) {
+public record Suggester(Cluster cluster, DraftFile file, boolean relax) {
     private static final int LONGEST_JOB_STEM = 48;
 
     public Suggestion none(String why) {
-        return new Suggestion(file.path().toString(), false, why, List.of(), List.of(), List.of(), List.of());
+        return new Suggestion(
+                file.path().toString(), false, why, List.of(), List.of(), List.of(), List.of(), List.of());
     }
 
-    /** @param sawTraffic whether any of the application's commands were seen */
-    public Suggestion suggest(List<TagProfile> tags, List<KeyGroup> traffic, boolean sawTraffic) {
+    /**
+     * @param others what the traffic showed beside the tags' operations: built names, patterns, and commands that a proxy splits
+     * @param sawTraffic whether any of the application's commands were seen */
+    public Suggestion suggest(List<TagProfile> tags, List<KeyGroup> others, boolean sawTraffic) {
         List<TagSplit> splits = new ArrayList<>();
         List<TagProfile> split = new ArrayList<>();
         List<String> warnings = new ArrayList<>();
         for (TagProfile tag : tags) {
-            tag.recognizeLibraries(cluster);
-            TagSplit attempt = TagSplit.of(tag, Draft.MAX_PATTERNS / tags.size());
+
+            TagSplit attempt = TagSplit.of(tag, new TagSplit.Options(Draft.MAX_PATTERNS / tags.size(), relax));
             Optional<String> obstacle = obstacle(tag, attempt);
             obstacle.ifPresent(warnings::add);
             if (obstacle.isEmpty()) {
@@ -46,9 +50,14 @@ public record Suggester(Cluster cluster, DraftFile file) {
         }
         Draft draft = Draft.of(unusedJobName(split.get(0)), splits);
         Plan plan = draft.plan();
-        Map<Boolean, List<KeyGroup>> byPrefix =
-                traffic.stream().collect(Collectors.partitioningBy(group -> followPrefixes(group.keys(), splits)));
-        ApplicationChecks.judge(plan, byPrefix.getOrDefault(false, List.of()))
+        Map<Boolean, List<KeyGroup>> byPrefix = Stream.concat(
+                        others.stream(),
+                        split.stream()
+                                .flatMap(tag -> tag.uses().stream())
+                                .map(use -> new KeyGroup(KeyGroup.Kind.COMMAND, use.operation(), 1, "")))
+                .collect(Collectors.partitioningBy(group -> followPrefixes(group.keys(), splits)));
+        ApplicationChecks.judge(plan, byPrefix.getOrDefault(false, List.of()), true).stream()
+                .filter(found -> !found.is(FindingCode.NEEDS_PROXY))
                 .forEach(found -> warnings.add(found.code() + ": " + found.message() + " " + found.fix()));
 
         String summary = summary(split, splits);
@@ -62,6 +71,7 @@ public record Suggester(Cluster cluster, DraftFile file) {
                 summary,
                 plan.mapping().keep(),
                 plan.mapping().rules(),
+                plan.relaxations().patterns(),
                 draft.advice(),
                 warnings);
     }
@@ -89,7 +99,7 @@ public record Suggester(Cluster cluster, DraftFile file) {
                 .allMatch(split -> !split.movesOwnKeys() && split.libraries().movesOnlyQueues())) {
             return List.of("- " + FindingCode.BUILT_NAME);
         }
-        return ApplicationChecks.judge(plan, librariesOwn).stream()
+        return ApplicationChecks.judge(plan, librariesOwn, false).stream()
                 .flatMap(found -> found.accept().stream())
                 .toList();
     }
@@ -130,7 +140,9 @@ public record Suggester(Cluster cluster, DraftFile file) {
                 + ": moves "
                 + Words.count(moving.keys(), "key") + " (" + Words.bytes(moving.bytes()) + ") and leaves "
                 + (staying == 0 ? "none" : Words.count(staying, "key"))
-                + (splits.stream().anyMatch(TagSplit::movesOwnKeys)
+                + (splits.stream()
+                                .anyMatch(each ->
+                                        each.movesOwnKeys() && each.split().keys() > 0)
                         ? ". Keys with the same <id> share a new tag."
                         : ".");
     }
@@ -142,7 +154,7 @@ public record Suggester(Cluster cluster, DraftFile file) {
         warnings.forEach(warning -> paragraphs.add("Warning: " + warning));
         paragraphs.add(
                 sawTraffic
-                        ? "Keys that the observed traffic used together still share a slot. Next, run \"retag plan\" on"
+                        ? "Keys that the observed traffic used together still share a slot, or are independent. Next, run \"retag plan\" on"
                                 + " this file, which also looks for key names stored inside values."
                         : "No traffic was seen, so this draft rests on key names and types. Next, run \"retag plan\" on this"
                                 + " file while the application is busy, to find what the split would break.");

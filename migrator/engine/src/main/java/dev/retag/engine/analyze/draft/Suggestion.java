@@ -17,5 +17,6 @@ public record Suggestion(
         String summary,
         List<String> keep,
         List<Rule> rules,
+        List<String> independent,
         List<String> advice,
         List<String> warnings) {}

@@ -1,45 +1,33 @@
 package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
-import dev.retag.client.names.Mapping;
-import dev.retag.client.protocol.Sighting;
+import dev.retag.client.names.KeyShape;
 import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.LibraryFinder;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.wire.Commands;
-import java.util.ArrayList;
+import dev.retag.redis.traffic.KeyedOperation;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The closer look at one tag: its totals, its families, and which of its keys the application uses together. */
 public final class TagProfile {
-    private static final int MAX_KEPT_BYTES = 512 << 10;
-    private static final int KEY_OVERHEAD = 64;
-
-    /** The keys of one operation. */
-    record Use(String command, List<Key> keys) {
-        boolean isBrokenBy(Mapping mapping) {
-            return Sighting.crossSlot(mapping, false, command, keys, "") != null;
-        }
-
-        String reason() {
-            return "used with other keys, as in " + command + " "
-                    + keys.stream().limit(3).map(Key::toString).collect(Collectors.joining(" "));
-        }
-    }
-
     private final Key tag;
     private final Tally tally = new Tally();
     private final boolean withFamilies;
     private final FamilyTree tree = new FamilyTree();
+
+    private final Set<String> usedShapes = new HashSet<>();
     private final Map<List<String>, Use> uses = new LinkedHashMap<>();
     private final LibraryFinder finder = new LibraryFinder();
     private Libraries libraries = Libraries.NONE;
-    private long keptBytes;
+    private long commands;
 
     public TagProfile(Key tag, boolean withFamilies) {
         this.tag = tag;
@@ -60,7 +48,7 @@ public final class TagProfile {
     }
 
     /** Called after the traffic too, since a lock or a channel shows only there. */
-    void recognizeLibraries(Commands cluster) {
+    public void recognizeLibraries(Commands cluster) {
         libraries = finder.confirm(cluster, unit -> true);
     }
 
@@ -72,39 +60,52 @@ public final class TagProfile {
         return withFamilies;
     }
 
-    /** Remembers one example of each way in which keys are used together. */
-    public void observe(String command, List<Key> keys) {
-        if (!withFamilies || forgotUses()) {
+    /** Takes one kind of operation on this tag. Kinds that differ only in words which turn out to be ids become one. */
+    public void observe(KeyedOperation whole, long calls, Set<String> clients) {
+        KeyedOperation operation = whole.only(key -> key.slot() == tag.slot());
+        if (!withFamilies || operation.keys().size() < 2) {
             return;
         }
-        Map<String, Key> kinds = kindsOf(keys);
-        List<Key> examples = List.copyOf(kinds.values());
-        if (uses.putIfAbsent(new ArrayList<>(kinds.keySet()), new Use(command, examples)) == null) {
-            examples.stream().filter(this::holds).forEach(key -> {
-                tree.mention(key);
-                finder.offer(key);
-            });
-            keptBytes += examples.stream()
-                    .mapToLong(key -> key.length() + KEY_OVERHEAD)
-                    .sum();
-        }
+        operation.keys().stream().filter(this::holds).forEach(key -> {
+            tree.mention(key);
+            finder.offer(key);
+        });
+        List<String> shapes = operation.keys().stream()
+                .map(key -> holds(key) ? Shapes.display(read(key).shape(), tag) : KeyShape.of(key))
+                .distinct()
+                .toList();
+        uses.merge(kindOf(operation), new Use(operation, shapes, calls, clients, true), Use::plus);
     }
 
-    /**
-     * One key for each family and pattern of equal ids. Only the first few ids are told apart, so an MGET of a thousand
-     * orders is of the same kind as one of ten.
-     */
-    private Map<String, Key> kindsOf(List<Key> keys) {
+    /** The command, and each key's family, tie and pattern of equal ids. Only the first few ids are told apart. */
+    private List<String> kindOf(KeyedOperation operation) {
         Map<String, Integer> numbers = new HashMap<>();
-        Map<String, Key> kinds = new LinkedHashMap<>();
-        for (Key key : keys) {
-            FamilyTree.Member reading = read(key);
+        Set<String> kind = new LinkedHashSet<>(List.of(operation.command()));
+        for (KeyedOperation.Operand operand : operation.operands()) {
+            FamilyTree.Member reading = read(operand.key());
             List<Integer> pattern = reading.ids().stream()
                     .map(id -> Math.min(4, numbers.computeIfAbsent(id, unused -> numbers.size())))
                     .toList();
-            kinds.putIfAbsent(reading.shape() + pattern, key);
+            kind.add(reading.shape() + pattern + operand.use().tie() + Math.min(4, operand.nested()));
         }
-        return kinds;
+        return List.copyOf(kind);
+    }
+
+    /** Takes how many commands the tag was seen to get, and the keys of some commands on any tag. */
+    public void observeLoad(long seenCommands, List<Key> sample) {
+        commands += seenCommands;
+        sample.stream()
+                .filter(this::holds)
+                .forEach(key -> usedShapes.add(read(key).shape()));
+    }
+
+    long commands() {
+        return commands;
+    }
+
+    /** Whether the sample of the traffic has a key of this family. */
+    boolean isInUse(Family family) {
+        return usedShapes.contains(family.shape());
     }
 
     /** A key of another tag, or of none, has no family here. */
@@ -114,11 +115,6 @@ public final class TagProfile {
 
     private boolean holds(Key key) {
         return tag.equals(key.tag());
-    }
-
-    /** Whether there were more ways of use than could be kept. */
-    boolean forgotUses() {
-        return keptBytes > MAX_KEPT_BYTES;
     }
 
     List<Use> uses() {

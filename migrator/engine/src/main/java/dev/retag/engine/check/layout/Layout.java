@@ -17,7 +17,14 @@ public final class Layout {
         /** The keys can only lose their tag: the library then sends each to its own slot. */
         UNTAGGED,
         /** Entities can move by their id, and the indexes stay together. It also works with no tag at all. */
-        BY_ENTITY
+        BY_ENTITY,
+        /** Each unit's keys must share a slot, and a draft finds that from their names. */
+        BY_NAME;
+
+        /** Whether the library's keys are drafted for as such, and not as the application's own. */
+        public boolean ownsKeys() {
+            return this != WITH_COMPANIONS && this != BY_NAME;
+        }
     }
 
     /** A key of a type, written "TEMPLATE TYPE", or "TEMPLATE hash FIELD". With no type, the name is proof enough. */
@@ -35,6 +42,7 @@ public final class Layout {
     List<List<Sign>> proofs = List.of(List.of());
     List<Template> together = List.of();
     List<Template> owned = List.of(new Template("$*"));
+    List<Template> free = List.of();
     Pattern units = Pattern.compile(".*", Pattern.DOTALL);
 
     /** @param reason completes "LIBRARY ...", and says what it uses together */
@@ -65,6 +73,12 @@ public final class Layout {
     /** The names that are the library's, where its prefix may be the application's too. Else all under the unit are. */
     Layout owns(String names) {
         owned = templates(names);
+        return this;
+    }
+
+    /** The names among those that the library uses one at a time, so that they can be split like any others. */
+    Layout except(String names) {
+        free = templates(names);
         return this;
     }
 

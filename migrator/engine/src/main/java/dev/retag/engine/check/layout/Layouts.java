@@ -52,15 +52,18 @@ final class Layouts {
                     .seenBy("$queues set, $processes set")
                     .provedBy("$queue:default list, $stat:processed string, $schedule zset, $retry zset, $dead zset,"
                             + " $queues set & $processes set")
-                    .usesTogether("$queues $queue:default $queue:# $schedule $retry $dead")
-                    .owns("$queues $queue:* $schedule $retry $dead $processes $stat:*"),
+                    .usesTogether(
+                            "$queues $queue:default $queue:# $schedule $retry $dead $processes $stat:processed $#:#:~ $#:#:~:workers")
+                    .owns(
+                            "$queues $queue:* $schedule $retry $dead $processes $stat:* $#:#:~ $#:#:~:work $#:#:~:workers $#:#:~-signals $j|* $h|*"),
             new Layout(
                             "Celery",
                             Split.NEVER,
                             "waits on all its queues in one command, and restores messages in a transaction")
                     .seenBy("$_kombu.binding.# set, $unacked_index zset")
                     .usesTogether("$celery $celery\006\0263 $unacked $unacked_index $_kombu.binding.celery")
-                    .owns("$#"),
+                    .owns("$#")
+                    .except("$celery-task-meta-*"),
             new Layout("Laravel Horizon", Split.NEVER, "changes its job lists and the jobs' hashes in one script")
                     .seenBy("$recent_jobs zset, $pending_jobs zset, $measured_queues set")
                     .usesTogether(
@@ -92,8 +95,17 @@ final class Layouts {
                             "Redisson",
                             Split.WITH_COMPANIONS,
                             "uses an object, its companion keys and its channel in one script")
-                    .seenBy("redisson_#:$, $:redisson_#")
+                    .seenBy("redisson_#:$, $:redisson_#, $:config hash hashIterations")
                     .usesTogether("$"),
+            new Layout("Redisson", Split.WITH_COMPANIONS, "uses an object and the keys named after it in one script")
+                    .seenBy("$:^ set, $:^ list, $:permits zset, $:allocation string")
+                    .provedBy("$ hash, $ string")
+                    .usesTogether("$"),
+            new Layout("Bottleneck", Split.BY_NAME, "uses all the keys of a limiter in one script")
+                    .seenBy("$_settings hash nextRequest")
+                    .onlyForUnits("(.*\\W)?b_.*")
+                    .usesTogether("$_settings $_job_weights $_job_expirations $_job_clients $_client_running"
+                            + " $_client_num_queued $_client_last_registered $_client_last_seen"),
             new Layout("Redisson", Split.WITH_COMPANIONS, "uses a JCache cache and its companion keys in one script")
                     .seenBy("jcache_timeout_set:$")
                     .usesTogether("$ jcache_timeout_set:$ jcache_created_channel:$ jcache_removed_channel:$"));

@@ -70,7 +70,8 @@ public final class Libraries {
             Unit unit = units.get(prefix);
             Unit alike = unit != null || standIns.isEmpty() ? unit : standIns.get(shapeOf(prefix));
             if (alike != null
-                    && alike.layout().split() != Layout.Split.WITH_COMPANIONS
+                    && alike.layout().split().ownsKeys()
+                    && alike.layout().free.stream().noneMatch(template -> template.fits(rest))
                     && alike.layout().owned.stream().anyMatch(template -> template.fits(rest))) {
                 return Optional.of(unit != null ? unit : new Unit(alike.layout(), prefix, key));
             }

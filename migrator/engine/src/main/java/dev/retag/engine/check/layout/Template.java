@@ -4,16 +4,19 @@ import dev.retag.client.names.KeyPattern;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A library's key name, one char a byte. {@code $} is the unit: a prefix, a queue or an object's name. {@code #} is a
- * word without a colon, {@code @} a UUID, and a last {@code *} anything.
+ * word without a colon, {@code @} a UUID, {@code ~} twelve hex digits, {@code ^} a hash of 22 characters in base 64, and a last {@code *} anything.
  */
 final class Template {
     private static final String UUID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
+
+    private static final int HASH_LENGTH = 22;
 
     /** The unit and the id, if any, in a name that fits. */
     record Match(String unit, String id) {}
@@ -27,7 +30,7 @@ final class Template {
 
     Template(String text) {
         this.text = text;
-        String[] literals = text.split("[$#@*]", -1);
+        String[] literals = text.split("[$#@~^*]", -1);
         this.head = literals[0];
         this.tail = literals[literals.length - 1];
         this.longest = Collections.max(List.of(literals), Comparator.comparingInt(String::length));
@@ -42,6 +45,8 @@ final class Template {
                         .replaceFirst("#", "\\\\E(?<id>[^:]+)\\\\Q")
                         .replace("#", "\\E[^:]+\\Q")
                         .replace("@", "\\E(?<id>" + UUID + ")\\Q")
+                        .replace("~", "\\E\\p{XDigit}{12}\\Q")
+                        .replace(":^", ":\\E(?<id>[A-Za-z0-9+/]{" + HASH_LENGTH + "})\\Q")
                         .replace("*", "\\E.*\\Q"),
                 Pattern.DOTALL);
     }
@@ -51,12 +56,13 @@ final class Template {
     Match match(String name) {
         if (!name.endsWith(tail)
                 || !name.startsWith(head)
+                || (text.endsWith(":^") && !name.startsWith(":", name.length() - HASH_LENGTH - 1))
                 || (tail.isEmpty() && head.isEmpty() && !name.contains(longest))) {
             return null;
         }
         Matcher matcher = pattern.matcher(name);
         return matcher.matches()
-                ? new Match(matcher.group("unit"), text.contains("#") || text.contains("@") ? matcher.group("id") : "")
+                ? new Match(matcher.group("unit"), text.matches(".*[#@^].*") ? matcher.group("id") : "")
                 : null;
     }
 
@@ -66,7 +72,10 @@ final class Template {
     }
 
     String fill(String unit, String id) {
-        return text.replaceAll("[#@*]", "\u0100").replace("$", unit).replace("\u0100", id);
+        return text.replace("~", "0123456789ab")
+                .replaceAll("[#@^*]", "\u0100")
+                .replace("$", unit)
+                .replace("\u0100", id);
     }
 
     /** As a plan's pattern. */
@@ -78,7 +87,7 @@ final class Template {
             escaped.append(
                     switch (c) {
                         case '$' -> KeyPattern.escape(Unit.key(unit).bytes());
-                        case '#', '@' -> ++ids == 1 ? "<id>" : "<id" + ids + ">";
+                        case '#', '@', '~', '^' -> ++ids == 1 ? "<id>" : "<id" + ids + ">";
                         case '*' -> "<rest*>";
                         default -> KeyPattern.escape(new byte[] {(byte) c});
                     });

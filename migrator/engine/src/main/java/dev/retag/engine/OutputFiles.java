@@ -1,6 +1,5 @@
-package dev.retag.engine.analyze.draft;
+package dev.retag.engine;
 
-import dev.retag.engine.RetagException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
