@@ -32,7 +32,7 @@ public record Blocker(
     public static String cure(List<String> independent, String reason) {
         return independent.isEmpty()
                 ? "Change the application to use these keys apart. No plan can part them, because " + reason + "."
-                : "List " + String.join(" and ", independent)
+                : "List " + String.join(", ", independent)
                         + " as independent, or change the application to use them apart.";
     }
 
