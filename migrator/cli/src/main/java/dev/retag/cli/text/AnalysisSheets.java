@@ -175,7 +175,7 @@ public record AnalysisSheets(AnalysisReport report) {
         }
         return Sheet.of(
                 "What can be split",
-"Keys that can only move together, to one new tag, are not counted.",
+                "Keys that can only move together, to one new tag, are not counted.",
                 List.copyOf(steps.entrySet()),
                 step -> Row.of(
                         Sheet.share(step.getValue(), report.bytesToSplit()),

@@ -203,7 +203,7 @@ public final class Analyzer {
     /** Lists the wanted keys, and measures one in {@code oneIn}. The others are visited with null for their stats. */
     private void survey(
             KeyScan.Scope scope, long oneIn, Predicate<Key> wanted, BiConsumer<Key, @Nullable KeyStats> visitor) {
-        KeySurvey survey = new KeySurvey(cluster, pacer, progress);
+        KeySurvey survey = new KeySurvey(cluster, true, pacer, progress);
         Function<List<Key>, List<KeyStats>> paced = keys -> {
             pacer.admit(keys.size());
             pacer.spent(keys.stream().mapToLong(Key::length).sum());

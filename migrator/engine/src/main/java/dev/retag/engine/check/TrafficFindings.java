@@ -185,7 +185,9 @@ record TrafficFindings(Plan plan, Sightings sightings) {
 
     private String example(Sighting seen) {
         String command = seen.detail().isEmpty() ? seen.command() : seen.command() + " (" + seen.detail() + ")";
-        String keys = seen.keys().stream().distinct().limit(FindingCode.EXAMPLES)
+        String keys = seen.keys().stream()
+                .distinct()
+                .limit(FindingCode.EXAMPLES)
                 .map(Key::toString)
                 .collect(Collectors.joining(" "));
         if (keys.isEmpty()) {

@@ -12,8 +12,12 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** A paced scan that lists every name once, and measures the keys that its visitor picks: all of them, or a sample. */
-public record KeySurvey(Cluster cluster, Pacer pacer, Progress progress) {
+/**
+ * A paced scan that lists every name, and measures the keys that its visitor picks: all of them, or a sample.
+ *
+ * @param exact whether a name that SCAN repeats is left out. Counts that only size waves can do without that work
+ */
+public record KeySurvey(Cluster cluster, boolean exact, Pacer pacer, Progress progress) {
     private static final int REMEMBERED = 10_000;
     private static final long REMEMBERED_BYTES = 8 << 20;
 
@@ -37,7 +41,7 @@ public record KeySurvey(Cluster cluster, Pacer pacer, Progress progress) {
     public void each(KeyScan.Scope scope, Function<List<Key>, List<KeyStats>> measure, Visitor visitor) {
         Object visiting = new Object();
         pacer.<List<Key>>overlap(
-                batches -> pages(cluster, scope, pacer, page -> {
+                batches -> pages(cluster, scope, exact, pacer, page -> {
                     int listed = page.size();
                     synchronized (visiting) {
                         page.removeIf(key -> !visitor.listed(key));
@@ -62,11 +66,18 @@ public record KeySurvey(Cluster cluster, Pacer pacer, Progress progress) {
      * just left, so remembering the latest names is enough. It waits out a pause, and takes nothing from the key rate.
      */
     public static void pages(Cluster cluster, KeyScan.Scope scope, Pacer pacer, Consumer<List<Key>> page) {
+        pages(cluster, scope, true, pacer, page);
+    }
+
+    private static void pages(
+            Cluster cluster, KeyScan.Scope scope, boolean exact, Pacer pacer, Consumer<List<Key>> page) {
         Latest latest = new Latest();
         try (KeyScan scan = new KeyScan(cluster, scope, "", pacer::keysAtOnce)) {
             for (List<Key> keys = scan.next(); keys != null; keys = scan.next()) {
                 pacer.admit(0);
-                keys.removeIf(key -> !latest.add(key));
+                if (exact) {
+                    keys.removeIf(key -> !latest.add(key));
+                }
                 page.accept(keys);
             }
         }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One scan of the source cluster for a plan: which keys move and stay, what they take, and which new names exist. */
 public final class PlanSurvey implements KeySurvey.Visitor {
-    /** So many keys of each rule are measured. Then every second of as many again, every third, and so on. */
+    /** So many keys of each rule are measured. Then every fourth of as many again, every ninth, and so on. */
     private static final int SAMPLE_STEP = 10_000;
 
     /** Hears of the keys, one at a time. */
@@ -71,7 +71,7 @@ public final class PlanSurvey implements KeySurvey.Visitor {
     /** Throws {@link TransientFault} if the servers change under it. A new survey must then be made. */
     public void take(Pacer pacer, Progress progress) {
         Cluster source = clusters.source();
-        KeySurvey scan = new KeySurvey(source, pacer, progress);
+        KeySurvey scan = new KeySurvey(source, search != null, pacer, progress);
         Function<List<Key>, List<KeyStats>> measure = search == null ? scan::sizes : search::measure;
         TopologyStamp stamp = TopologyStamp.of(source, SlotSet.ALL);
         SlotSet holders = source.topology()
@@ -110,7 +110,8 @@ public final class PlanSurvey implements KeySurvey.Visitor {
         observer.listed(key);
         int rule = ruleOf(key);
         long place = listedByRule[rule]++;
-        if (search != null || place % (1 + place / SAMPLE_STEP) == 0) {
+        long step = 1 + place / SAMPLE_STEP;
+        if (search != null || place % (step * step) == 0) {
             return true;
         }
         if (!underway.switched().contains(renamed.slot())) {

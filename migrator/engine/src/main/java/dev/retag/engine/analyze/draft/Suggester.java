@@ -58,9 +58,10 @@ public record Suggester(Cluster cluster, DraftFile file, boolean relax) {
                 .collect(Collectors.partitioningBy(group -> followPrefixes(group.keys(), splits)));
         ApplicationChecks.judge(plan, byPrefix.getOrDefault(false, List.of()), true).stream()
                 .filter(found -> !found.is(FindingCode.NEEDS_PROXY))
-                .forEach(found -> warnings.add(found.is(FindingCode.SPLIT_COMMAND)
-? "An MGET, DEL or the like spans the new tags. That works only behind retag proxy, and is no longer atomic."
-: found.code() + ": " + found.message() + " " + found.fix()));
+                .forEach(found -> warnings.add(
+                        found.is(FindingCode.SPLIT_COMMAND)
+                                ? "An MGET, DEL or the like spans the new tags. That works only behind retag proxy, and is no longer atomic."
+                                : found.code() + ": " + found.message() + " " + found.fix()));
 
         String summary = summary(split, splits);
         refuseToReplaceThePlanOfAJob();

@@ -22,6 +22,7 @@ final class Template {
     record Match(String unit, String id) {}
 
     private final String text;
+    private final boolean endsInHash;
     private final String head;
     private final String tail;
     private final String longest;
@@ -30,6 +31,7 @@ final class Template {
 
     Template(String text) {
         this.text = text;
+        this.endsInHash = text.endsWith(":^");
         String[] literals = text.split("[$#@~^*]", -1);
         this.head = literals[0];
         this.tail = literals[literals.length - 1];
@@ -54,15 +56,17 @@ final class Template {
     /** Asked for every name in a tag, so most fail on plain text first. */
     @Nullable
     Match match(String name) {
-        if (!name.endsWith(tail)
+        if ((endsInHash && !name.startsWith(":", name.length() - HASH_LENGTH - 1))
+                || !name.endsWith(tail)
                 || !name.startsWith(head)
-                || (text.endsWith(":^") && !name.startsWith(":", name.length() - HASH_LENGTH - 1))
                 || (tail.isEmpty() && head.isEmpty() && !name.contains(longest))) {
             return null;
         }
         Matcher matcher = pattern.matcher(name);
         return matcher.matches()
-                ? new Match(matcher.group("unit"), text.matches(".*[#@^].*") ? matcher.group("id") : "")
+                ? new Match(
+                        matcher.group("unit"),
+                        text.contains("#") || text.contains("@") || endsInHash ? matcher.group("id") : "")
                 : null;
     }
 
