@@ -5,6 +5,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -67,34 +68,84 @@ class ArchitectureIT {
     }
 
     @Test
+    void theProxysLowerLayersKnowNothingOfThoseAbove() {
+        expectLayers(
+                "dev.retag.proxy",
+                List.of(
+                        "resp",
+                        "route",
+                        "io",
+                        "upstream",
+                        "net",
+                        "script",
+                        "jobs",
+                        "observe",
+                        "journal",
+                        "exec",
+                        "push",
+                        "session",
+                        "commands"));
+    }
+
+    @Test
+    void onlyTheProxysSocketsKnowNettyAndItsLogicTakesItsTimeFromTheLoop() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.retag.proxy..")
+                .and()
+                .resideOutsideOfPackage("dev.retag.proxy.net")
+                .should()
+                .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("io.netty..")
+                        .and(DescribedPredicate.not(JavaClass.Predicates.simpleName("SslContext"))))
+                .check(PRODUCT);
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "..proxy.route",
+                        "..proxy.upstream",
+                        "..proxy.exec",
+                        "..proxy.push",
+                        "..proxy.session",
+                        "..proxy.commands")
+                .should()
+                .callMethod(System.class, "nanoTime")
+                .check(PRODUCT);
+    }
+
+    @Test
     void noTwoPackagesOfAModuleDependOnEachOther() {
         slices().matching("dev.retag.(*).(*)..").should().beFreeOfCycles().check(PRODUCT);
     }
 
     @Test
     void theEnginesLowerLayersKnowNothingOfThoseAbove() {
-        List<String> upwards = List.of(
-                "redis.wire",
-                "redis.cluster",
-                "value",
-                "pace",
-                "plan",
-                "state",
-                "catalogue",
-                "keyspace",
-                "reconcile",
-                "bigkey",
-                "sync",
-                "switchover",
-                "storednames",
-                "survey",
-                "check",
-                "analyze",
-                "job",
-                "command");
+        expectLayers(
+                "dev.retag.engine",
+                List.of(
+                        "redis.wire",
+                        "redis.cluster",
+                        "value",
+                        "pace",
+                        "plan",
+                        "state",
+                        "catalogue",
+                        "keyspace",
+                        "reconcile",
+                        "bigkey",
+                        "sync",
+                        "switchover",
+                        "storednames",
+                        "survey",
+                        "check",
+                        "analyze",
+                        "job",
+                        "command"));
+    }
+
+    private static void expectLayers(String module, List<String> upwards) {
         for (int layer = 0; layer < upwards.size(); layer++) {
             String[] known = upwards.subList(0, layer + 1).stream()
-                    .map(name -> "dev.retag.engine." + name + "..")
+                    .map(name -> module + "." + name + "..")
                     .toArray(String[]::new);
             noClasses()
                     .that()
@@ -102,7 +153,7 @@ class ArchitectureIT {
                     .or()
                     .resideInAPackage("dev.retag.engine")
                     .should()
-                    .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("dev.retag.engine.*..")
+                    .dependOnClassesThat(JavaClass.Predicates.resideInAPackage(module + ".*..")
                             .and(JavaClass.Predicates.resideOutsideOfPackages(known)))
                     .check(PRODUCT);
         }

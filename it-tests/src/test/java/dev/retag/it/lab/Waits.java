@@ -7,7 +7,7 @@ import org.awaitility.Awaitility;
 
 /** Waiting, with one deadline that is generous enough for a busy machine. */
 public final class Waits {
-    public static final Duration PATIENCE = Duration.ofMinutes(2);
+    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("it.patience", 120));
 
     private Waits() {}
 

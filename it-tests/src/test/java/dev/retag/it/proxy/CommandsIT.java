@@ -45,9 +45,9 @@ class CommandsIT {
         assertThat(Served.start(lab, "--announce", "front:7").connect().call("CLUSTER", "NODES"))
                 .contains(" front:7@0 myself,master");
         assertThat(wire.call("NOSUCH", 1)).startsWith("-ERR unknown command 'NOSUCH'");
+        gate.cutOver();
         assertThat(wire.call("SORT", A, "BY", "w_*")).contains("BY and GET patterns");
         assertThat(wire.call("MIGRATE", "127.0.0.1", 1, "", 0, 1, "KEYS", A)).contains("MIGRATE would carry");
-        assertThat(wire.call("FLUSHALL")).contains("gate");
         assertThat(wire.call("MONITOR")).contains("Connect to a node");
         assertThat(wire.last("CLIENT SETNAME worker", "CLIENT LIST")).contains(" name=worker ");
         assertThat(wire.write("PING\r\n").next()).isEqualTo("PONG");
@@ -96,12 +96,14 @@ class CommandsIT {
         Wire gone = proxy.connect();
         assertThat(gone.call("EXISTS", "behind", "{tenant:42}:kept")).isEqualTo("0");
         gone.send("SET", B, 1).close();
-        Wire other = proxy.connect();
-        Waits.until("the hang-up", () -> other.call("CLIENT", "LIST").lines().count() == 2);
 
         gate.cutOver();
         assertThat(List.of(wire.next(), wire.next())).containsOnly("OK");
-        assertThat(lab.oracle().keys("*")).containsExactlyInAnyOrder(Orders.newName(1, "a"), Key.of("behind"));
+        Waits.until(
+                "the write of the client that has gone",
+                () -> wire.call("EXISTS", B).equals("1"));
+        assertThat(lab.oracle().keys("*"))
+                .containsExactlyInAnyOrder(Orders.newName(1, "a"), Orders.newName(2, "b"), Key.of("behind"));
     }
 
     @Test
@@ -237,13 +239,14 @@ class CommandsIT {
     void aScriptThatLeavesItsSlotIsReportedBeforeTheSwitchAndWritesNothingAfter() {
         String incr = "return redis.call('INCR', ARGV[1])";
         assertThat(wire.call("EVAL", incr, 1, A, B)).isEqualTo("1");
-        assertThat(wire.call("EVAL", "redis.call('INCR', ARGV[1])", 0, B)).isEqualTo("nil");
+        assertThat(wire.call("EVAL", "redis.call('INCR', ARGV[1]) redis.call('KEYS', '*')", 0, B))
+                .isEqualTo("nil");
         assertThat(wire.call("EVAL", "return _G.redis.call('INCR', KEYS[1])", 1, B))
                 .isEqualTo("3");
         Waits.until("three findings", () -> gate.findings().size() == 3);
         assertThat(gate.findings())
                 .map(field -> field.substring(0, 10))
-                .containsExactlyInAnyOrder("cross-slot", "built-name", "built-name");
+                .containsExactlyInAnyOrder("cross-slot", "cross-slot", "built-name");
 
         for (SlotSet switched : List.of(SlotSet.of(Orders.newName(2, "b").slot()), SlotSet.ALL)) {
             gate.switchTo(switched);

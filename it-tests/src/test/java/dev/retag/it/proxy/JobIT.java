@@ -200,7 +200,7 @@ class JobIT {
         Served proxy = Served.start(lab, "--metrics-listen", 0);
         String url = proxy.command().said().replaceAll("(?s).*(http://\\S+)/metrics.*", "$1");
         gate.cutOver();
-        proxy.connect().last("SET " + A + " 1", "FLUSHALL");
+        proxy.connect().last("SET " + A + " 1", "MONITOR");
         assertThat(get(url + "/ready").statusCode()).isEqualTo(200);
         String metrics = get(url + "/metrics").body();
         assertThat(metrics)

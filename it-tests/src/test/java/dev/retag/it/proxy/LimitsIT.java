@@ -1,16 +1,19 @@
 package dev.retag.it.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Waits;
 import dev.retag.proxy.Proxy;
 import dev.retag.proxy.ProxyOptions;
-import dev.retag.proxy.session.Counter;
-import dev.retag.proxy.session.Limits;
+import dev.retag.proxy.exec.ProxyLimits;
+import dev.retag.proxy.observe.Counter;
 import dev.retag.proxy.upstream.Credentials;
 import dev.retag.proxy.upstream.Endpoint;
+import dev.retag.redis.split.Relaxations;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -35,6 +38,7 @@ class LimitsIT {
         proxy = lab.own(Proxy.start(new ProxyOptions(
                 Orders.JOB,
                 null,
+                Relaxations.NONE,
                 new Endpoint(List.of(lab.db().primaries().get(0).address()), 0, () -> Credentials.NONE, null, null),
                 null,
                 new InetSocketAddress("127.0.0.1", 0),
@@ -42,7 +46,7 @@ class LimitsIT {
                 null,
                 2,
                 true,
-                new Limits(FRAME, 8L * FRAME, FRAME, 20, maxWait))));
+                new ProxyLimits(FRAME, 8L * FRAME, FRAME, 20, maxWait))));
     }
 
     private Wire connect() {
@@ -55,7 +59,11 @@ class LimitsIT {
         Wire wire = connect();
         String half = "x".repeat(FRAME / 2 + 1);
         assertThat(wire.last("APPEND " + A + " " + half, "GET " + A)).isEqualTo(half);
-        assertThat(wire.last("APPEND " + A + " " + half, "GET " + A)).contains("its reply has more than 1048576 bytes");
+        assertThat(wire.last("APPEND " + A + " " + half, "GET " + A)).isEqualTo(half + half);
+        gate.cutOver();
+        wire.last("APPEND " + A + " " + half, "APPEND " + A + " " + half);
+        assertThat(wire.last("MULTI", "GET " + A, "BLPOP " + A + ":list 0", "EXEC"))
+                .contains("its reply has more than 1048576 bytes");
         assertThat(wire.last("MULTI", "SET a " + half, "SET a " + half))
                 .contains("a transaction may have 1048576 bytes");
         assertThat(wire.last("EXEC")).startsWith("-EXECABORT");
@@ -67,11 +75,14 @@ class LimitsIT {
     }
 
     @Test
-    void aClientThatNeverReadsIsDisconnectedAndOthersAreServed() {
+    void aClientThatOnlyWritesIsDisconnectedAndOthersAreServed() {
         start(Waits.PATIENCE);
         Wire wire = connect();
         wire.call("SET", A, "x".repeat(FRAME / 2));
-        connect().write(Wire.frame(List.of("GET", A)).repeat(200));
+        Wire deaf = connect();
+        String commands = Wire.frame(List.of("GET", A)).repeat(200)
+                + Wire.frame(List.of("ECHO", "x".repeat(FRAME / 2))).repeat(100);
+        assertThatThrownBy(() -> deaf.write(commands)).isInstanceOf(UncheckedIOException.class);
         Waits.until("the disconnection", () -> proxy.count(Counter.DISCONNECTS) == 1);
         assertThat(wire.call("STRLEN", A)).isEqualTo(Integer.toString(FRAME / 2));
     }

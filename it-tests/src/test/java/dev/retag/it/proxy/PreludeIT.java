@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.retag.client.names.Key;
 import dev.retag.engine.plan.PlanFile;
 import dev.retag.it.lab.Lab;
-import dev.retag.proxy.names.Names;
+import dev.retag.proxy.route.Naming;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,9 +37,9 @@ class PreludeIT {
             Wire wire = Served.start(lab, "--switched").connect();
             for (var vector : plan.get("names")) {
                 String old = vector.get(0).asText();
-                Key live = Names.key(vector.get(1).asText(old));
+                Key live = Naming.key(vector.get(1).asText(old));
                 // The script declares another name in the slot, so that the old one goes through the rules.
-                Object declared = live.tag() == null ? live : "{" + Names.text(live.tag()) + "}";
+                Object declared = live.tag() == null ? live : "{" + Naming.text(live.tag()) + "}";
                 assertThat(wire.call("EVAL", "return redis.call('SET', ARGV[1], ARGV[2])", 1, declared, old, ++checked))
                         .as(old)
                         .isEqualTo("OK");

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.retag.client.names.Key;
 import dev.retag.it.lab.Waits;
-import dev.retag.proxy.names.Names;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.ReplyReader;
+import dev.retag.proxy.route.Naming;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,7 +55,7 @@ final class Wire implements AutoCloseable {
     static String frame(List<?> words) {
         StringBuilder frame = new StringBuilder("*" + words.size() + "\r\n");
         for (Object word : words) {
-            String text = word instanceof Key key ? Names.text(key) : word.toString();
+            String text = word instanceof Key key ? Naming.text(key) : word.toString();
             frame.append('$').append(text.length()).append("\r\n").append(text).append("\r\n");
         }
         return frame.toString();
@@ -109,7 +109,7 @@ final class Wire implements AutoCloseable {
         if (reply.isAggregate()) {
             return reply.items().stream().map(Wire::show).toList().toString();
         }
-        return reply.isNull() ? "nil" : (reply.isError() ? "-" : "") + reply.text();
+        return reply.isNil() ? "nil" : (reply.isError() ? "-" : "") + reply.text();
     }
 
     /** Reads until the other side closes. */

@@ -1,47 +1,40 @@
 package dev.retag.proxy;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.retag.client.connector.GateLink;
-import dev.retag.client.names.Mapping;
 import dev.retag.client.protocol.ProxyName;
-import dev.retag.proxy.command.CommandTable;
-import dev.retag.proxy.gate.Findings;
-import dev.retag.proxy.gate.Membership;
-import dev.retag.proxy.gate.ProxyException;
-import dev.retag.proxy.gate.ProxyException.Kind;
-import dev.retag.proxy.resp.Channels;
+import dev.retag.proxy.commands.Dispatcher;
+import dev.retag.proxy.exec.Services;
+import dev.retag.proxy.io.Loop;
+import dev.retag.proxy.jobs.Membership;
+import dev.retag.proxy.jobs.ProxyException;
+import dev.retag.proxy.net.Acceptor;
+import dev.retag.proxy.net.NettyLoop;
+import dev.retag.proxy.observe.Counter;
+import dev.retag.proxy.observe.Counters;
+import dev.retag.proxy.observe.FindingWriter;
+import dev.retag.proxy.observe.Observer;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
-import dev.retag.proxy.script.Scripts;
-import dev.retag.proxy.session.Client;
-import dev.retag.proxy.session.Counter;
-import dev.retag.proxy.session.Shared;
+import dev.retag.proxy.route.Node;
+import dev.retag.proxy.script.ScriptCache;
+import dev.retag.proxy.session.Session;
 import dev.retag.proxy.session.Worker;
-import dev.retag.proxy.upstream.Cluster;
-import dev.retag.proxy.upstream.Endpoint;
-import dev.retag.proxy.upstream.Loop;
-import dev.retag.proxy.upstream.Node;
+import dev.retag.proxy.upstream.Backend;
+import dev.retag.proxy.upstream.Clusters;
+import dev.retag.proxy.upstream.Credentials;
 import dev.retag.proxy.upstream.OwnConnector;
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.buffer.PooledByteBufAllocator;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFactory;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoop;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.ServerChannel;
-import io.netty.channel.WriteBufferWaterMark;
-import io.netty.util.ResourceLeakDetector;
+import dev.retag.proxy.upstream.SharedPools;
+import dev.retag.redis.CommandTable;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -50,32 +43,39 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running proxy. It keeps nothing that another proxy of the same job needs. */
+/** A running proxy: its loops, and how they are put together. It keeps nothing that another proxy needs. */
 public final class Proxy implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Proxy.class);
     private static final Duration DRAIN = Duration.ofSeconds(3);
 
     private final ProxyOptions options;
     private final String id;
-    private final EventLoopGroup controlThread = Channels.group(1, "retag-proxy-control");
-    private final EventLoopGroup threads;
-    private final Loop control;
-    private final Map<EventLoop, Worker> workers = new ConcurrentHashMap<>();
+    private final Clusters clusters;
+    private final NettyLoop controlLoop;
+    private final Backend control;
+    private final List<NettyLoop> loops;
+    private final Membership gate;
+    private final Map<Long, Session> sessions = new ConcurrentHashMap<>();
     private final AtomicBoolean closed = new AtomicBoolean();
-    private volatile @Nullable Shared shared;
-    private volatile @Nullable Channel listener;
+    private volatile List<Worker> workers = List.of();
+    private volatile @Nullable Acceptor acceptor;
 
     private Proxy(ProxyOptions options) {
         this.options = options;
-        this.id = ProxyName.newId(
-                Objects.requireNonNullElse(System.getenv("HOSTNAME"), "local"), options.switched() != null);
-        this.threads = Channels.group(options.threads(), "retag-proxy");
-        this.control = loop(controlThread.next());
+        this.id = ProxyName.newId(requireNonNullElse(System.getenv("HOSTNAME"), "local"), options.switched() != null);
+        this.clusters = new Clusters(options.home(), options.target());
+        this.controlLoop = new NettyLoop("retag-proxy-control", clusters);
+        this.control = backend(controlLoop);
+        this.loops = Stream.generate(() -> new NettyLoop("retag-proxy", clusters))
+                .limit(options.threads())
+                .toList();
+        this.gate = options.switched() == null
+                ? new Membership(options.job(), clusters.hasTarget())
+                : Membership.switched(options.job(), options.switched(), options.relaxations(), clusters.hasTarget());
     }
 
     /** Joins the gate and then listens, so that a port which accepts is a proxy that serves. */
     public static Proxy start(ProxyOptions options) {
-        ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
         Proxy proxy = new Proxy(options);
         try {
             proxy.open();
@@ -86,63 +86,71 @@ public final class Proxy implements AutoCloseable {
         }
     }
 
-    private Loop loop(EventLoop events) {
-        return new Loop(
-                events,
+    private Backend backend(Loop loop) {
+        return new Backend(
+                loop,
+                clusters,
                 ProxyName.ofConnections(options.job(), id),
                 options.limits().frameBytes());
     }
 
     private void open() {
-        Cluster home = discover(options.home());
-        Cluster target = options.target() == null ? null : discover(options.target());
-        CommandTable commands = new CommandTable(require(askAsProxy(home, "COMMAND"), "read the server's commands"));
-        Membership gate = options.switched() == null
-                ? new Membership(target != null, commands)
-                : Membership.switched(options.switched(), target != null, commands);
-        Shared all = new Shared(
-                home,
-                target,
-                gate,
-                Membership.switched(Mapping.of(List.of(), List.of()), false, commands),
-                commands,
-                new Scripts(options.limits().scriptBytes()),
-                new Findings(options.job(), id, home, control),
-                new ConcurrentHashMap<>(),
-                options.limits(),
-                options.announce(),
-                options.ordered(),
-                options.switched() != null || (canUnblock(home) && (target == null || canUnblock(target))));
-        shared = all;
-        threads.forEach(events ->
-                workers.put((EventLoop) events, new Worker(all, loop((EventLoop) events), options.threads())));
+        discover(false);
+        if (clusters.hasTarget()) {
+            discover(true);
+        }
+        CommandTable commands = new CommandTable(require(askAsProxy(false, "COMMAND"), "read the server's commands"));
+        boolean canUnblock =
+                options.switched() != null || (canUnblock(false) && (!clusters.hasTarget() || canUnblock(true)));
+        ScriptCache scripts = new ScriptCache(commands, options.limits().scriptBytes());
+        FindingWriter findings = new FindingWriter(id, control);
+        Map<String, Credentials> passwords = new ConcurrentHashMap<>();
+        workers = loops.stream()
+                .map(loop -> {
+                    Backend backend = backend(loop);
+                    Counters counters = new Counters();
+                    Services services = new Services(
+                            backend,
+                            new SharedPools(backend, passwords),
+                            gate,
+                            commands,
+                            scripts,
+                            new Observer(findings, backend, counters),
+                            counters,
+                            new LinkedHashSet<>(),
+                            options.limits(),
+                            options.ordered(),
+                            canUnblock);
+                    return new Worker(
+                            services, sessions, new Dispatcher(services, sessions, options.announce()), loops.size());
+                })
+                .toList();
         if (options.switched() == null) {
             gate.join(
-                    options.job(),
-                    new GateLink(new OwnConnector(home, control), options.job(), id),
+                    new GateLink(new OwnConnector(control), options.job(), id),
                     options.limits().maxWait(),
-                    () -> onCheckIn(gate, target));
-            checkTarget(gate.names().terms().target(), target);
+                    this::onCheckIn);
+            checkTarget(gate.machine().terms().target());
         }
-        listener = listen();
+        acceptor = listen();
     }
 
-    private void onCheckIn(Membership gate, @Nullable Cluster target) {
+    private void onCheckIn() {
         String url = gate.machine().terms().target();
-        gate.blockSwitches(url != null && target != null && !target.hasAddressOf(url));
-        workers.values().forEach(worker -> worker.loop().execute(worker::onNews));
+        gate.blockSwitches(url != null && clusters.hasTarget() && !clusters.isTarget(url));
+        workers.forEach(worker -> worker.services().loop().execute(worker::onNews));
     }
 
-    private Cluster discover(Endpoint endpoint) {
-        Cluster cluster = new Cluster(endpoint, control);
-        require(cluster.discover(), "read the slots of " + endpoint.seeds().get(0));
-        return cluster;
+    private void discover(boolean onTarget) {
+        require(
+                controlLoop.await(() -> clusters.discover(onTarget, control)),
+                "read the slots of " + clusters.endpoint(onTarget).seeds().get(0));
     }
 
-    private Reply askAsProxy(Cluster cluster, String... words) {
+    private Reply askAsProxy(boolean onTarget, String... words) {
         Reply reply = Reply.NOTHING;
-        for (Node node : cluster.topology().nodes()) {
-            reply = control.await(() -> control.askAsProxy(node, Request.of(words)));
+        for (Node node : clusters.topology().cluster(onTarget).nodes()) {
+            reply = controlLoop.await(() -> control.askAsProxy(node, Request.of(words)));
             if (!reply.isRefusal()) {
                 break;
             }
@@ -154,18 +162,18 @@ public final class Proxy implements AutoCloseable {
         if (reply.isError()) {
             throw reply.isRefusal()
                     ? new ProxyException(
-                            Kind.UNREACHABLE,
+                            ProxyException.Kind.UNREACHABLE,
                             "Cannot " + what + ": " + reply.text() + ". Check the URL and the cluster.")
                     : new ProxyException(
-                            Kind.REFUSED,
+                            ProxyException.Kind.REFUSED,
                             "Cannot " + what + ": " + reply.text()
                                     + " Check the proxy's login, and its rights in docs/proxy.md.");
         }
         return reply;
     }
 
-    private boolean canUnblock(Cluster cluster) {
-        Reply reply = askAsProxy(cluster, "CLIENT", "UNBLOCK", Long.toString(Long.MAX_VALUE));
+    private boolean canUnblock(boolean onTarget) {
+        Reply reply = askAsProxy(onTarget, "CLIENT", "UNBLOCK", Long.toString(Long.MAX_VALUE));
         if (reply.isError()) {
             LOG.warn(
                     "CLIENT UNBLOCK is refused ({}), so blocking commands wait in short slices and a hold takes up to 150 ms longer",
@@ -175,46 +183,33 @@ public final class Proxy implements AutoCloseable {
     }
 
     /** Serving switched keys from any other cluster than the job's would lose them all. */
-    private static void checkTarget(@Nullable String url, @Nullable Cluster target) {
-        if (url == null && target != null) {
+    private void checkTarget(@Nullable String url) {
+        if (url == null && clusters.hasTarget()) {
             throw new ProxyException(
-                    Kind.REFUSED,
+                    ProxyException.Kind.REFUSED,
                     "The job keeps its keys on one cluster. Leave out --target-url, or give it to `retag init` first.");
         }
-        if (url != null && (target == null || !target.hasAddressOf(url))) {
-            throw new ProxyException(Kind.REFUSED, "The job moves keys to " + url + ". Give that as --target-url.");
+        if (url != null && !clusters.isTarget(url)) {
+            throw new ProxyException(
+                    ProxyException.Kind.REFUSED, "The job moves keys to " + url + ". Give that as --target-url.");
         }
     }
 
-    private Channel listen() {
-        int backlog = options.limits().frameBytes();
-        ChannelFuture bound = new ServerBootstrap()
-                .group(controlThread, threads)
-                .channelFactory((ChannelFactory<ServerChannel>) Channels::listener)
-                .option(ChannelOption.SO_REUSEADDR, true)
-                .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
-                .childOption(ChannelOption.SO_KEEPALIVE, true)
-                .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(backlog / 2, backlog))
-                .childHandler(new ChannelInitializer<Channel>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        if (options.tls() != null) {
-                            channel.pipeline().addLast(options.tls().newHandler(channel.alloc()));
-                        }
-                        channel.pipeline()
-                                .addLast(new Client(requireNonNull(workers.get(channel.eventLoop())), channel));
-                    }
-                })
-                .bind(options.listen())
-                .awaitUninterruptibly();
-        if (!bound.isSuccess()) {
+    private Acceptor listen() {
+        try {
+            return new Acceptor(
+                    options.listen(),
+                    options.tls(),
+                    controlLoop,
+                    loops,
+                    (loop, transport, peer) -> workers.get(loop).open(transport, peer));
+        } catch (UncheckedIOException e) {
             throw new ProxyException(
-                    Kind.REFUSED,
+                    ProxyException.Kind.REFUSED,
                     "Cannot listen on " + options.listen().getHostString() + ":"
-                            + options.listen().getPort() + " (" + bound.cause().getMessage()
-                            + "). Give another --listen.");
+                            + options.listen().getPort() + " ("
+                            + requireNonNull(e.getCause()).getMessage() + "). Give another --listen.");
         }
-        return bound.channel();
     }
 
     /** The name under which the gate lists this proxy. */
@@ -223,36 +218,31 @@ public final class Proxy implements AutoCloseable {
     }
 
     public InetSocketAddress address() {
-        return (InetSocketAddress) requireNonNull(listener).localAddress();
+        return requireNonNull(acceptor).address();
     }
 
     /** Whether it takes connections and serves moving keys. A hold does not make it unready. */
     public boolean isReady() {
-        return !closed.get() && requireNonNull(shared).gate().isInGoodStanding();
+        return !closed.get() && gate.isInGoodStanding();
     }
 
     public int clients() {
-        return requireNonNull(shared).clients().size();
+        return sessions.size();
     }
 
     public int upstreams() {
-        return workers.values().stream()
-                .mapToInt(worker -> worker.loop().upstreamCount())
+        return workers.stream()
+                .mapToInt(worker -> worker.services().backend().connectionCount())
                 .sum();
     }
 
     public long epoch() {
-        return requireNonNull(shared).gate().names().epoch();
-    }
-
-    /** How many operations it has seen that the split would break or change. */
-    public long findings() {
-        return requireNonNull(shared).findings().count();
+        return gate.naming().stamp();
     }
 
     public long count(Counter counter) {
-        return workers.values().stream()
-                .mapToLong(worker -> worker.count(counter))
+        return workers.stream()
+                .mapToLong(worker -> worker.services().counters().get(counter))
                 .sum();
     }
 
@@ -262,23 +252,17 @@ public final class Proxy implements AutoCloseable {
         if (closed.getAndSet(true)) {
             return;
         }
-        Channel listening = listener;
+        Acceptor listening = acceptor;
         if (listening != null) {
-            listening.close().awaitUninterruptibly();
-            long deadline = System.nanoTime() + DRAIN.toNanos();
-            while (clients() > 0) {
-                boolean all = System.nanoTime() - deadline > 0;
-                workers.values().forEach(worker -> worker.loop().execute(() -> worker.drain(all)));
+            listening.close();
+            long began = System.nanoTime();
+            while (clients() > 0 && System.nanoTime() - began < 2 * DRAIN.toNanos()) {
+                boolean all = System.nanoTime() - began > DRAIN.toNanos();
+                workers.forEach(worker -> worker.services().loop().execute(() -> worker.drain(all)));
                 LockSupport.parkNanos(MILLISECONDS.toNanos(2));
             }
         }
-        Shared all = shared;
-        if (all != null) {
-            all.gate().leave(DRAIN);
-        }
-        Stream.of(threads, controlThread)
-                .map(group -> group.shutdownGracefully(0, 1, SECONDS))
-                .toList()
-                .forEach(done -> done.awaitUninterruptibly());
+        gate.leave(DRAIN);
+        NettyLoop.stop(Stream.concat(loops.stream(), Stream.of(controlLoop)).toList());
     }
 }

@@ -1,8 +1,9 @@
 package dev.retag.proxy;
 
 import dev.retag.client.names.Mapping;
-import dev.retag.proxy.session.Limits;
+import dev.retag.proxy.exec.ProxyLimits;
 import dev.retag.proxy.upstream.Endpoint;
+import dev.retag.redis.split.Relaxations;
 import io.netty.handler.ssl.SslContext;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * How to run a proxy.
  *
  * @param switched the mapping to serve for good; null to follow the job's gate
+ * @param relaxations those that go with {@code switched}
  * @param target the cluster that switched keys move to, if any
  * @param announce what cluster clients are told to connect to; null for the address that they came in on
  * @param tls towards the application
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record ProxyOptions(
         String job,
         @Nullable Mapping switched,
+        Relaxations relaxations,
         Endpoint home,
         @Nullable Endpoint target,
         InetSocketAddress listen,
@@ -26,13 +29,14 @@ public record ProxyOptions(
         @Nullable SslContext tls,
         int threads,
         boolean ordered,
-        Limits limits) {
+        ProxyLimits limits) {
 
     /** One thread on a free loopback port, following the job's gate. */
     public static ProxyOptions onLoopback(String job, Endpoint home) {
         return new ProxyOptions(
                 job,
                 null,
+                Relaxations.NONE,
                 home,
                 null,
                 new InetSocketAddress("127.0.0.1", 0),
@@ -40,6 +44,6 @@ public record ProxyOptions(
                 null,
                 1,
                 true,
-                Limits.forHeap(Runtime.getRuntime().maxMemory()));
+                ProxyLimits.forThisProcess());
     }
 }

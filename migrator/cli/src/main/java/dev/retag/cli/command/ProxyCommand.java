@@ -13,9 +13,9 @@ import dev.retag.engine.redis.wire.Access;
 import dev.retag.engine.redis.wire.Tls;
 import dev.retag.proxy.Proxy;
 import dev.retag.proxy.ProxyOptions;
-import dev.retag.proxy.gate.ProxyException;
-import dev.retag.proxy.session.Counter;
-import dev.retag.proxy.session.Limits;
+import dev.retag.proxy.exec.ProxyLimits;
+import dev.retag.proxy.jobs.ProxyException;
+import dev.retag.proxy.observe.Counter;
 import dev.retag.proxy.upstream.Credentials;
 import dev.retag.proxy.upstream.Endpoint;
 import io.netty.handler.ssl.ClientAuth;
@@ -108,6 +108,7 @@ final class ProxyCommand {
         return new ProxyOptions(
                 run.plan().job(),
                 args.has(Flag.SWITCHED) ? run.plan().mapping() : null,
+                run.plan().relaxations(),
                 endpoint(Logins.SOURCE.access(args, Logins.DEFAULT_URL)),
                 args.has(Flag.TARGET_URL) ? endpoint(Logins.TARGET.access(args, "")) : null,
                 listen,
@@ -117,7 +118,7 @@ final class ProxyCommand {
                         ? Math.min(args.number(Flag.THREADS), 4 * cores)
                         : Math.max(1, Math.min(MOST_DEFAULT_THREADS, cores / 2)),
                 !args.has(Flag.UNORDERED),
-                Limits.forHeap(Runtime.getRuntime().maxMemory()));
+                ProxyLimits.forThisProcess());
     }
 
     private void refuseWeakerListener(Access cluster) {

@@ -3,7 +3,7 @@ package dev.retag.cli.watch;
 import com.sun.net.httpserver.HttpExchange;
 import dev.retag.engine.RetagException;
 import dev.retag.proxy.Proxy;
-import dev.retag.proxy.session.Counter;
+import dev.retag.proxy.observe.Counter;
 import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
@@ -33,7 +33,7 @@ public final class ProxyMetrics implements AutoCloseable {
                 counter(counter.name().toLowerCase(Locale.ROOT), counter.help(), () -> (double) proxy.count(counter));
             }
         }
-        counter("findings", "Operations seen that the split would break or change", () -> (double) proxy.findings());
+
         gauge("clients", "Connections from applications", proxy::clients);
         gauge("upstreams", "Connections to nodes", proxy::upstreams);
         gauge("epoch", "The gate's epoch that the proxy has adopted", () -> (double) proxy.epoch());

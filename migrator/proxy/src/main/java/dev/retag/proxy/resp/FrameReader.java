@@ -21,7 +21,7 @@ abstract class FrameReader {
         if (heldLength > 0) {
             end += heldLength;
             if (end > held.length) {
-                held = Arrays.copyOf(held, end + end / 2);
+                held = Arrays.copyOf(held, Math.max(end, (int) Math.min(4L * end, sizeHint(end))));
             }
             System.arraycopy(chunk, 0, held, heldLength, length);
             bytes = held;
@@ -41,6 +41,11 @@ abstract class FrameReader {
         return held.length;
     }
 
+    /** How much room to make for an unfinished frame that has outgrown its buffer at this size. */
+    long sizeHint(int size) {
+        return size + size / 2L;
+    }
+
     /** Reads on in the frame that begins at {@code start}. Gives the first byte still needed, or {@link #INCOMPLETE}. */
     abstract int consume(byte[] bytes, int start, int end);
 
@@ -58,7 +63,7 @@ abstract class FrameReader {
     static int length(byte[] bytes, int line, int lineEnd) {
         int last = lineEnd - 2;
         if (last <= line + 1 || last > line + 11 || bytes[last] != '\r') {
-            throw new ProtocolException("invalid length");
+            throw ProtocolException.invalidLength(bytes[line]);
         }
         if (last == line + 3 && bytes[line + 1] == '-' && bytes[line + 2] == '1') {
             return -1;
@@ -67,13 +72,13 @@ abstract class FrameReader {
         for (int at = line + 1; at < last; at++) {
             int digit = bytes[at] - '0';
             if (digit < 0 || digit > 9) {
-                throw new ProtocolException("invalid length");
+                throw ProtocolException.invalidLength(bytes[line]);
             }
             value = value * 10 + digit;
         }
         // The server refuses a leading zero by closing the connection, which other clients may be sharing.
         if (value > Integer.MAX_VALUE || (bytes[line + 1] == '0' && last > line + 2)) {
-            throw new ProtocolException("invalid length");
+            throw ProtocolException.invalidLength(bytes[line]);
         }
         return (int) value;
     }

@@ -1,76 +1,106 @@
 package dev.retag.proxy.resp;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import java.util.ArrayDeque;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-
-/** Bytes on their way to one connection. They gather until the event loop has handled all that was ready. */
+/** Bytes on their way to one socket. They fill whole blocks, so many small writes take little more than their size. */
 public final class Output {
-    private static final int FIRST_SIZE = 2048;
-    private static final int LATER_SIZE = 32 * 1024;
-    private static final short CRLF = ('\r' << 8) | '\n';
+    private static final int SMALLEST_BLOCK = 512;
+    private static final int LARGEST_BLOCK = 64 * 1024;
+    private static final byte[] NONE = {};
 
-    private final Channel channel;
-    private final Consumer<Output> onFirstWrite;
-    private @Nullable ByteBuf buffer;
+    private final ArrayDeque<byte[]> full = new ArrayDeque<>(1);
+    private byte[] last = NONE;
+    private int lastLength;
 
-    /** {@code onFirstWrite} must see to it that {@link #flush} is called. */
-    public Output(Channel channel, Consumer<Output> onFirstWrite) {
-        this.channel = channel;
-        this.onFirstWrite = onFirstWrite;
+    /** How much of the first block has been taken. */
+    private int taken;
+
+    private long size;
+    private int largestKept = 2 * SMALLEST_BLOCK;
+
+    /** Keeps a block of any size between flushes. For the few sockets that many clients share. */
+    public void keepLargeBlock() {
+        largestKept = LARGEST_BLOCK;
     }
 
     public void write(byte[] bytes, int from, int to) {
-        room(to - from).writeBytes(bytes, from, to - from);
+        size += to - from;
+        for (int at = from; at < to; ) {
+            int length = Math.min(to - at, room());
+            System.arraycopy(bytes, at, last, lastLength, length);
+            lastLength += length;
+            at += length;
+        }
+    }
+
+    private void write(int value) {
+        size++;
+        room();
+        last[lastLength++] = (byte) value;
     }
 
     public void header(char type, int count) {
-        ByteBuf out = room(13).writeByte(type);
-        if (count >= 100) {
-            out.writeCharSequence(Integer.toString(count), US_ASCII);
-        } else if (count >= 10) {
-            out.writeShort((('0' + count / 10) << 8) | ('0' + count % 10));
-        } else {
-            out.writeByte('0' + count);
+        write(type);
+        digits(count);
+        write('\r');
+        write('\n');
+    }
+
+    private void digits(int number) {
+        if (number >= 10) {
+            digits(number / 10);
         }
-        out.writeShort(CRLF);
+        write('0' + number % 10);
     }
 
     public void bulk(byte[] bytes) {
         header('$', bytes.length);
-        room(bytes.length + 2).writeBytes(bytes).writeShort(CRLF);
+        write(bytes, 0, bytes.length);
+        write('\r');
+        write('\n');
     }
 
-    private ByteBuf room(int bytes) {
-        ByteBuf out = buffer;
-        if (out != null && out.writableBytes() >= bytes) {
-            return out;
+    private int room() {
+        if (lastLength == last.length) {
+            byte[] next = new byte[(int) Math.max(SMALLEST_BLOCK, Math.min(size, LARGEST_BLOCK))];
+            if (lastLength > 0) {
+                full.add(last);
+            }
+            last = next;
+            lastLength = 0;
         }
-        if (out == null) {
-            onFirstWrite.accept(this);
-        } else {
-            Channels.write(channel, out);
-        }
-        buffer = channel.alloc().directBuffer(Math.max(bytes, out == null ? FIRST_SIZE : LATER_SIZE));
-        return buffer;
+        return last.length - lastLength;
     }
 
-    public void discard() {
-        if (buffer != null) {
-            buffer.release();
-            buffer = null;
+    /** Hands over the oldest bytes, this many at most, and forgets them. */
+    public void take(long limit, Receiver sink) {
+        for (long left = Math.min(limit, size); left > 0; ) {
+            byte[] block = full.isEmpty() ? last : full.element();
+            int end = (int) Math.min(full.isEmpty() ? lastLength : block.length, taken + left);
+            sink.accept(block, taken, end);
+            left -= end - taken;
+            size -= end - taken;
+            taken = end == block.length && full.poll() != null ? 0 : end;
+        }
+        if (size == 0) {
+            clear();
         }
     }
 
-    public void flush() {
-        ByteBuf out = buffer;
-        if (out != null) {
-            buffer = null;
-            Channels.write(channel, out);
-            channel.flush();
-        }
+    public void clear() {
+        full.clear();
+        last = last.length > largestKept ? NONE : last;
+        lastLength = 0;
+        taken = 0;
+        size = 0;
+    }
+
+    public long size() {
+        return size;
+    }
+
+    /** The memory that it takes. */
+    public long allocated() {
+        return size + taken + last.length - lastLength;
     }
 }

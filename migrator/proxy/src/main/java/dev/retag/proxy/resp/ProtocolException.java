@@ -5,4 +5,9 @@ public final class ProtocolException extends RuntimeException {
     ProtocolException(String message) {
         super(message, null, false, false);
     }
+
+    /** In the server's words, for a header line of this type. */
+    static ProtocolException invalidLength(byte type) {
+        return new ProtocolException(type == '*' ? "invalid multibulk length" : "invalid bulk length");
+    }
 }

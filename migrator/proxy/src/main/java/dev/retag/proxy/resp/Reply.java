@@ -2,6 +2,7 @@ package dev.retag.proxy.resp;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.retag.redis.ReplyTree;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,25 +10,33 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** A whole reply, as its frame. It is taken apart one level at a time, so what is not changed keeps its bytes. */
-public final class Reply {
+public final class Reply implements ReplyTree {
     public static final Reply OK = simple("OK");
     public static final Reply NOTHING = new Reply(new byte[0]);
 
-    private static final String OWN = "ERR retag proxy: ";
-
     private final byte[] frame;
 
+    private final boolean own;
+
     private Reply(byte[] frame) {
+        this(frame, false);
+    }
+
+    private Reply(byte[] frame, boolean own) {
         this.frame = frame;
+        this.own = own;
     }
 
     public static Reply copyOf(byte[] bytes, int from, int to) {
         return new Reply(Arrays.copyOfRange(bytes, from, to));
     }
 
-    private static Reply raw(String text) {
+    /** Text that is RESP already. */
+    public static Reply raw(String text) {
         return new Reply(text.getBytes(ISO_8859_1));
     }
 
@@ -41,7 +50,11 @@ public final class Reply {
 
     /** An error that is the proxy's own, and says so. */
     public static Reply refusal(String why) {
-        return error(OWN + why);
+        return refusal("ERR", why);
+    }
+
+    public static Reply refusal(String code, String why) {
+        return new Reply(error(code + " retag proxy: " + why).frame, true);
     }
 
     public static Reply integer(long value) {
@@ -103,19 +116,29 @@ public final class Reply {
     }
 
     public boolean isError() {
-        return frame[0] == '-' || frame[0] == '!';
+        return frame.length > 0 && (frame[0] == '-' || frame[0] == '!');
     }
 
     public boolean isError(String start) {
         return isError() && text().startsWith(start);
     }
 
+    /** Whether the proxy made this error, and no node. */
     public boolean isRefusal() {
-        return isError(OWN);
+        return own;
     }
 
-    public boolean isNull() {
+    @Override
+    public boolean isNil() {
         return frame[0] == '_' || ((frame[0] == '$' || frame[0] == '*') && frame[1] == '-');
+    }
+
+    public boolean isString() {
+        return frame[0] == '$' && !isNil();
+    }
+
+    public boolean isStatus() {
+        return frame[0] == '+';
     }
 
     public boolean isMap() {
@@ -123,23 +146,26 @@ public final class Reply {
     }
 
     public boolean isAggregate() {
-        return !isNull() && "*%~>".indexOf(frame[0]) >= 0;
+        return !isNil() && "*%~>".indexOf(frame[0]) >= 0;
     }
 
     /** A string, number or error, with one character for each byte; empty for anything else. */
+    @Override
     public String text() {
-        if (isNull() || isAggregate()) {
+        if (isNil() || isAggregate()) {
             return "";
         }
         int from = "$=!".indexOf(frame[0]) < 0 ? 1 : afterLine(0) + (frame[0] == '=' ? "txt:".length() : 0);
         return new String(frame, from, frame.length - 2 - from, ISO_8859_1);
     }
 
+    @Override
     public long number() {
         return Long.parseLong(text());
     }
 
     /** The values of an aggregate, a map's keys and values in turn; none for anything else. */
+    @Override
     public List<Reply> items() {
         List<Reply> items = new ArrayList<>();
         for (int at = isAggregate() ? afterLine(0) : frame.length; at < frame.length; ) {
@@ -169,11 +195,33 @@ public final class Reply {
         return join(new String(frame, 0, afterLine(0), ISO_8859_1), items);
     }
 
+    /** With every string, number and error put through the function, down to this depth. */
+    public Reply withLeaves(int depth, UnaryOperator<Reply> change) {
+        if (!isAggregate()) {
+            return change.apply(this);
+        }
+        return depth == 0
+                ? this
+                : withItems(items().stream()
+                        .map(item -> item.withLeaves(depth - 1, change))
+                        .toList());
+    }
+
+    /** The first error, or else what the replies come to. */
+    public static Reply merge(List<Reply> replies, Function<List<Reply>, Reply> merge) {
+        return replies.stream().filter(Reply::isError).findFirst().orElseGet(() -> merge.apply(replies));
+    }
+
+    public static Reply sum(List<Reply> replies) {
+        return merge(
+                replies, all -> integer(all.stream().mapToLong(Reply::number).sum()));
+    }
+
     private int afterLine(int at) {
         return FrameReader.lineEnd(frame, at, frame.length);
     }
 
-    public void sendTo(ReplyReader.Receiver receiver) {
+    public void sendTo(Receiver receiver) {
         receiver.accept(frame, 0, frame.length);
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.retag.client.names.Key;
+import dev.retag.redis.CommandWords;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A command as its frame, with the place of each argument. As text, an argument has one character for each byte. */
-public final class Request {
+public final class Request implements CommandWords, Frames {
     private static final int OVERHEAD = 96;
 
     private final byte[] frame;
@@ -49,6 +50,7 @@ public final class Request {
     }
 
     /** The number of arguments, the command's name among them. */
+    @Override
     public int size() {
         return size;
     }
@@ -60,6 +62,19 @@ public final class Request {
 
     public byte[] bytes(int index) {
         return Arrays.copyOfRange(frame, spans[2 * index], spans[2 * index + 1]);
+    }
+
+    @Override
+    public Key argument(int index) {
+        return Key.of(bytes(index));
+    }
+
+    /** A command's or subcommand's name, fit for an error or a finding. */
+    public String shown(int index) {
+        String name = Key.of(Arrays.copyOfRange(
+                        frame, spans[2 * index], Math.min(spans[2 * index + 1], spans[2 * index] + 64)))
+                .toString();
+        return name.substring(0, Math.min(name.length(), 64));
     }
 
     public int length(int index) {
@@ -80,6 +95,7 @@ public final class Request {
     }
 
     /** Whether there is such an argument, and it is this lower-case word in any case. */
+    @Override
     public boolean is(int index, String word) {
         if (index >= size || length(index) != word.length()) {
             return false;
@@ -93,6 +109,7 @@ public final class Request {
     }
 
     /** The {@link String#hashCode} of the command's name in lower case, with no allocation. */
+    @Override
     public int nameHash() {
         int hash = 0;
         for (int at = spans[0]; at < spans[1]; at++) {
@@ -105,27 +122,13 @@ public final class Request {
         return b >= 'A' && b <= 'Z' ? b + ('a' - 'A') : b;
     }
 
-    /** The argument as a number from 0 up, or -1. */
-    public long number(int index) {
-        if (index >= size || length(index) == 0 || length(index) > 18) {
-            return -1;
-        }
-        long value = 0;
-        for (int at = spans[2 * index]; at < spans[2 * index + 1]; at++) {
-            if (frame[at] < '0' || frame[at] > '9') {
-                return -1;
-            }
-            value = value * 10 + frame[at] - '0';
-        }
-        return value;
-    }
-
     public Request with(int index, String word) {
         List<String> words = words();
         words.set(index, word);
         return of(words);
     }
 
+    @Override
     public void writeTo(Output out) {
         out.write(frame, 0, frame.length);
     }

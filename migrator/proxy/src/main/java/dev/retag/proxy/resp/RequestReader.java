@@ -20,6 +20,7 @@ public final class RequestReader extends FrameReader {
     private int scanned;
     private int expected;
     private int found;
+    private int awaited;
     private int[] spans = NO_SPANS;
 
     public RequestReader(int maxBytes, Consumer<Request> requests) {
@@ -37,12 +38,13 @@ public final class RequestReader extends FrameReader {
             if (next == INCOMPLETE) {
                 return INCOMPLETE;
             }
-            int count = length(bytes, start, next);
+            int count = bytes[start + 1] == '-' ? 0 : length(bytes, start, next);
             if (count <= 0) {
                 return next;
             }
             if (count > MAX_ARGUMENTS) {
-                throw new ProtocolException("a command may have " + MAX_ARGUMENTS + " arguments at most");
+                throw new ProtocolException(
+                        "invalid multibulk length: a command may have " + MAX_ARGUMENTS + " arguments at most");
             }
             expected = count;
             scanned = next - start;
@@ -58,6 +60,7 @@ public final class RequestReader extends FrameReader {
         scanned = 0;
         expected = 0;
         found = 0;
+        awaited = 0;
         spans = NO_SPANS;
         requests.accept(request);
         return stop;
@@ -65,20 +68,24 @@ public final class RequestReader extends FrameReader {
 
     private boolean argument(byte[] bytes, int start, int end) {
         int line = start + scanned;
+        if (line < end && bytes[line] != '$') {
+            throw new ProtocolException("expected '$', got '" + (char) (bytes[line] & 0xff) + "'");
+        }
         int value = header(bytes, line, end);
         if (value == INCOMPLETE) {
             return false;
         }
-        int length = bytes[line] == '$' ? length(bytes, line, value) : -1;
+        int length = length(bytes, line, value);
         if (length < 0) {
-            throw new ProtocolException("expected a bulk string");
+            throw ProtocolException.invalidLength(bytes[line]);
         }
         if ((long) value - start + length > maxBytes) {
-            throw new ProtocolException(
-                    "a command may have " + maxBytes + " bytes at most. Give the proxy a larger heap");
+            throw new ProtocolException("invalid bulk length: a command may have " + maxBytes
+                    + " bytes at most. Give the proxy a larger heap");
         }
         int stop = value + length;
         if (stop + 2 > end) {
+            awaited = stop + 2 - start;
             return false;
         }
         if (bytes[stop] != '\r' || bytes[stop + 1] != '\n') {
@@ -94,10 +101,16 @@ public final class RequestReader extends FrameReader {
         return true;
     }
 
+    /** Enough for the argument that is arriving, and the few that usually follow it. */
+    @Override
+    long sizeHint(int size) {
+        return awaited > 2L * size ? awaited + 1024L : super.sizeHint(size);
+    }
+
     private static int header(byte[] bytes, int line, int end) {
         int next = lineEnd(bytes, line, Math.min(end, line + MAX_HEADER));
         if (next == INCOMPLETE && end >= line + MAX_HEADER) {
-            throw new ProtocolException("invalid length");
+            throw ProtocolException.invalidLength(bytes[line]);
         }
         return next;
     }

@@ -1,8 +1,14 @@
 package dev.retag.proxy.script;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
-import dev.retag.proxy.names.Names;
+import dev.retag.client.names.Rule;
+import dev.retag.client.names.SlotSet;
+import dev.retag.client.names.Slots;
+import dev.retag.proxy.route.JobNames;
+import dev.retag.proxy.route.Naming;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,23 +27,66 @@ final class LuaRules {
 
     private LuaRules() {}
 
-    /** Statements that return the new name of {@code k}, if it has one. */
-    static String forward(Mapping mapping) {
-        StringBuilder lua = new StringBuilder();
-        for (String keep : mapping.keep()) {
-            lua.append("if find(k, " + matcher(keep) + ") then return end ");
+    /** The body of the prelude's {@code locate}: each job in turn, skipped for a name with another tag than its own. */
+    static String locate(Naming naming) {
+        StringBuilder lua = new StringBuilder(naming.jobs().size() > 1 ? "local t = tag(k) " : "");
+        for (JobNames job : naming.jobs()) {
+            for (String pattern : job.relaxations().patterns()) {
+                lua.append("free = free or ask and find(k, " + matcher(pattern) + ") ");
+            }
+            boolean byTag = naming.jobs().size() > 1 && job.oldSlots().size() < Slots.COUNT;
+            String applies = !byTag
+                    ? "true"
+                    : job.mapping().sources().stream()
+                            .map(pattern -> Key.of(pattern.prefix()))
+                            .map(name -> "t == " + quote(Naming.text(requireNonNullElse(name.tag(), name))))
+                            .distinct()
+                            .collect(Collectors.joining(" or "));
+            String mark = quote(job.onTarget() ? Prelude.TARGET : "");
+            lua.append("if " + applies + " then local new " + forward(job.mapping()))
+                    .append("if new then "
+                            + unlessSwitched(job.switched(), "return k, on, new, " + mark + ", true, free"))
+                    .append(" k, on, moves = new, " + mark + ", true "
+                            + (naming.jobs().size() > 1 ? "t = tag(k) " : "") + "end end ");
         }
-        for (int rule = 0; rule < mapping.rules().size(); rule++) {
-            String from = mapping.rules().get(rule).from();
-            List<String> parts = gaps(from).stream().map(Gap::name).toList();
+        return lua.toString();
+    }
+
+    private static String unlessSwitched(SlotSet switched, String statement) {
+        if (switched.size() == Slots.COUNT) {
+            return "";
+        }
+        StringBuilder slots = new StringBuilder();
+        for (int slot = 0; slot < Slots.COUNT && !switched.isEmpty(); slot += 4) {
+            int first = slot;
+            slots.append((char) ('A'
+                    + IntStream.range(0, 4)
+                            .filter(i -> switched.contains(first + i))
+                            .map(i -> 1 << i)
+                            .sum()));
+        }
+        return switched.isEmpty()
+                ? "do " + statement + " end"
+                : "local slot = bucket(tag(new), 16384) if bit.band(string.byte('" + slots
+                        + "', math.floor(slot / 4) + 1) - 65, bit.lshift(1, slot % 4)) == 0 then " + statement + " end";
+    }
+
+    /** Statements that set {@code new} to the new name of {@code k}, if it has one. */
+    private static String forward(Mapping mapping) {
+        StringBuilder lua = new StringBuilder("repeat ");
+        for (String keep : mapping.keep()) {
+            lua.append("if find(k, " + matcher(keep) + ") then break end ");
+        }
+        for (Rule rule : mapping.rules()) {
+            List<String> parts = gaps(rule.from()).stream().map(Gap::name).toList();
             String captures = IntStream.range(0, Math.max(1, parts.size()))
                     .mapToObj(i -> "p" + i)
                     .collect(Collectors.joining(", "));
-            lua.append("do local " + captures + " = match(k, " + matcher(from) + ") if p0 then return ")
-                    .append(filler(mapping.rules().get(rule).to(), parts))
-                    .append(" end end ");
+            lua.append("do local " + captures + " = match(k, " + matcher(rule.from()) + ") if p0 then new = ")
+                    .append(filler(rule.to(), parts))
+                    .append(" break end end ");
         }
-        return lua.toString();
+        return lua.append("until true ").toString();
     }
 
     private static String matcher(String pattern) {
@@ -84,11 +133,11 @@ final class LuaRules {
             if (found.group(1) == null) {
                 literal.append(found.group().equals("\\<") ? "<" : found.group());
             } else {
-                literals.add(Names.text(Key.parse(literal.toString())));
+                literals.add(Naming.text(Key.parse(literal.toString())));
                 literal.setLength(0);
             }
         }
-        literals.add(Names.text(Key.parse(literal + pattern.substring(at))));
+        literals.add(Naming.text(Key.parse(literal + pattern.substring(at))));
         return literals;
     }
 

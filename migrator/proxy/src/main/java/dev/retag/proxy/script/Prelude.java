@@ -3,78 +3,107 @@ package dev.retag.proxy.script;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
-import dev.retag.client.names.Key;
-import dev.retag.client.names.Mapping;
-import dev.retag.proxy.command.CommandSpec;
-import dev.retag.proxy.command.CommandTable;
-import dev.retag.proxy.command.Handling;
-import dev.retag.proxy.command.KeySpec;
-import dev.retag.proxy.names.Names;
-import dev.retag.proxy.names.Placement;
-import dev.retag.proxy.resp.Reply;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
+import dev.retag.proxy.route.Naming;
+import dev.retag.proxy.route.Renamer;
+import dev.retag.proxy.route.ScriptText;
+import dev.retag.redis.CommandSpec;
+import dev.retag.redis.CommandTable;
+import dev.retag.redis.KeySpec;
+import dev.retag.redis.lua.LuaCall;
+import dev.retag.redis.lua.LuaFiles;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The Lua that maps names inside a script. It depends on the rules and not on the epoch, so a switch changes no SHA. */
+/** The Lua that maps names inside a script, for one naming. Any thread may use it. */
 public final class Prelude {
-    /** The first item of a report. */
-    public static final String MARK = "retag_prelude";
+    /** Marks a tag on the target cluster. No tag holds this character. */
+    static final String TARGET = "}";
 
-    /** Marks a home on the target cluster. No tag holds this character. */
-    private static final String TARGET = "}";
+    private static final String TEMPLATE = LuaFiles.oneLine(Prelude.class, "prelude.lua");
+    private static final Pattern GAP = Pattern.compile("@([A-Z]+)@");
 
-    private static final String TEMPLATE = template();
-    private static final byte[] REPORT = ("*3\r\n" + Reply.bulk(MARK)).getBytes(ISO_8859_1);
+    /** A script as the server gets it. */
+    public record Wrapped(String text, String sha) {}
 
-    private final String line;
+    private final Naming naming;
+    private final CommandTable commands;
+    private final long maxBytes;
+    private final Map<String, String> parts;
+    private final Map<String, Wrapped> bySha = new ConcurrentHashMap<>();
+    private final AtomicLong bytes = new AtomicLong();
 
-    public Prelude(Names names, CommandTable commands) {
-        Mapping mapping = names.mapping();
-        Map<String, String> parts = Map.of(
-                "RULES", LuaRules.forward(mapping),
-                "TARGET", LuaRules.quote(names.hasTarget() ? TARGET : ""),
-                "SPECS", specs(commands),
+    Prelude(Naming naming, CommandTable commands, long maxBytes) {
+        this.naming = naming;
+        this.commands = commands;
+        this.maxBytes = maxBytes;
+        this.parts = Map.of(
+                "JOBS", LuaRules.locate(naming),
+                "SWITCHED", Boolean.toString(naming.anySwitched()),
+                "CARRIER", LuaRules.quote(Renamer.CARRIER),
+                "JOURNAL", "local putOff",
                 "PREFIXES",
-                        mapping.sources().stream()
-                                .map(from -> LuaRules.quote(Names.text(Key.of(from.prefix()))))
+                        naming.oldPrefixes().stream()
+                                .distinct()
+                                .map(LuaRules::quote)
                                 .collect(Collectors.joining(",")),
                 "TAGS",
-                        Names.oldTags(mapping).stream()
-                                .map(tag -> "[" + LuaRules.quote(Names.text(tag)) + "]=1")
+                        naming.oldTags().stream()
+                                .sorted()
+                                .map(tag -> "[" + LuaRules.quote(Naming.text(tag)) + "]=1")
                                 .collect(Collectors.joining(",")));
-        line = Pattern.compile("@([A-Z]+)@")
-                .matcher(TEMPLATE)
-                .replaceAll(word -> Matcher.quoteReplacement(requireNonNull(parts.get(word.group(1)))));
     }
 
-    private static String template() {
-        try (InputStream in = requireNonNull(Prelude.class.getResourceAsStream("prelude.lua"))) {
-            return new String(in.readAllBytes(), ISO_8859_1)
-                    .lines()
-                    .map(String::strip)
-                    .filter(text -> !text.startsWith("--"))
-                    .collect(Collectors.joining(" "));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    Naming naming() {
+        return naming;
+    }
+
+    Wrapped wrap(ScriptText script) {
+        Wrapped known = bySha.get(script.sha());
+        if (known == null) {
+            String text = compose(script);
+            known = new Wrapped(text, ScriptText.sha1(text.getBytes(ISO_8859_1)));
+            if (bytes.addAndGet(text.length()) > maxBytes) {
+                bySha.clear();
+                bytes.set(text.length());
+            }
+            bySha.put(script.sha(), known);
         }
+        return known;
     }
 
-    private static String specs(CommandTable commands) {
+    private String compose(ScriptText script) {
+        String source = script.source();
+        int at = source.startsWith("#!") ? source.indexOf('\n') + 1 : 0;
+        String prelude = GAP.matcher(TEMPLATE)
+                .replaceAll(gap -> Matcher.quoteReplacement(
+                        gap.group(1).equals("SPECS")
+                                ? specs(script.lua().commands())
+                                : requireNonNull(parts.get(gap.group(1)))));
+        StringBuilder text = new StringBuilder(source.substring(0, at))
+                .append(prelude)
+                .append(" return retag_finish((function(...) ");
+        for (LuaCall call : script.lua().deferrableCalls()) {
+            text.append(source, at, call.start()).append(call.catchesErrors() ? "retag_pcall" : "retag_call");
+            text.append(source.substring(call.start(), call.end()).replaceAll("[^\n]", ""));
+            at = call.end();
+        }
+        return text.append(source, at, source.length()).append("\nend)())").toString();
+    }
+
+    /** @param used the commands that the script calls; null for any */
+    private String specs(@Nullable Set<String> used) {
         Map<Integer, StringBuilder> byLength = new TreeMap<>();
         for (CommandSpec command : commands.all()) {
-            boolean special = command.handling() == Handling.SORT || command.handling() == Handling.SHARD_PUBLISH;
-            if (special || !command.keySpecs().equals(List.of(KeySpec.FIRST))) {
+            boolean special = !command.hasOnlyFirstKey() || command.name().matches("sort.*|spublish");
+            if (special && (used == null || used.contains(command.name()))) {
                 StringBuilder list = byLength.computeIfAbsent(command.name().length(), length -> new StringBuilder());
                 list.append(' ').append(command.name()).append('=');
                 for (KeySpec spec : command.keySpecs()) {
@@ -83,37 +112,9 @@ public final class Prelude {
                 }
             }
         }
-        return IntStream.rangeClosed(1, Collections.max(byLength.keySet()))
+        return IntStream.rangeClosed(1, byLength.keySet().stream().reduce(0, Math::max))
                 .mapToObj(length -> LuaRules.quote(
                         byLength.getOrDefault(length, new StringBuilder()).toString()))
                 .collect(Collectors.joining(",", "{", "}"));
-    }
-
-    String wrap(String source) {
-        int body = source.startsWith("#!") ? source.indexOf('\n') + 1 : 0;
-        return source.substring(0, body) + line + " local reply = (function(...) " + source.substring(body)
-                + "\nend)() if " + MARK + " then return {'" + MARK + "', " + MARK
-                + ", reply or false} end return reply";
-    }
-
-    /** What follows the old KEYS at the end of ARGV: the state and the home. */
-    public static byte[][] trailer(Placement keys) {
-        Names names = keys.names();
-        if (keys.asked().length == 0) {
-            return new byte[][] {{(byte) (names.anySwitched() ? '2' : '0')}, {}};
-        }
-        Key home = keys.eventual()[0];
-        byte state = (byte) (names.isSwitched(home) ? '1' : names.anySwitched() ? '2' : '0');
-        Key tag = Objects.requireNonNullElse(home.tag(), home);
-        boolean onTarget = names.hasTarget() && (keys.moves(0) || keys.isOnTarget());
-        return new byte[][] {
-            keys.moves() ? new byte[] {state, 'm'} : new byte[] {state},
-            onTarget ? Names.key(TARGET + Names.text(tag)).bytes() : tag.bytes()
-        };
-    }
-
-    /** Whether a script's reply is a report: the mark, a name that will leave the script's slot, and the real reply. */
-    public static boolean isReport(byte[] bytes, int from, int to) {
-        return to - from > REPORT.length && Arrays.equals(bytes, from, from + REPORT.length, REPORT, 0, REPORT.length);
     }
 }

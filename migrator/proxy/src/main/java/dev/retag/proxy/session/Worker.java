@@ -1,105 +1,78 @@
 package dev.retag.proxy.session;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import dev.retag.proxy.gate.RightsCheck;
-import dev.retag.proxy.upstream.Connections;
-import dev.retag.proxy.upstream.Login;
-import dev.retag.proxy.upstream.Loop;
-import java.util.Collections;
+import dev.retag.proxy.exec.Services;
+import dev.retag.proxy.io.Peer;
+import dev.retag.proxy.io.Transport;
+import dev.retag.proxy.push.SubscriberCounts;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The clients of one event loop, and the connections that they share. */
-@SuppressWarnings("EnumOrdinal") // The counts never leave the process.
+/** The clients of one loop, and their budget of memory. */
 public final class Worker {
-    private static final long LINGER = SECONDS.toNanos(60);
-
-    /** Connections with one login. They outlast their last client, for applications that connect for each request. */
-    static final class Pool {
-        final Connections connections;
-        boolean accepted;
-        boolean mayUseMulti;
-        private int users;
-        private long idleSince;
-
-        private Pool(Connections connections) {
-            this.connections = connections;
-        }
-    }
-
-    final Shared shared;
-    final Loop loop;
-    final RightsCheck rights;
-
-    /** Whatever must hear of a hold, a new epoch or a new primary: blocked commands, subscriptions and caches. */
-    final Set<Runnable> watchers = new LinkedHashSet<>();
-
+    private final Services services;
+    private final Map<Long, Session> everyone;
+    private final Dispatch dispatch;
+    private final SubscriberCounts subscriberCounts;
     private final long maxBuffered;
-    private final Set<Client> clients = new HashSet<>();
-    private final Map<Login, Pool> pools = new HashMap<>();
-    private final long[] counts = new long[Counter.values().length];
+    private final Set<Session> sessions = new HashSet<>();
     private long buffered;
 
-    public Worker(Shared shared, Loop loop, int workers) {
-        this.shared = shared;
-        this.loop = loop;
-        this.rights = new RightsCheck(loop, shared.findings());
+    /** @param everyone the clients of all loops, by id */
+    public Worker(Services services, Map<Long, Session> everyone, Dispatch dispatch, int workers) {
+        this.services = services;
+        this.everyone = everyone;
+        this.dispatch = dispatch;
+        this.subscriberCounts = new SubscriberCounts(services);
         this.maxBuffered = Math.max(
-                shared.limits().bufferBytes() / workers, 2L * shared.limits().frameBytes());
-        loop.every(SECONDS.toNanos(1), () -> {
-            List.copyOf(pools.values()).forEach(this::closeIfUnused);
-            onNews();
-        });
+                services.limits().bufferBytes() / workers,
+                2L * services.limits().frameBytes());
+        services.loop().every(1000, this::onNews);
     }
 
-    public Loop loop() {
-        return loop;
+    public Services services() {
+        return services;
+    }
+
+    Dispatch dispatch() {
+        return dispatch;
+    }
+
+    SubscriberCounts subscriberCounts() {
+        return subscriberCounts;
+    }
+
+    public Session open(Transport transport, Peer peer) {
+        Session session = new Session(this, transport, peer);
+        sessions.add(session);
+        everyone.put(session.identity().id, session);
+        return session;
+    }
+
+    boolean hasTooManyClients() {
+        return everyone.size() > services.limits().clients();
+    }
+
+    void remove(Session session, long accounted) {
+        sessions.remove(session);
+        everyone.remove(session.identity().id);
+        buffered -= accounted;
     }
 
     /** After each check-in. */
     public void onNews() {
-        List.copyOf(watchers).forEach(Runnable::run);
-        loop.wake();
+        List.copyOf(services.watchers()).forEach(Runnable::run);
+        services.loop().wake();
     }
 
     /** Disconnects the clients that are between commands, or all of them. */
     public void drain(boolean all) {
-        List.copyOf(clients).stream().filter(client -> all || client.isIdle()).forEach(Client::closeAfterReplies);
-    }
-
-    void add(Client client) {
-        clients.add(client);
-        shared.clients().put(client.id, client);
-    }
-
-    void remove(Client client) {
-        clients.remove(client);
-        shared.clients().remove(client.id);
-    }
-
-    Pool acquire(Login login) {
-        Pool pool = pools.computeIfAbsent(login, any -> new Pool(new Connections(loop, login)));
-        pool.users++;
-        return pool;
-    }
-
-    void release(Pool pool) {
-        pool.users--;
-        pool.idleSince = System.nanoTime();
-        closeIfUnused(pool);
-    }
-
-    private void closeIfUnused(Pool pool) {
-        if (pool.users == 0 && (!pool.accepted || System.nanoTime() - pool.idleSince > LINGER)) {
-            pools.remove(pool.connections.login());
-            pool.connections.close();
-        }
+        List.copyOf(sessions).stream()
+                .filter(session -> all || session.isIdle())
+                .forEach(Session::close);
     }
 
     /** Notes a change in what the clients hold. Past the budget, those that hold the most are disconnected. */
@@ -108,19 +81,16 @@ public final class Worker {
         if (change <= 0 || buffered <= maxBuffered) {
             return;
         }
-        buffered = clients.stream().mapToLong(Client::recount).sum();
-        while (buffered > maxBuffered && !clients.isEmpty()) {
-            Collections.max(clients, Comparator.comparingLong(Client::recount))
-                    .disconnect("the proxy's buffers are full, and this client holds the most");
+        buffered = sessions.stream().mapToLong(Session::recount).sum();
+        Iterator<Session> largestFirst = sessions.stream()
+                .sorted(Comparator.comparingLong(session -> -session.recount()))
+                .toList()
+                .iterator();
+        while (buffered > maxBuffered && largestFirst.hasNext()) {
+            Session largest = largestFirst.next();
+            buffered -= largest.recount();
+            largest.disconnect("the proxy's buffers are full, and this client holds the most");
+            buffered += largest.recount();
         }
-    }
-
-    void count(Counter counter, long amount) {
-        counts[counter.ordinal()] += amount;
-    }
-
-    /** May lag a little when read from another thread. */
-    public long count(Counter counter) {
-        return counts[counter.ordinal()];
     }
 }

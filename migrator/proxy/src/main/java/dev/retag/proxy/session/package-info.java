@@ -1,4 +1,4 @@
-/** A client's connection: its commands in order, and each kind of command. */
+/** One client: its socket, its queue of commands, and the state that a server would keep for it. */
 @NullMarked
 package dev.retag.proxy.session;
 

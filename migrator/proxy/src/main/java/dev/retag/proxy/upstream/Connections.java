@@ -1,61 +1,71 @@
 package dev.retag.proxy.upstream;
 
+import dev.retag.proxy.route.Node;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.Optional;
 import java.util.function.Function;
 
-/** At most one connection to each node, all with one login, opened when first needed. */
+/** Connections to each node, opened when first needed. */
 public final class Connections {
-    private final Login login;
-    private final Function<Node, Upstream> opener;
-    private final Map<Node, Upstream> byNode = new HashMap<>();
+    /** The most to one node. All but the first are opened only while the others are held up. */
+    private static final int MAX_TO_A_NODE = 4;
 
-    public Connections(Loop loop, Login login) {
-        this(login, node -> loop.connect(node, login, push -> true, Upstream.NO_SETUP));
-    }
+    private final Function<Node, NodeConnection> opener;
+    private final Map<Node, List<NodeConnection>> byNode = new HashMap<>();
 
-    public Connections(Login login, Function<Node, Upstream> opener) {
-        this.login = login;
+    public Connections(Function<Node, NodeConnection> opener) {
         this.opener = opener;
     }
 
-    public Login login() {
-        return login;
-    }
-
     /** The connection may still be opening, or have just failed to. */
-    public Upstream to(Node node) {
-        Upstream upstream = byNode.get(node);
-        if (upstream == null || (upstream.isClosed() && !upstream.justFailed())) {
-            List<Node> listed = node.cluster().topology().nodes();
-            byNode.values().removeIf(known -> known.isClosed() && !listed.contains(known.node()));
-            upstream = opener.apply(node);
-            byNode.put(node, upstream);
+    public NodeConnection to(Node node) {
+        List<NodeConnection> known = byNode.get(node);
+        if (known != null
+                && !known.isEmpty()
+                && known.get(0).isReady()
+                && !(known.get(0).isShared() && known.get(0).isHeldUp())) {
+            return known.get(0);
         }
-        return upstream;
+        byNode.values().forEach(list -> list.removeIf(each -> each.isClosed() && !each.justFailed()));
+        byNode.values().removeIf(List::isEmpty);
+        List<NodeConnection> all = byNode.computeIfAbsent(node, any -> new ArrayList<>(1));
+        Optional<NodeConnection> free = all.stream()
+                .filter(each -> !each.isClosed() && !(each.isReady() && each.isShared() && each.isHeldUp()))
+                .findFirst();
+        if (free.isPresent()) {
+            return free.get();
+        }
+        if (all.size() == MAX_TO_A_NODE || all.stream().anyMatch(NodeConnection::isClosed)) {
+            return all.get(0);
+        }
+        NodeConnection opened = opener.apply(node);
+        if (!all.isEmpty()) {
+            opened.markSpare();
+        }
+        all.add(opened);
+        return opened;
     }
 
-    /** The first primary that can be reached. Every client gets the same one, so PUBLISH counts its subscribers. */
-    public Upstream toAny(Cluster cluster) {
-        List<Node> primaries = cluster.topology().primaries();
-        for (Node node : primaries) {
-            Upstream known = byNode.get(node);
-            if (known == null || !known.wasUnreachable()) {
-                return to(node);
-            }
-        }
-        return to(primaries.get(ThreadLocalRandom.current().nextInt(primaries.size())));
+    public boolean has(NodeConnection connection) {
+        return byNode.getOrDefault(connection.node(), List.of()).contains(connection);
     }
 
-    public boolean has(Upstream upstream) {
-        return upstream.equals(byNode.get(upstream.node()));
+    boolean anyReady() {
+        return byNode.values().stream().flatMap(List::stream).anyMatch(NodeConnection::isReady);
+    }
+
+    /** The next use of a node that refused a login tries again at once. */
+    public void forgetFailures() {
+        byNode.values().forEach(list -> list.removeIf(NodeConnection::isClosed));
     }
 
     public void close() {
-        List<Upstream> all = List.copyOf(byNode.values());
+        List<NodeConnection> all =
+                byNode.values().stream().flatMap(List::stream).toList();
         byNode.clear();
-        all.forEach(Upstream::retire);
+        all.forEach(NodeConnection::retire);
     }
 }

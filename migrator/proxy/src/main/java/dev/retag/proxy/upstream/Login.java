@@ -6,9 +6,24 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What a connection is set up with. Clients that agree on all of it can share connections. */
-public record Login(Credentials credentials, int protocol, int database) {
+public record Login(Credentials credentials, int protocol, int database, boolean noTouch) {
+    /** What a new client has. */
+    public static final Login INITIAL = new Login(Credentials.NONE, 2, 0, false);
+
+    public Login withCredentials(Credentials others) {
+        return new Login(others, protocol, database, noTouch);
+    }
+
     public Login withProtocol(int version) {
-        return new Login(credentials, version, database);
+        return new Login(credentials, version, database, noTouch);
+    }
+
+    public Login withDatabase(int index) {
+        return new Login(credentials, protocol, index, noTouch);
+    }
+
+    public Login withNoTouch(boolean on) {
+        return new Login(credentials, protocol, database, on);
     }
 
     /** The server's refusal of this login, as a client that sent no password expects it. */
@@ -24,5 +39,17 @@ public record Login(Credentials credentials, int protocol, int database) {
                 List.of("HELLO", Integer.toString(protocol), "AUTH", credentials.user(), credentials.password()));
         words.addAll(List.of(options));
         return Request.of(words);
+    }
+
+    /** The commands that follow the HELLO. */
+    List<Request> settings() {
+        List<Request> settings = new ArrayList<>();
+        if (database != 0) {
+            settings.add(Request.of("SELECT", Integer.toString(database)));
+        }
+        if (noTouch) {
+            settings.add(Request.of("CLIENT", "NO-TOUCH", "ON"));
+        }
+        return settings;
     }
 }

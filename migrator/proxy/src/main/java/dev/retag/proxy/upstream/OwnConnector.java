@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.retag.client.connector.Connector;
 import dev.retag.client.connector.ErrorReply;
+import dev.retag.proxy.io.Loop;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
+import dev.retag.proxy.route.Node;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -15,23 +17,25 @@ import java.util.stream.Stream;
 
 /** The client library's blocking connections, made of the proxy's own. */
 public final class OwnConnector implements Connector {
-    private final Cluster cluster;
+    private final Backend backend;
     private final Loop control;
 
-    public OwnConnector(Cluster cluster, Loop control) {
-        this.cluster = cluster;
-        this.control = control;
+    public OwnConnector(Backend backend) {
+        this.backend = backend;
+        this.control = backend.loop();
     }
 
     @Override
     public List<String> nodes() {
-        return cluster.topology().nodes().stream().map(Node::toString).toList();
+        return backend.topology().cluster(false).nodes().stream()
+                .map(Node::toString)
+                .toList();
     }
 
     @Override
-    public Connection connect(String host, int port) {
-        Upstream upstream = open(host, port, 2, push -> true);
-        return new Connection() {
+    public Connector.Connection connect(String host, int port) {
+        NodeConnection upstream = open(host, port, 2, push -> true);
+        return new Connector.Connection() {
             @Override
             public List<String> call(String command, String... arguments) {
                 List<String> words = Stream.concat(Stream.of(command), Stream.of(arguments))
@@ -51,7 +55,7 @@ public final class OwnConnector implements Connector {
 
     @Override
     public Connector.Subscription subscribe(String host, int port, String channel, Runnable onMessage) {
-        Upstream upstream = open(host, port, 3, push -> {
+        NodeConnection upstream = open(host, port, 3, push -> {
             boolean message = push.items().get(0).text().equals("message");
             if (message) {
                 onMessage.run();
@@ -79,23 +83,25 @@ public final class OwnConnector implements Connector {
 
     @Override
     public void rediscover(String key) {
-        cluster.suspect();
+        backend.clusters().suspect(false);
     }
 
-    private Upstream open(String host, int port, int protocol, Predicate<Reply> pushes) {
-        Node node = cluster.topology().dialled(new Node(cluster, host, port));
-        Upstream upstream = CompletableFuture.supplyAsync(
-                        () -> control.connectAsProxy(node, protocol, pushes), control.events())
+    private NodeConnection open(String host, int port, int protocol, Predicate<Reply> pushes) {
+        Node node = backend.topology().dialled(new Node(false, host, port));
+        NodeConnection upstream = CompletableFuture.supplyAsync(
+                        () -> backend.connect(
+                                node, backend.ownLogin(node, protocol), Purpose.of(Purpose.Kind.CONTROL, pushes)),
+                        control::execute)
                 .join();
         check(upstream, control.await(upstream::opened));
         return upstream;
     }
 
-    private Reply ask(Upstream upstream, Request request) {
+    private Reply ask(NodeConnection upstream, Request request) {
         return check(upstream, control.await(() -> upstream.ask(request)));
     }
 
-    private static Reply check(Upstream upstream, Reply reply) {
+    private static Reply check(NodeConnection upstream, Reply reply) {
         if (reply.isError()) {
             boolean answered = upstream.wasRefused() || !reply.isRefusal();
             throw answered ? new ErrorReply(reply.text()) : new IllegalStateException(reply.text());
@@ -103,14 +109,14 @@ public final class OwnConnector implements Connector {
         return reply;
     }
 
-    private void discard(Upstream upstream) {
+    private void discard(NodeConnection upstream) {
         control.execute(() -> upstream.close("it is no longer needed"));
     }
 
     private static void flatten(Reply reply, List<String> words) {
         if (reply.isAggregate()) {
             reply.items().forEach(item -> flatten(item, words));
-        } else if (!reply.isNull()) {
+        } else if (!reply.isNil()) {
             words.add(new String(reply.text().getBytes(ISO_8859_1), UTF_8));
         }
     }

@@ -1,4 +1,4 @@
-/** The proxy's connections to the cluster's nodes, and the event loops that own them. */
+/** Connections to the nodes, their pools, and the topology. */
 @NullMarked
 package dev.retag.proxy.upstream;
 

@@ -1,18 +1,24 @@
 -- Goes before a client's script, joined into one line so that the script's line numbers stay. It gives the script its
--- old KEYS, and a redis.call that maps key arguments. Prelude.java fills in the words between @ signs from the plan.
--- KEYS: the live names.
--- ARGV: the script's own; the old KEYS; the state; its home, which is the tag of KEYS[1] once switched.
--- State: "0" nothing is switched; "1" the script's keys are; "2" other keys are. With "m" after it, its keys move.
--- A key with another home is refused once anything is switched. Before that it is used, and reported with the reply.
-local KEYS, redis, server, retag_prelude = KEYS do
+-- old KEYS, and a redis.call that maps key arguments. Prelude.java fills in the words between @ signs.
+-- KEYS: the live names. One of another tag is replaced by the journal's name, and more may follow.
+-- ARGV: the script's own; the old KEYS; the journal entry that it may write, or ""; the tag where it runs; the tag where
+--   it will run once all is switched; "m" if the keys of that tag move; the number of old KEYS.
+-- A tag on the target cluster has "}" before it, which no tag holds. A script with no keys gets "" as its tags, or "}"
+-- if it must ask to be sent to its first key.
+-- The reply is the script's own, or else {"retag_report", {key, 1 if its write can be put off, ...}, journal, reply}
+-- for the keys that do not share its tag.
+local KEYS, redis, server, retag_call, retag_pcall, retag_finish = KEYS do
 local R, L, A, sub, find, match, lower = _G.redis, KEYS, ARGV, string.sub, string.find, string.match, string.lower
-local n, top = #L, #A
-local state, home = A[top - 1], A[top]
-local moving, switched, strict = #state == 2, sub(state, 1, 1) == '1', sub(state, 1, 1) ~= '0'
-local live, back = {}, {}
+local top = #A
+local n, moving, home, here, entry = tonumber(A[top]), A[top - 1] == 'm', A[top - 2], A[top - 3], A[top - 4]
+local live, back, noted, notes, first, published, reroute, journal = {}, {}, {}
 KEYS = {}
-for i = 1, n do local old = A[top - 2 - n + i] KEYS[i] = old live[old] = L[i] end
-for i = top, top - 1 - n, -1 do A[i] = nil end
+for i = 1, n do
+  local old = A[top - 5 - n + i]
+  KEYS[i] = old
+  if entry == '' or sub(L[i], 1, 6) ~= 'retag:' then live[old] = L[i] end
+end
+for i = top, top - 4 - n, -1 do A[i] = nil end
 local function tag(k)
   local t = match(k, '^[^{]*{([^}]*)}')
   return t ~= '' and t or k
@@ -25,28 +31,46 @@ local function bucket(s, modulus)
   end
   return crc % modulus
 end
-local function forward(k)
-  if sub(k, 1, 6) == 'retag:' then return end
-  @RULES@
+-- The live name and its cluster's mark, the same once all is switched, whether it moves, and whether it is independent.
+local function locate(k, ask)
+  local on, moves, free = ''
+  if sub(k, 1, 6) == 'retag:' then return k, on, k, on end
+  @JOBS@
+  return k, on, k, on, moves, free
 end
-local function astray(k)
-  retag_prelude = retag_prelude or k
-  return strict and 'CROSSSLOT retag proxy: the script uses ' .. string.gsub(k, '%c', '?') .. ', which is no longer in the slot of its KEYS'
+local function note(k, later)
+  notes = notes or first and {first, 0} or {}
+  if (noted[k] or 2) > later and #notes < 64 then
+    noted[k] = later
+    notes[#notes + 1] = k
+    notes[#notes + 1] = later
+  end
 end
--- The live name, or nil and an error.
-local function name(k)
+local function refusal(k, why)
+  return 'CROSSSLOT retag proxy: the script uses ' .. string.gsub(k, '%c', '?') .. ', which is no longer in the slot of its KEYS' .. why
+end
+-- The live name. Or nil and an error. Or, for a write that is to be put off, nil, nil, the live name and its mark.
+local function name(k, later)
   if live[k] then return live[k] end
   if type(k) ~= 'string' then
     if type(k) ~= 'number' then return k end
     k = tostring(k)
   end
-  local new = forward(k)
-  if new and @TARGET@ .. tag(new) ~= home or not new and moving and tag(k) ~= home then
-    local refusal = astray(k)
-    if refusal then return nil, refusal end
+  local now, on, last, lastOn, moves = locate(k)
+  if home == '}' and not published then
+    reroute = reroute or 'RETAG_REROUTE ' .. string.gsub(k, '.', function(c) return string.format('%02x', string.byte(c)) end)
+    return nil, reroute
   end
-  live[k] = switched and new or k
-  return live[k]
+  if home == '' or home == '}' then
+    here, home, moving, first = tag(k), lastOn .. tag(last), moves, k
+    if published and moves then note('PUBLISH', 0) end
+  end
+  if (moves or moving) and lastOn .. tag(last) ~= home then note(k, later)
+  elseif on .. tag(now) == here then live[k] = now end
+  if on .. tag(now) == here or now == k and on == '' and not (moving and here == home and @SWITCHED@) then return now end
+  if later == 0 then return nil, refusal(k, '') end
+  if entry == '' or not select(6, locate(k, true)) then return nil, refusal(k, ', and the plan does not list it as independent') end
+  return nil, nil, now, on
 end
 -- By the length of their names, the commands whose keys are not just the first argument.
 local specs = @SPECS@
@@ -74,14 +98,13 @@ local function keys(spec, a, size)
   return found
 end
 -- A pattern that may match old names finds other keys once those have left the node.
-local function pattern(c, a, size)
-  local glob = c == 'keys' and a[1] or '*'
-  for i = 2, size - 1 do
-    if lower(tostring(a[i])) == 'match' then glob = a[i + 1] end
-  end
-  local start = match(string.gsub(tostring(glob), '\\', ''), '^[^*?[]*')
+local function pattern(glob)
+  local start = match(string.gsub(glob, '\\', ''), '^[^*?[]*')
   for _, old in ipairs({@PREFIXES@}) do
-    if sub(old, 1, #start) == start or sub(start, 1, #old) == old then return astray(tostring(glob)) end
+    if sub(old, 1, #start) == start or sub(start, 1, #old) == old then
+      note(glob, 0)
+      return @SWITCHED@ and refusal(glob, '') or nil
+    end
   end
 end
 local function names(c, reply)
@@ -103,38 +126,61 @@ local function names(c, reply)
   end
   return reply
 end
-local function run(call, command, ...)
+@JOURNAL@
+local function run(call, later, command, ...)
   local c = lower(tostring(command))
   local list = specs[#c]
   local _, at = find(list or '', ' ' .. c .. '=', 1, true)
-  local refusal
-  if not at and ... ~= nil then
-    local k
-    k, refusal = name((...))
-    if not refusal and call == R.call then return call(command, k, select(2, ...)) end
-    if not refusal then return names(c, call(command, k, select(2, ...))) end
+  local problem = reroute
+  if problem then
+  elseif not at and ... ~= nil then
+    local k, far, on
+    k, problem, far, on = name((...), later)
+    if far then
+      k, problem = putOff(call == R.call, on, command, far, select(2, ...))
+      if k then return k end
+    elseif not problem and call == R.call then return call(command, k, select(2, ...))
+    elseif not problem then return names(c, call(command, k, select(2, ...))) end
   else
     local a, size = {...}, select('#', ...)
     local spec = at and match(list, '^[^ ]*', at) or ''
-    if c == 'spublish' and type(a[1]) == 'string' and (forward(a[1]) or ({@TAGS@})[tag(a[1])]) then
-      command, spec = 'publish', ''
-    elseif c == 'keys' or c == 'scan' then
-      refusal = pattern(c, a, size)
-    elseif moving and sub(c, 1, 4) == 'sort' then
-      for i = 2, size do
-        if find(tostring(a[i]), '*', 1, true) then refusal = astray(a[i]) end
+    if c == 'publish' or c == 'spublish' then
+      published, spec = true, ''
+      local channel = tostring(a[1])
+      if c == 'spublish' and size == 2 and L[1] and tag(channel) ~= here and (select(5, locate(channel)) or ({@TAGS@})[tag(channel)]) then
+        command, a[1] = 'publish', channel .. @CARRIER@
       end
+    elseif c == 'keys' or c == 'scan' then
+      local glob = c == 'keys' and a[1] or '*'
+      for i = 2, size - 1 do
+        if lower(tostring(a[i])) == 'match' then glob = a[i + 1] end
+      end
+      problem = pattern(tostring(glob))
+    elseif sub(c, 1, 4) == 'sort' then
+      for i = 2, size do
+        if find(tostring(a[i]), '*', 1, true) then problem = problem or pattern(moving and '*' or a[i]) end
+      end
+    elseif sub(c, 1, 5) == 'flush' then
+      problem = 'ERR retag proxy: a script may not flush, since that would delete the keys of retag too'
     end
     for i in pairs(#spec > 1 and keys(spec, a, size) or {}) do
-      local k, problem = name(a[i])
+      local k, why = name(a[i], 0)
       if k then back[k] = a[i] end
-      a[i], refusal = k, refusal or problem
+      a[i], problem = k, problem or why
     end
-    if not refusal then return names(c, call(command, unpack(a, 1, size))) end
+    if not problem and command == nil then return call() end
+    if not problem then return names(c, call(command, unpack(a, 1, size))) end
   end
-  if call == R.pcall then return {err = refusal} end
-  error(refusal, 0)
+  if call == R.pcall then return {err = problem} end
+  error(problem, 0)
 end
-redis = setmetatable({call = function(...) return run(R.call, ...) end, pcall = function(...) return run(R.pcall, ...) end}, {__index = R})
+redis = setmetatable({call = function(...) return run(R.call, 0, ...) end, pcall = function(...) return run(R.pcall, 0, ...) end}, {__index = R})
 server = redis
+retag_call = function(...) return run(R.call, 1, ...) end
+retag_pcall = function(...) return run(R.pcall, 1, ...) end
+retag_finish = function(reply)
+  if reroute then return {err = reroute} end
+  if not notes and not journal then return reply end
+  return {'retag_report', notes or {}, journal or {}, reply}
+end
 end

@@ -99,7 +99,7 @@ class FrameReaderTest {
         assertThat(reader.buffered()).isLessThan(LIMIT);
         feed(reader, large.substring(110_000) + "+OK\r\n");
         assertThat(replies).hasSize(2).endsWith("+OK\r\n");
-        assertThat(replies.get(0)).startsWith("-ERR").contains("more than 4096 bytes");
+        assertThat(replies.get(0)).startsWith("-TOOLARGE").contains("more than 4096 bytes");
     }
 
     @Test

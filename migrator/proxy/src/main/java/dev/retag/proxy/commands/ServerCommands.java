@@ -1,0 +1,118 @@
+package dev.retag.proxy.commands;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.io.Futures;
+import dev.retag.proxy.resp.Reply;
+import dev.retag.proxy.resp.Request;
+import dev.retag.proxy.route.Node;
+import dev.retag.proxy.route.Statement;
+import dev.retag.proxy.route.Topology;
+import dev.retag.proxy.session.Session;
+import dev.retag.proxy.upstream.Login;
+import dev.retag.proxy.upstream.NodeConnection;
+import dev.retag.proxy.upstream.Purpose;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Commands with no key that concern the whole cluster. Each is sent as the client, so the server judges its rights. */
+final class ServerCommands {
+    private static final Pattern REPLICAS = Pattern.compile("connected_slaves:(\\d+)");
+    private static final long PATIENCE_MS = 1000;
+
+    private final Map<Long, Session> everyone;
+
+    ServerCommands(Map<Long, Session> everyone) {
+        this.everyone = everyone;
+    }
+
+    static Reply refuse(Executor client, Statement statement) {
+        Request request = statement.request();
+        String title = statement.title()
+                + (statement.spec().subcommands().isEmpty() || request.size() < 2
+                        ? ""
+                        : " " + request.shown(1).toUpperCase(Locale.ROOT));
+        return statement.spec().isOpaque()
+                ? client.refuse(
+                        title, "the server does not say where the keys of " + title + " are, so they cannot be mapped")
+                : refuseAdministration(client, title);
+    }
+
+    static Reply refuseAdministration(Executor client, String title) {
+        client.differs(title, "it is about one real node, and is refused");
+        return Reply.refusal(title + " is about one real node. Connect to a node for this");
+    }
+
+    /** A target cluster must agree too, before any key lives there. */
+    static CompletableFuture<Reply> everywhere(Executor client, Request request) {
+        Topology topology = client.services().backend().topology();
+        List<Node> nodes = Stream.concat(
+                        client.primaries().stream(),
+                        topology.cluster(true).primaries().stream()
+                                .filter(node -> !client.services().backend().isTroubled(node)))
+                .distinct()
+                .toList();
+        return Futures.all(nodes.stream().map(node -> client.ask(node, request)).toList())
+                .thenApply(replies -> Reply.merge(replies, all -> all.get(0)));
+    }
+
+    /** Down new connections, since the shared ones wait for the script. A busy node takes HELLO, and no SELECT. */
+    static CompletableFuture<Reply> kill(Executor client, Request request) {
+        Login login = client.connections().pool().dialling().withDatabase(0).withNoTouch(false);
+        CompletableFuture<Reply> outcome = new CompletableFuture<>();
+        List<CompletableFuture<Reply>> replies = client.primaries().stream()
+                .map(node -> {
+                    NodeConnection connection = client.services().backend().connect(node, login, Purpose.PRIVATE);
+                    return connection.ask(request).thenApply(reply -> {
+                        connection.retire();
+                        if (!reply.isError("NOTBUSY") && !reply.isRefusal()) {
+                            outcome.complete(reply);
+                        }
+                        return reply;
+                    });
+                })
+                .toList();
+        Futures.then(
+                Futures.all(replies),
+                all -> outcome.complete(
+                        all.stream().filter(Reply::isRefusal).findFirst().orElse(all.get(0))));
+        return outcome;
+    }
+
+    /** One node's, with this proxy's clients and the lowest count of replicas: Redisson has its locks wait for that many. */
+    CompletableFuture<Reply> info(Executor client, Request request) {
+        return Futures.unlessError(client.askAny(request), reply -> {
+            if (request.is(0, "role")) {
+                return completedFuture(Reply.array(Reply.bulk("master"), Reply.integer(0), Reply.array()));
+            }
+            CompletableFuture<Reply> late = client.loop().pause(PATIENCE_MS);
+            List<CompletableFuture<Reply>> others = client.primaries().stream()
+                    .filter(node -> REPLICAS.matcher(reply.text()).find()
+                            && !client.services().backend().isTroubled(node))
+                    .map(node ->
+                            client.ask(node, Request.of("INFO", "replication")).applyToEither(late, any -> any))
+                    .toList();
+            return Futures.all(others).thenApply(replies -> {
+                long fewest = Stream.concat(Stream.of(reply), replies.stream())
+                        .flatMap(info -> REPLICAS.matcher(info.text()).results())
+                        .mapToLong(found -> Long.parseLong(found.group(1)))
+                        .min()
+                        .orElse(0);
+                return Reply.verbatim(
+                        client.protocol(),
+                        withClients(REPLICAS.matcher(reply.text())
+                                .replaceFirst("connected_slaves:" + fewest)
+                                .replaceAll("(?m)^slave\\d+:.*\r\n", "")));
+            });
+        });
+    }
+
+    private String withClients(String info) {
+        return info.replaceFirst("(?m)^connected_clients:\\d+", "connected_clients:" + everyone.size());
+    }
+}

@@ -1,0 +1,341 @@
+package dev.retag.proxy.exec;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.retag.client.names.Slots;
+import dev.retag.client.protocol.Verdict;
+import dev.retag.proxy.io.Futures;
+import dev.retag.proxy.jobs.Admission;
+import dev.retag.proxy.jobs.Ticket;
+import dev.retag.proxy.observe.Counter;
+import dev.retag.proxy.observe.Counters;
+import dev.retag.proxy.resp.Receiver;
+import dev.retag.proxy.resp.Reply;
+import dev.retag.proxy.route.Location;
+import dev.retag.proxy.route.Naming;
+import dev.retag.proxy.route.Node;
+import dev.retag.proxy.route.Placement;
+import dev.retag.proxy.route.Route;
+import dev.retag.proxy.upstream.Backend;
+import dev.retag.proxy.upstream.Clusters;
+import dev.retag.proxy.upstream.NodeConnection;
+import dev.retag.proxy.upstream.Redirect;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a submission through the gate to its node. It is sent again only after a reply which says that it was not run,
+ * and then it is routed and admitted afresh.
+ */
+final class Attempt extends Call implements Receiver {
+    /** From {@link Submission#spread}: the naming changed before anything was written. */
+    static final Reply ROUTE_AGAIN = Reply.refusal("TRYAGAIN", "the names have changed");
+
+    private static final long BACK_OFF = MILLISECONDS.toNanos(5);
+    private static final int QUICK_REDIRECTS = 3;
+
+    final Submission submission;
+    private final Lane lane;
+    private @Nullable Route route;
+    private @Nullable Ticket ticket;
+    private @Nullable Verdict verdict;
+    private @Nullable NodeConnection connection;
+    private @Nullable Redirect redirect;
+    private boolean routeAgain;
+    private boolean streaming;
+    private int redirects;
+    private long notBefore;
+    private long heldSince;
+
+    boolean ran;
+
+    /** It was turned away, and a later command on one of its keys has run. */
+    boolean overtaken;
+
+    Attempt(Executor client, Submission submission, Lane lane) {
+        super(client);
+        this.submission = submission;
+        this.lane = lane;
+    }
+
+    /** Goes where an ASK has sent another command for the same keys. */
+    Attempt following(@Nullable Redirect known) {
+        redirect = known;
+        return this;
+    }
+
+    /** Empty until it has been routed. */
+    List<Location> keys() {
+        return route == null ? List.of() : route.keys().all();
+    }
+
+    /** Whether it keeps the replies of some nodes while it waits for others. */
+    boolean isSpread() {
+        return route != null && !(route instanceof Route.Single);
+    }
+
+    boolean mustYield() {
+        return ticket != null && verdict == null && ticket.mustYield();
+    }
+
+    @Override
+    boolean isExclusive() {
+        return submission.isExclusive();
+    }
+
+    @Override
+    void start() {
+        if (overtaken) {
+            finish(
+                    submission instanceof SingleCommand command && command.lostItsScript()
+                            ? Executor.NO_SCRIPT
+                            : Reply.refusal(
+                                    "TRYAGAIN",
+                                    "the command was not run, because the cluster turned it away and then ran a later one on the same key"));
+            return;
+        }
+        if (notBefore != 0 && client.loop().nanoTime() - notBefore < 0) {
+            waitOrFail("the cluster keeps turning it away");
+            return;
+        }
+        Route current = route();
+        if (current instanceof Route.Single single) {
+            startSingle(single);
+        } else if (current instanceof Route.Refuse refuse) {
+            finish(refuse.error());
+        } else if (isAlone() || client.pipeline().takeTurn(this, current.keys(), null)) {
+            running();
+            Futures.answer(() -> submission.spread(current), this::onSpread);
+        }
+    }
+
+    private Route route() {
+        Naming naming = client.naming();
+        Route known = route;
+        boolean renamed = known != null && !known.keys().naming().equals(naming);
+        if (known == null || renamed || routeAgain) {
+            redirect = renamed ? null : redirect;
+            routeAgain = false;
+            known = submission.route(naming);
+            route = known;
+        }
+        return known;
+    }
+
+    private void onSpread(Reply answer) {
+        if (answer.equals(ROUTE_AGAIN)) {
+            again();
+        } else {
+            ran = true;
+            finish(answer);
+        }
+    }
+
+    private void startSingle(Route.Single single) {
+        NodeConnection to = connect(single);
+        if (to == null || !isUsable(to) || !(isAlone() || client.pipeline().takeTurn(this, single.keys(), to))) {
+            return;
+        }
+        long now = client.loop().nanoTime();
+        if (enter(single, to, now)) {
+            noteSending(single.keys(), to, now);
+            connection = to;
+            running();
+            submission.send(to, single.keys(), redirect != null && redirect.asking(), this);
+        }
+    }
+
+    private @Nullable NodeConnection connect(Route.Single single) {
+        Backend backend = client.services().backend();
+        Naming naming = single.keys().naming();
+        int place = single.keys().place() == Placement.ANYWHERE && single.buildsNames()
+                ? naming.firstOldSlot()
+                : single.keys().place();
+        boolean onTarget = place >= Slots.COUNT;
+        if (onTarget && !backend.clusters().hasTarget()) {
+            finish(Reply.refusal("the keys are on another cluster now. Start the proxy with --target-url"));
+            return null;
+        }
+        Node node = redirect != null
+                ? redirect.node()
+                : place < 0 ? backend.defaultNode(naming) : backend.topology().owner(place);
+        if (node == null) {
+            backend.clusters().suspect(onTarget);
+            waitOrFail("no node serves slot " + place % Slots.COUNT);
+            return null;
+        }
+        return client.connections().to(node, lane);
+    }
+
+    private boolean isUsable(NodeConnection to) {
+        if (to.isReady() && to.hasRoom()) {
+            return true;
+        }
+        if (to.wasRefused()) {
+            finish(client.onRefusedLogin(to));
+        } else if (to.isClosed()) {
+            redirect = null;
+            waitOrFail("cannot reach " + to.node());
+        } else {
+            waitOrFail(to.node() + " does not answer");
+        }
+        return false;
+    }
+
+    private boolean enter(Route.Single single, NodeConnection to, long now) {
+        ticket = null;
+        verdict = null;
+        if ((single.keys().size() == 0 && !single.buildsNames()) || !client.isMapped()) {
+            return true;
+        }
+        Admission admission = client.services().admission();
+        ticket = admission.tryEnter(single.keys(), single.buildsNames(), to.namedAt(), now);
+        if (ticket != null) {
+            return true;
+        }
+        String fault = admission.fault();
+        if (fault != null) {
+            finish(Reply.refusal(fault));
+        } else {
+            heldSince = heldSince == 0 && (admission.isHolding() || !admission.isInGoodStanding()) ? now : heldSince;
+            waitOrFail(admission.whyWaiting());
+        }
+        return false;
+    }
+
+    private void noteSending(Placement keys, NodeConnection to, long now) {
+        Counters counters = client.services().counters();
+        if (keys.isRenamed()) {
+            counters.add(Counter.RENAMED, 1);
+        }
+        if (heldSince != 0) {
+            counters.add(Counter.HELD, 1);
+            counters.add(Counter.HELD_MICROSECONDS, (now - heldSince) / 1000);
+            heldSince = 0;
+        }
+        if (submission.writes() && (keys.place() != Placement.ANYWHERE || ticket != null)) {
+            client.connections().noteWrite(to);
+        }
+        if (!isAlone()) {
+            client.pipeline().measureOrder(keys, submission.writes(), to, now);
+        }
+    }
+
+    private void waitOrFail(String why) {
+        if (client.hasStalled()) {
+            finish(Reply.refusal("CLUSTERDOWN", "the command was not run, because " + why));
+        } else {
+            park();
+        }
+    }
+
+    @Override
+    public void accept(byte[] bytes, int from, int to) {
+        long retry = bytes[from] == '-' && wasTurnedAway(Reply.copyOf(bytes, from, to))
+                ? 0
+                : submission.retryAfter(bytes, from, to);
+        if (retry != Submission.NO_RETRY) {
+            endTicket();
+            notBefore = retry > 0 ? client.loop().nanoTime() + MILLISECONDS.toNanos(retry) : notBefore;
+            routeAgain = true;
+            again();
+        } else if (submission.isVerbatim(bytes, from, to) && endTicket() == Verdict.SAFE) {
+            onRan();
+            finish(bytes, from, to);
+        } else {
+            complete(Reply.copyOf(bytes, from, to));
+        }
+    }
+
+    @Override
+    public void fail(Reply error) {
+        if (streaming) {
+            client.disconnect("its node was lost in the middle of a reply");
+            client.pipeline().onLastPiece(this);
+        } else {
+            complete(error);
+        }
+    }
+
+    private void complete(Reply answer) {
+        onRan();
+        Futures.answer(() -> submission.complete(answer), mapped -> judge(endTicket(), mapped));
+    }
+
+    private void onRan() {
+        ran = true;
+        client.onProgress();
+    }
+
+    private Verdict endTicket() {
+        Verdict known = verdict;
+        if (known == null) {
+            known = ticket == null ? Verdict.SAFE : ticket.end(client.loop().nanoTime());
+            verdict = known;
+        }
+        return known;
+    }
+
+    /** If so, notes where and when to try next. */
+    private boolean wasTurnedAway(Reply error) {
+        Reply cause = submission.cause(error);
+        if (!Redirect.isTurnedAway(cause)) {
+            return false;
+        }
+        Clusters clusters = client.services().backend().clusters();
+        Node sender = requireNonNull(connection).node();
+        redirect = Redirect.read(cause, sender, clusters);
+        if (redirect == null) {
+            clusters.suspect(sender.onTarget());
+        }
+        notBefore = redirect != null && ++redirects <= QUICK_REDIRECTS
+                ? 0
+                : client.loop().nanoTime() + BACK_OFF;
+        client.services().counters().add(Counter.REDIRECTS, 1);
+        return true;
+    }
+
+    /** The proxy may have been dropped from the gate while the command ran. Only a later check-in can tell. */
+    private void judge(Verdict atEnd, Reply answer) {
+        Verdict now = atEnd == Verdict.PENDING ? requireNonNull(ticket).judge() : atEnd;
+        if (now == Verdict.SAFE) {
+            finish(answer);
+        } else if (now == Verdict.PENDING && !client.hasStalled()) {
+            client.loop().park(() -> judge(atEnd, answer));
+        } else {
+            client.services().counters().add(Counter.IN_DOUBT, 1);
+            finish(
+                    Reply.refusal(
+                            "the proxy lost its lease at the gate while the command ran, so it may or may not have taken effect"));
+        }
+    }
+
+    @Override
+    public @Nullable Pieces stream(byte[] head, int from, int to) {
+        Reply mapped = isAlone() || head[from] == '-' ? null : submission.head(Reply.copyOf(head, from, to));
+        if (mapped == null || endTicket() != Verdict.SAFE) {
+            return null;
+        }
+        onRan();
+        streaming = true;
+        Pipeline pipeline = client.pipeline();
+        mapped.sendTo((bytes, start, end) -> pipeline.onPiece(this, bytes, start, end));
+        return new Pieces() {
+            @Override
+            public void more(byte[] bytes, int start, int end) {
+                pipeline.onPiece(Attempt.this, bytes, start, end);
+            }
+
+            @Override
+            public void end() {
+                pipeline.onLastPiece(Attempt.this);
+            }
+        };
+    }
+
+    @Override
+    public Backlog backlog() {
+        return client;
+    }
+}

@@ -1,0 +1,5 @@
+/** The jobs that the proxy serves, and their gates. */
+@NullMarked
+package dev.retag.proxy.jobs;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,6 @@
+package dev.retag.proxy.resp;
+
+/** One command, ready to be written. */
+public interface Frames {
+    void writeTo(Output out);
+}

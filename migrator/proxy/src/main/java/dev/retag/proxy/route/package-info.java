@@ -1,0 +1,5 @@
+/** Where a command goes and under which names. Pure: no sockets, no clock. */
+@NullMarked
+package dev.retag.proxy.route;
+
+import org.jspecify.annotations.NullMarked;

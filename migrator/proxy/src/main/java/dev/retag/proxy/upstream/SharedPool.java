@@ -1,0 +1,94 @@
+package dev.retag.proxy.upstream;
+
+import dev.retag.proxy.route.Topology;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** The connections of one login. They outlast their last client, for applications that connect for each request. */
+public final class SharedPool {
+    private final Login login;
+    private final Map<String, Credentials> newest;
+    private final Backend backend;
+    private final Connections shared;
+    private final Set<String> allowed = new HashSet<>();
+    private final Set<String> denied = new HashSet<>();
+    private Login dialling;
+    private int topologyStamp;
+    boolean accepted;
+    int clients;
+    long idleSince;
+
+    /** @param newest the last password that the cluster accepted for each user */
+    SharedPool(Backend backend, Login login, Map<String, Credentials> newest) {
+        this.backend = backend;
+        this.login = login;
+        this.dialling = login;
+        this.newest = newest;
+        this.shared = new Connections(node -> backend.connect(node, dialling, Purpose.SHARED));
+    }
+
+    public Login login() {
+        return login;
+    }
+
+    /** What a new connection for these clients logs in with. */
+    public Login dialling() {
+        return dialling;
+    }
+
+    public Connections shared() {
+        return shared;
+    }
+
+    /** The cluster has just accepted this login. */
+    public void accept() {
+        accepted = true;
+        newest.put(login.credentials().user(), login.credentials());
+        connectToAll();
+    }
+
+    /** While the password is known to be good. A server keeps a connection when its password changes. */
+    void connectToAll() {
+        Topology topology = backend.topology();
+        if (topologyStamp != topology.stamp()) {
+            topologyStamp = topology.stamp();
+            topology.cluster(false).primaries().forEach(shared::to);
+            topology.cluster(true).primaries().forEach(shared::to);
+        }
+    }
+
+    /** Whether its clients would still be logged in at a node. Deleting a user closes all of its connections. */
+    public boolean isStillLoggedIn() {
+        return shared.anyReady();
+    }
+
+    /** After a refused login: takes the password with which another client has since logged in as this user. */
+    public boolean adoptNewerPassword() {
+        Credentials newer = newest.get(login.credentials().user());
+        if (newer == null || newer.equals(dialling.credentials()) || !isStillLoggedIn()) {
+            return false;
+        }
+        dialling = login.withCredentials(newer);
+        shared.forgetFailures();
+        return true;
+    }
+
+    /** Notes the server's verdict on a command that the proxy sends for these clients, such as MULTI. */
+    public void noteRight(String command, boolean granted) {
+        (granted ? allowed : denied).add(command);
+        (granted ? denied : allowed).remove(command);
+    }
+
+    public boolean isKnownAllowed(String command) {
+        return allowed.contains(command);
+    }
+
+    public boolean hasVerdictOn(String command) {
+        return isKnownAllowed(command) || isKnownDenied(command);
+    }
+
+    public boolean isKnownDenied(String command) {
+        return denied.contains(command);
+    }
+}
