@@ -1,5 +1,5 @@
 # Two proxies behind a Service. Applications connect to retag-proxy:6380.
-# Needs the ConfigMap and the Secret of ../job-runners.md, and a gate from `retag init`.
+# Needs the Secret of ../job-runners.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -19,7 +19,7 @@ spec:
       securityContext: {fsGroup: 65532}
       containers:
         - name: retag-proxy
-          args: [proxy, /etc/retag/plan.yaml, --listen, "0.0.0.0:6380", --announce, "retag-proxy:6380"]
+          args: [proxy, --listen, "0.0.0.0:6380", --announce, "retag-proxy:6380"]
           image: retag:0.1.0 # Built from ../Dockerfile, and pushed to your registry.
           env:
             - {name: RETAG_URL, value: "redis://redis:6379"}
@@ -46,16 +46,14 @@ spec:
             capabilities: {drop: [ALL]}
             seccompProfile: {type: RuntimeDefault}
           volumeMounts:
-            - {name: plan, mountPath: /etc/retag, readOnly: true}
             - {name: password, mountPath: /run/secrets/retag, readOnly: true}
-          # Not /ready: while the gate's node is away that fails on every proxy, and they still serve the keys that stay.
+          # Not /ready: while a switch has lost its gate that fails on every proxy, and they still serve the keys that stay.
           readinessProbe:
             tcpSocket: {port: 6380}
           lifecycle:
             preStop: # Lets the Service stop sending connections first.
               exec: {command: [sleep, "5"]}
       volumes:
-        - {name: plan, configMap: {name: retag-plan}}
         - {name: password, secret: {secretName: retag-redis, defaultMode: 288}} # 0440
 ---
 apiVersion: v1

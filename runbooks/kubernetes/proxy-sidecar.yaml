@@ -1,5 +1,5 @@
 # An application with a proxy in its pod. Copy the init container, fsGroup and the volumes into your own Deployment.
-# Needs the ConfigMap and the Secret of ../job-runners.md, and a gate from `retag init`.
+# Needs the Secret of ../job-runners.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -17,7 +17,7 @@ spec:
       initContainers:
         - name: retag-proxy
           restartPolicy: Always # A sidecar: it is ready before the application starts, and outlives it.
-          args: [proxy, /etc/retag/plan.yaml, --listen, "6380"]
+          args: [proxy, --listen, "6380"]
           image: retag:0.1.0 # Built from ../Dockerfile, and pushed to your registry.
           env:
             - {name: RETAG_URL, value: "redis://redis:6379"}
@@ -44,7 +44,6 @@ spec:
             capabilities: {drop: [ALL]}
             seccompProfile: {type: RuntimeDefault}
           volumeMounts:
-            - {name: plan, mountPath: /etc/retag, readOnly: true}
             - {name: password, mountPath: /run/secrets/retag, readOnly: true}
       containers:
         - name: shop
@@ -52,5 +51,4 @@ spec:
           env:
             - {name: REDIS_URL, value: "redis://127.0.0.1:6380"}
       volumes:
-        - {name: plan, configMap: {name: retag-plan}}
         - {name: password, secret: {secretName: retag-redis, defaultMode: 288}} # 0440

@@ -225,6 +225,15 @@ public final class Lab implements AutoCloseable {
         return own(new Spawned(List.of("dev.retag.cli.Main"), arguments(verb, flags), env, dir));
     }
 
+    /** The same, with exactly these arguments. */
+    public Spawned spawnCli(Object... arguments) {
+        return own(new Spawned(
+                List.of("dev.retag.cli.Main"),
+                Stream.of(arguments).map(String::valueOf).toList(),
+                env,
+                dir));
+    }
+
     /** Starts a process, which freezes itself just before it first takes this step: see {@link Spawned#awaitFrozen}. */
     public Spawned spawnToFreezeAt(Step step, String verb, Object... flags) {
         return own(new Spawned(List.of(FreezeAtStep.class.getName(), step.name()), arguments(verb, flags), env, dir));

@@ -52,16 +52,14 @@ class ProxyRunbookIT {
         lab.env().put("RETAG_MAX_HOLD", "20s");
         try (Runbook book = new Runbook(lab, "proxy.md")) {
             book.standIn("6380", "0");
-            book.run("analyze", "plan", "init");
+
             Run proxy = book.leaveRunning("proxy");
             Jedis application = connect(proxy);
             assertThat(application.incr(KEY)).isEqualTo(1);
-            book.run("plan", "migrate");
+            book.run("analyze", "plan", "migrate");
             assertThat(application.incr(KEY)).isEqualTo(2);
-            proxy.stop().expectExit(0);
-            Jedis forGood = connect(book.leaveRunning("proxy"));
             book.run("forget");
-            assertThat(forGood.incr(KEY)).isEqualTo(3);
+            assertThat(application.incr(KEY)).isEqualTo(3);
         }
         assertThat(lab.oracle().keys(Orders.OLD_NAMES)).isEmpty();
     }
@@ -85,10 +83,9 @@ class ProxyRunbookIT {
         V1PodSpec pod = template.getSpec();
         V1Container container = (file.contains("sidecar") ? pod.getInitContainers() : pod.getContainers()).get(0);
 
-        lab.retag("init");
         lab.env().put("RETAG_URL", lab.url());
         Run proxy = lab.startCli(container.getArgs().stream()
-                .map(word -> word.endsWith(".yaml") ? lab.plan().toString() : word.replaceAll("^(0.0.0.0:)?6380$", "0"))
+                .map(word -> word.replaceAll("^(0.0.0.0:)?6380$", "0"))
                 .toArray());
         assertThat(connect(proxy).incr(KEY)).isEqualTo(1);
     }

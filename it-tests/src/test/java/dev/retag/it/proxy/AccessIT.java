@@ -32,8 +32,8 @@ class AccessIT {
     /** The rule in docs/proxy.md. */
     static String smallestAcl() throws IOException {
         String page = Files.readString(Path.of("..", "docs", "proxy.md"));
-        String rule = page.substring(page.indexOf("~retag:{JOB}"));
-        return "resetchannels " + rule.substring(0, rule.indexOf("```")).replace("JOB", Orders.JOB);
+        String rule = page.substring(page.indexOf("~retag:*"));
+        return "resetchannels " + rule.substring(0, rule.indexOf("```"));
     }
 
     @Test

@@ -191,7 +191,9 @@ class JobIT {
 
         Wire forGood = Served.start(lab, "--switched", both[0], both[1]).connect();
         assertThat(forGood.call("LLEN", Orders.oldName(3, "items"))).isEqualTo("3");
-        assertThat(lab.attempt("rollback", "--full-speed").expectExit(3).said()).contains("with --switched");
+        lab.retag("rollback", "--full-speed", "--max-hold", "20s");
+        assertThat(forGood.call("RPUSH", Orders.oldName(3, "items"), "back")).isEqualTo("4");
+        assertThat(lab.db().number("LLEN", Orders.oldName(3, "items"))).isEqualTo(4);
     }
 
     @Test

@@ -12,7 +12,6 @@ import dev.retag.proxy.exec.ProxyLimits;
 import dev.retag.proxy.observe.Counter;
 import dev.retag.proxy.upstream.Credentials;
 import dev.retag.proxy.upstream.Endpoint;
-import dev.retag.redis.split.Relaxations;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -37,8 +36,6 @@ class LimitsIT {
     private void start(Duration maxWait) {
         proxy = lab.own(Proxy.start(new ProxyOptions(
                 Orders.JOB,
-                null,
-                Relaxations.NONE,
                 new Endpoint(List.of(lab.db().primaries().get(0).address()), 0, () -> Credentials.NONE, null, null),
                 null,
                 new InetSocketAddress("127.0.0.1", 0),

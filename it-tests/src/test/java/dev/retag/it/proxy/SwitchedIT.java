@@ -3,6 +3,7 @@ package dev.retag.it.proxy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.names.Key;
+import dev.retag.client.protocol.Catalogue;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Run;
@@ -56,7 +57,7 @@ class SwitchedIT {
     }
 
     @Test
-    void afterForgetTheKeysAreTheEvidenceAndThenTheFirstProxysNote() {
+    void afterForgetTheKeysAreTheEvidenceAndThenTheCatalogue() {
         String typo = Orders.PLAN.replace("{tenant:42:order:", "{tenant:42:orders:");
         lab.seed(2);
         migrate();
@@ -70,30 +71,48 @@ class SwitchedIT {
         lab.db().call("RPUSH", ITEMS, "stray");
         assertThat(lengthThroughAProxy()).isEqualTo("3");
         lab.oracle().keys(Orders.NEW_NAMES).forEach(key -> lab.db().call("DEL", key));
-        assertThat(refusal(Orders.PLAN)).contains("still has its old name");
-        lab.db().call("DEL", ITEMS);
         assertThat(lengthThroughAProxy()).isEqualTo("0");
     }
 
     @Test
-    void theNoteOfALaterReleaseIsLeftAlone() {
+    void theNoteOfAReleasedProxyStopsARollbackAndIsEvidenceAfterForget() {
         lab.seed(2);
         migrate();
-        lab.db().call("HSET", "retag:{tenant-42}:switched", "version", 2);
+        lab.db()
+                .call(
+                        "HSET",
+                        "retag:{tenant-42}:switched",
+                        "version",
+                        1,
+                        "plan",
+                        lab.db().text("HGET", Orders.GATE, "plan"));
+        assertThat(lab.attempt("rollback", "--writers-stopped").expectExit(3).said())
+                .contains("release 0.2.0");
+        migrate();
+        lab.retag("forget");
 
-        assertThat(refusal(Orders.PLAN)).contains("newer retag");
+        lab.faults().evict("retag:*:catalogue");
+        lab.oracle().keys(Orders.NEW_NAMES).forEach(key -> lab.db().call("DEL", key));
+        assertThat(lengthThroughAProxy()).isEqualTo("0");
     }
 
     @Test
-    void theSmallestAclIsEnoughAndOneWithoutScanIsOnceTheRulesAreNoted() throws IOException {
-        String rights = AccessIT.smallestAcl() + " +cluster|nodes +scan +smembers +time";
+    void theCatalogueOfALaterReleaseIsLeftAlone() {
+        lab.db().call("HSET", Catalogue.keyIn(0), "version", 2);
+
+        assertThat(lab.attempt("proxy", Served.withPort()).expectExit(3).said()).contains("newer retag");
+    }
+
+    @Test
+    void theSmallestAclIsEnoughAndOneWithoutScanIsOnceTheJobIsEntered() throws IOException {
+        String rights = AccessIT.smallestAcl() + " +cluster|nodes +scan +time";
         lab.seed(2);
         migrate();
         lab.logInAs("proxy", "secret", rights);
         assertThat(lengthThroughAProxy()).isEqualTo("3");
         lab.logInAs("admin", "secret", "~* &* +@all");
         lab.retag("forget");
-        lab.db().call("DEL", "retag:{tenant-42}:switched");
+        lab.faults().evict("retag:*:catalogue");
         lab.logInAs("proxy", "secret", rights + " -scan");
         assertThat(refusal(Orders.PLAN)).contains("+scan");
         lab.logInAs("proxy", "secret", rights);
@@ -115,6 +134,6 @@ class SwitchedIT {
                         .connect()
                         .call("LLEN", ITEMS))
                 .isEqualTo("3");
-        assertThat(refusal(Orders.PLAN)).contains("no key has one of its new names");
+        assertThat(refusal(Orders.PLAN)).contains("Give that as --target-url");
     }
 }

@@ -4,12 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.retag.client.connector.GateLink;
 import dev.retag.client.protocol.ProxyName;
 import dev.retag.proxy.commands.Dispatcher;
 import dev.retag.proxy.exec.Services;
 import dev.retag.proxy.io.Loop;
-import dev.retag.proxy.jobs.Membership;
+import dev.retag.proxy.jobs.Jobs;
 import dev.retag.proxy.jobs.ProxyException;
 import dev.retag.proxy.net.Acceptor;
 import dev.retag.proxy.net.NettyLoop;
@@ -26,7 +25,6 @@ import dev.retag.proxy.session.Worker;
 import dev.retag.proxy.upstream.Backend;
 import dev.retag.proxy.upstream.Clusters;
 import dev.retag.proxy.upstream.Credentials;
-import dev.retag.proxy.upstream.OwnConnector;
 import dev.retag.proxy.upstream.SharedPools;
 import dev.retag.redis.CommandTable;
 import java.io.UncheckedIOException;
@@ -54,7 +52,7 @@ public final class Proxy implements AutoCloseable {
     private final NettyLoop controlLoop;
     private final Backend control;
     private final List<NettyLoop> loops;
-    private final Membership gate;
+    private final Jobs jobs;
     private final Map<Long, Session> sessions = new ConcurrentHashMap<>();
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile List<Worker> workers = List.of();
@@ -62,19 +60,17 @@ public final class Proxy implements AutoCloseable {
 
     private Proxy(ProxyOptions options) {
         this.options = options;
-        this.id = ProxyName.newId(requireNonNullElse(System.getenv("HOSTNAME"), "local"), options.switched() != null);
+        this.id = ProxyName.newId(requireNonNullElse(System.getenv("HOSTNAME"), "local"));
         this.clusters = new Clusters(options.home(), options.target());
         this.controlLoop = new NettyLoop("retag-proxy-control", clusters);
         this.control = backend(controlLoop);
         this.loops = Stream.generate(() -> new NettyLoop("retag-proxy", clusters))
                 .limit(options.threads())
                 .toList();
-        this.gate = options.switched() == null
-                ? new Membership(options.job(), clusters.hasTarget())
-                : Membership.switched(options.job(), options.switched(), options.relaxations(), clusters.hasTarget());
+        this.jobs = new Jobs(control, id);
     }
 
-    /** Joins the gate and then listens, so that a port which accepts is a proxy that serves. */
+    /** Reads the catalogue and then listens, so that a port which accepts is a proxy that serves. */
     public static Proxy start(ProxyOptions options) {
         Proxy proxy = new Proxy(options);
         try {
@@ -88,20 +84,14 @@ public final class Proxy implements AutoCloseable {
 
     private Backend backend(Loop loop) {
         return new Backend(
-                loop,
-                clusters,
-                ProxyName.ofConnections(options.job(), id),
-                options.limits().frameBytes());
+                loop, clusters, ProxyName.ofConnections(id), options.limits().frameBytes());
     }
 
     private void open() {
-        discover(false);
-        if (clusters.hasTarget()) {
-            discover(true);
-        }
+        discoverHome();
+        boolean targetIsUp = clusters.hasTarget() && discoverTarget();
         CommandTable commands = new CommandTable(require(askAsProxy(false, "COMMAND"), "read the server's commands"));
-        boolean canUnblock =
-                options.switched() != null || (canUnblock(false) && (!clusters.hasTarget() || canUnblock(true)));
+        boolean canUnblock = canUnblock(false) && (!clusters.hasTarget() || (targetIsUp && canUnblock(true)));
         ScriptCache scripts = new ScriptCache(commands, options.limits().scriptBytes());
         FindingWriter findings = new FindingWriter(id, control);
         Map<String, Credentials> passwords = new ConcurrentHashMap<>();
@@ -112,7 +102,7 @@ public final class Proxy implements AutoCloseable {
                     Services services = new Services(
                             backend,
                             new SharedPools(backend, passwords),
-                            gate,
+                            jobs,
                             commands,
                             scripts,
                             new Observer(findings, backend, counters),
@@ -125,26 +115,30 @@ public final class Proxy implements AutoCloseable {
                             services, sessions, new Dispatcher(services, sessions, options.announce()), loops.size());
                 })
                 .toList();
-        if (options.switched() == null) {
-            gate.join(
-                    new GateLink(new OwnConnector(control), options.job(), id),
-                    options.limits().maxWait(),
-                    this::onCheckIn);
-            checkTarget(gate.machine().terms().target());
-        }
+        jobs.start(options.job(), options.limits().maxWait(), this::wakeWorkers);
         acceptor = listen();
     }
 
-    private void onCheckIn() {
-        String url = gate.machine().terms().target();
-        gate.blockSwitches(url != null && clusters.hasTarget() && !clusters.isTarget(url));
+    private void wakeWorkers() {
         workers.forEach(worker -> worker.services().loop().execute(worker::onNews));
     }
 
-    private void discover(boolean onTarget) {
+    private void discoverHome() {
         require(
-                controlLoop.await(() -> clusters.discover(onTarget, control)),
-                "read the slots of " + clusters.endpoint(onTarget).seeds().get(0));
+                controlLoop.await(() -> clusters.discover(false, control)),
+                "read the slots of " + clusters.endpoint(false).seeds().get(0));
+    }
+
+    /** A target that is down troubles only the keys that live there, and is tried again. One that refuses the proxy is a mistake. */
+    private boolean discoverTarget() {
+        String what = "read the slots of " + clusters.endpoint(true).seeds().get(0);
+        Reply slots = controlLoop.await(() -> clusters.discover(true, control));
+        if (slots.isRefusal()) {
+            LOG.warn("Cannot {} yet: {}", what, slots.text());
+            return false;
+        }
+        require(slots, what);
+        return true;
     }
 
     private Reply askAsProxy(boolean onTarget, String... words) {
@@ -182,19 +176,6 @@ public final class Proxy implements AutoCloseable {
         return !reply.isError();
     }
 
-    /** Serving switched keys from any other cluster than the job's would lose them all. */
-    private void checkTarget(@Nullable String url) {
-        if (url == null && clusters.hasTarget()) {
-            throw new ProxyException(
-                    ProxyException.Kind.REFUSED,
-                    "The job keeps its keys on one cluster. Leave out --target-url, or give it to `retag init` first.");
-        }
-        if (url != null && !clusters.isTarget(url)) {
-            throw new ProxyException(
-                    ProxyException.Kind.REFUSED, "The job moves keys to " + url + ". Give that as --target-url.");
-        }
-    }
-
     private Acceptor listen() {
         try {
             return new Acceptor(
@@ -223,7 +204,7 @@ public final class Proxy implements AutoCloseable {
 
     /** Whether it takes connections and serves moving keys. A hold does not make it unready. */
     public boolean isReady() {
-        return !closed.get() && gate.isInGoodStanding();
+        return !closed.get() && jobs.isInGoodStanding();
     }
 
     public int clients() {
@@ -237,7 +218,11 @@ public final class Proxy implements AutoCloseable {
     }
 
     public long epoch() {
-        return gate.naming().stamp();
+        return jobs.naming().stamp();
+    }
+
+    public long strayWrites() {
+        return jobs.strayWrites();
     }
 
     public long count(Counter counter) {
@@ -262,7 +247,7 @@ public final class Proxy implements AutoCloseable {
                 LockSupport.parkNanos(MILLISECONDS.toNanos(2));
             }
         }
-        gate.leave(DRAIN);
+        jobs.leave(DRAIN);
         NettyLoop.stop(Stream.concat(loops.stream(), Stream.of(controlLoop)).toList());
     }
 }

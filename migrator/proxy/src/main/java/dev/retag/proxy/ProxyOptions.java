@@ -1,9 +1,7 @@
 package dev.retag.proxy;
 
-import dev.retag.client.names.Mapping;
 import dev.retag.proxy.exec.ProxyLimits;
 import dev.retag.proxy.upstream.Endpoint;
-import dev.retag.redis.split.Relaxations;
 import io.netty.handler.ssl.SslContext;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
@@ -11,17 +9,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to run a proxy.
  *
- * @param switched the mapping to serve for good; null to follow the job's gate
- * @param relaxations those that go with {@code switched}
+ * @param job one that must exist, or null. Every job of the catalogue is served either way
  * @param target the cluster that switched keys move to, if any
  * @param announce what cluster clients are told to connect to; null for the address that they came in on
  * @param tls towards the application
  * @param ordered whether a client's writes to keys that shared a slot stay in order across nodes
  */
 public record ProxyOptions(
-        String job,
-        @Nullable Mapping switched,
-        Relaxations relaxations,
+        @Nullable String job,
         Endpoint home,
         @Nullable Endpoint target,
         InetSocketAddress listen,
@@ -31,12 +26,10 @@ public record ProxyOptions(
         boolean ordered,
         ProxyLimits limits) {
 
-    /** One thread on a free loopback port, following the job's gate. */
+    /** One thread on a free loopback port, for a job that exists. */
     public static ProxyOptions onLoopback(String job, Endpoint home) {
         return new ProxyOptions(
                 job,
-                null,
-                Relaxations.NONE,
                 home,
                 null,
                 new InetSocketAddress("127.0.0.1", 0),

@@ -56,7 +56,7 @@ public enum Flag {
     TLS_KEY(Kind.FILE, "FILE", "That certificate's private key (PEM)."),
     TLS_CLIENT_CA(Kind.FILE, "FILE", "Accept only applications with a certificate from these authorities (PEM)."),
     TRUSTED_NETWORK(Kind.SWITCH, "", "Listen beyond loopback with less TLS protection than the cluster has."),
-    SWITCHED(Kind.SWITCH, "", "Map every name for good, with no gate. For a job that is done or forgotten."),
+    SWITCHED(Kind.SWITCH, "", "First enter the plan's job into the catalogue, if it was forgotten and left no rules."),
     UNORDERED(
             Kind.SWITCH,
             "",

@@ -48,7 +48,7 @@ public enum Verb {
             "plan.yaml --html report.html",
             "plan.yaml --traffic 30s"),
     PROXY(
-            Operands.PLAN,
+            Operands.OPTIONAL_PLAN,
             "Serve the old names to unchanged applications.",
             List.of(
                     Flag.LISTEN,
@@ -62,8 +62,8 @@ public enum Verb {
                     Flag.THREADS,
                     Flag.METRICS_LISTEN),
             List.of(Group.CONNECTION, Group.TARGET),
-            "plan.yaml --listen 6380",
-            "plan.yaml --listen 0.0.0.0:6380 --announce retag-proxy:6380"),
+            "--listen 6380",
+            "--listen 0.0.0.0:6380 --announce retag-proxy:6380"),
     INIT(
             Operands.PLAN,
             "Create the gate, for proxies and clients. Copies nothing.",

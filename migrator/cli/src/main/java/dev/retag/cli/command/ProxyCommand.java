@@ -24,6 +24,7 @@ import io.netty.handler.ssl.SslContextBuilder;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Objects;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,7 +33,7 @@ import org.slf4j.LoggerFactory;
 /** {@code retag proxy}: serves until it is told to stop. */
 final class ProxyCommand {
     private static final Logger LOG = LoggerFactory.getLogger(ProxyCommand.class);
-    private static final int MOST_DEFAULT_THREADS = 4;
+    private static final int MAX_DEFAULT_THREADS = 4;
 
     private record Served(String job, String proxy, long commands) implements Report {}
 
@@ -48,12 +49,12 @@ final class ProxyCommand {
         ProxyOptions options = options();
         InetSocketAddress metricsAddress =
                 args.has(Flag.METRICS_LISTEN) ? Addresses.local(args, Flag.METRICS_LISTEN, 9464) : null;
-        if (options.switched() != null) {
-            requireFinished();
+        String job = Objects.requireNonNullElse(options.job(), "");
+        if (args.has(Flag.SWITCHED)) {
+            enterFinishedJob();
         }
         try (Proxy proxy = Proxy.start(options);
-                ProxyMetrics metrics =
-                        metricsAddress == null ? null : new ProxyMetrics(proxy, options.job(), metricsAddress)) {
+                ProxyMetrics metrics = metricsAddress == null ? null : new ProxyMetrics(proxy, job, metricsAddress)) {
             LOG.info(
                     "Serving the old names at {}:{} as {}",
                     proxy.address().getHostString(),
@@ -61,7 +62,7 @@ final class ProxyCommand {
                     proxy.id());
             awaitStop();
             LOG.info("Closing {} and leaving the gate", Units.count(proxy.clients(), "connection"));
-            Served served = new Served(options.job(), proxy.id(), proxy.count(Counter.COMMANDS));
+            Served served = new Served(job, proxy.id(), proxy.count(Counter.COMMANDS));
             return new Answer(served, () -> "The proxy served " + Units.count(served.commands()) + " commands.\n");
         } catch (ProxyException e) {
             String message = String.valueOf(e.getMessage());
@@ -82,20 +83,24 @@ final class ProxyCommand {
         }
     }
 
-    private void requireFinished() {
+    private void enterFinishedJob() {
         try (Cluster source = run.source();
                 Cluster target = run.target("")) {
             new FinishedJob(
                             new ClusterPair(source, target == null ? source : target),
                             run.plan().job(),
                             run.plan().mapping())
-                    .require();
+                    .enter(run.plan().relaxations());
         }
     }
 
     private ProxyOptions options() {
         if (!args.has(Flag.LISTEN)) {
             throw RetagException.usage("Give --listen [HOST:]PORT, the address that the application will connect to.");
+        }
+        if (args.has(Flag.SWITCHED) && !args.hasPlan()) {
+            throw RetagException.usage(
+                    "--switched needs the plan of the job that was forgotten. Leave it out to serve the jobs of the catalogue.");
         }
         InetSocketAddress listen = Addresses.local(args, Flag.LISTEN, 6380);
         if (!listen.getAddress().isLoopbackAddress() && !args.has(Flag.TRUSTED_NETWORK)) {
@@ -106,9 +111,7 @@ final class ProxyCommand {
         }
         int cores = Runtime.getRuntime().availableProcessors();
         return new ProxyOptions(
-                run.plan().job(),
-                args.has(Flag.SWITCHED) ? run.plan().mapping() : null,
-                run.plan().relaxations(),
+                args.hasPlan() ? run.plan().job() : null,
                 endpoint(Logins.SOURCE.access(args, Logins.DEFAULT_URL)),
                 args.has(Flag.TARGET_URL) ? endpoint(Logins.TARGET.access(args, "")) : null,
                 listen,
@@ -116,7 +119,7 @@ final class ProxyCommand {
                 tls(),
                 args.has(Flag.THREADS)
                         ? Math.min(args.number(Flag.THREADS), 4 * cores)
-                        : Math.max(1, Math.min(MOST_DEFAULT_THREADS, cores / 2)),
+                        : Math.max(1, Math.min(MAX_DEFAULT_THREADS, cores / 2)),
                 !args.has(Flag.UNORDERED),
                 ProxyLimits.forThisProcess());
     }

@@ -25,7 +25,7 @@ public final class ProxyMetrics implements AutoCloseable {
     private final HTTPServer server;
 
     public ProxyMetrics(Proxy proxy, String job, InetSocketAddress address) {
-        labels = Labels.of("retag_job", job);
+        labels = job.isEmpty() ? Labels.EMPTY : Labels.of("retag_job", job);
         for (Counter counter : Counter.values()) {
             if (counter == Counter.HELD_MICROSECONDS) {
                 counter("held_seconds", counter.help(), () -> proxy.count(counter) / 1e6);
@@ -34,10 +34,12 @@ public final class ProxyMetrics implements AutoCloseable {
             }
         }
 
+        counter("stray_writes", "Writes to old names of finished jobs that went round the proxies", () ->
+                (double) proxy.strayWrites());
         gauge("clients", "Connections from applications", proxy::clients);
         gauge("upstreams", "Connections to nodes", proxy::upstreams);
-        gauge("epoch", "The gate's epoch that the proxy has adopted", () -> (double) proxy.epoch());
-        gauge("ready", "1 while the proxy holds its lease at the gate", () -> proxy.isReady() ? 1 : 0);
+        gauge("epoch", "The sum of the jobs' epochs that the proxy has adopted", () -> (double) proxy.epoch());
+        gauge("ready", "1 while the proxy knows the live name of every key", () -> proxy.isReady() ? 1 : 0);
         try {
             server = HTTPServer.builder()
                     .inetAddress(address.getAddress())

@@ -123,6 +123,11 @@ public final class Catalogue {
         return fields.containsKey(PROXIED);
     }
 
+    /** Whether this stored copy says so. */
+    public static boolean saysProxied(Map<String, String> copy) {
+        return copy.containsKey(PROXIED);
+    }
+
     /** When a proxy last saw an old name of this job, in Unix milliseconds; 0 for never. */
     public long lastUsed(String job) {
         return Math.max(0, numberIn(fields, USED + job));

@@ -2,6 +2,8 @@ package dev.retag.client.protocol;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
+import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +47,22 @@ public final class GateMachine {
     public GateMachine(boolean followsTarget, Runnable wake) {
         this.followsTarget = followsTarget;
         this.wake = wake;
+    }
+
+    /** A machine that admits every operation for good, and only keeps track of those that are running. */
+    public static GateMachine withoutGate() {
+        GateMachine machine = new GateMachine(false, () -> {});
+        Map<String, String> gate = Map.of(
+                "version",
+                "1",
+                "epoch",
+                "1",
+                "lease_ms",
+                Long.toString(Long.MAX_VALUE),
+                "plan",
+                Terms.UNKNOWN.mapping().toJson());
+        machine.finish(machine.begin(0), new Reading(gate, null), true, 0);
+        return machine;
     }
 
     /**
@@ -244,6 +262,11 @@ public final class GateMachine {
     /** Whether no operation is running. */
     public boolean isIdle() {
         return running.find(operation -> true) == null;
+    }
+
+    /** Whether an operation is running whose owner passes the test. */
+    public boolean isRunningFor(Predicate<Object> owner) {
+        return running.find(operation -> operation.owner != null && owner.test(operation.owner)) != null;
     }
 
     /** Whether an epoch has been adopted. */

@@ -14,16 +14,10 @@ public final class ProxyName {
 
     private ProxyName() {}
 
-    /** An id that no other process has. A proxy that is {@code switched} for good is no client of the gate. */
-    public static String newId(String host, boolean switched) {
-        return ID + (switched ? SWITCHED : "") + printable(host) + "-"
-                + ProcessHandle.current().pid() + "-"
-                + UUID.randomUUID().toString().substring(0, 8);
-    }
-
-    /** The same for a proxy that follows the catalogue. */
+    /** An id that no other process has, for a proxy that follows the catalogue. */
     public static String newId(String host) {
-        return ID + EVERY_JOB + newId(host, false).substring(ID.length());
+        return ID + EVERY_JOB + printable(host) + "-" + ProcessHandle.current().pid() + "-"
+                + UUID.randomUUID().toString().substring(0, 8);
     }
 
     /** Whether this proxy follows the catalogue. One of release 0.2.0 knows only its own job. */
@@ -46,13 +40,13 @@ public final class ProxyName {
         return clientId.startsWith(ID);
     }
 
-    /** Whether this proxy serves the new names whatever the gate says. */
+    /** Whether this is a proxy of release 0.2.0 that serves the new names whatever the gate says. */
     public static boolean isSwitchedForGood(String clientId) {
         return clientId.startsWith(ID + SWITCHED);
     }
 
-    /** The name of each connection that carries the commands of this proxy's clients. */
-    public static String ofConnections(String job, String clientId) {
+    /** Release 0.2.0 named the proxy's one job. */
+    private static String ofConnections(String job, String clientId) {
         return CONNECTION + printable(job) + ":" + clientId;
     }
 

@@ -3,13 +3,13 @@ package dev.retag.engine.catalogue;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.Mapping;
+import dev.retag.client.protocol.CatalogueEntry;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.ServerError;
 import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
@@ -17,6 +17,7 @@ import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
 import dev.retag.engine.state.Stage;
 import dev.retag.engine.state.SwitchMarks;
+import dev.retag.redis.split.Relaxations;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,11 +27,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The evidence that a proxy needs before it serves new names with no gate. With the wrong rules or cluster, the
+ * The evidence for {@code proxy --switched}, that a job's new names are live. With the wrong rules or cluster, the
  * application would find its keys gone, and write others in their place.
  *
- * <p>A job that exists must be done. {@code forget} leaves nothing, so after it the keys themselves must show the move.
- * Either way the rules are then noted beside the new names, since all of those may have expired by the next start.
+ * <p>A job that exists must be done. If it was forgotten and left no entry in the catalogue, the keys themselves must
+ * show the move. It is then entered, since all of them may have expired by the next start.
  */
 public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
     private static final Logger LOG = LoggerFactory.getLogger(FinishedJob.class);
@@ -38,26 +39,36 @@ public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
     /** Every start pays for this look. A tag that was never split is large, and shows in the first pages. */
     private static final int PAGES_OF_OLD_NAMES = 200;
 
-    private static final String NOTE_VERSION = "1";
-
-    public void require() {
-        Map<String, String> note =
-                clusters.target().call(Command.of("HGETALL", note())).texts();
-        if (!note.getOrDefault("version", NOTE_VERSION).equals(NOTE_VERSION)) {
-            throw RetagException.refused(note() + " was written by a newer retag. Upgrade retag.");
-        }
+    public void enter(Relaxations relaxations) {
         JobStore store = new JobStore(clusters.source(), job);
-        JobState state = read(store);
+        JobEntry entry = new JobEntry(store);
+        CatalogueEntry known = entry.get();
+        if (known != null && known.isDone()) {
+            requireSameRules(known.rules());
+            if (!known.isOpen()
+                    && !known.target().isEmpty()
+                    && clusters.separate()
+                    && !known.target().equals(clusters.targetUrl())
+                    && hasNewName()) {
+                entry.enterForgotten(rules, clusters.targetUrl(), Relaxations.fromFields(known.gate()));
+            }
+            return;
+        }
+        JobState state = entry.read(() -> read(store));
         if (state.hasGate() || state.stage() != Stage.NEW) {
             requireDone(store, state);
-        } else {
-            requireMoved(note.get("plan"));
+            return;
         }
-        Reply noted = clusters.target()
-                .callAll(List.of(Command.of("HSET", note(), "version", NOTE_VERSION, "plan", rules.toJson())))
-                .get(0);
-        if (noted.isError()) {
-            LOG.warn("Cannot write {} ({}), so a later start needs a key that has a new name", note(), noted.text());
+        Map<String, String> note =
+                clusters.target().call(Command.of("HGETALL", note())).texts();
+        requireMoved(note.get("plan"));
+        entry.enterForgotten(rules, clusters.targetUrl(), relaxations);
+    }
+
+    private void requireSameRules(@Nullable Mapping stored) {
+        if (!rules.equals(stored)) {
+            throw RetagException.refused(
+                    "Job " + job + " moved its keys by other rules than this plan's. Give the plan that it ran with.");
         }
     }
 
@@ -110,10 +121,7 @@ public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
             throw RetagException.refused("Job " + job + " is at stage " + state.stage()
                     + ", so its old names may be live. Leave out --switched until it is done.");
         }
-        if (!rules.equals(state.rules())) {
-            throw RetagException.refused(
-                    "Job " + job + " moved its keys by other rules than this plan's. Give the plan that it ran with.");
-        }
+        requireSameRules(state.rules());
         if (state.target().isEmpty() && clusters.separate()) {
             throw RetagException.refused("The job kept its keys on one cluster. Leave out --target-url.");
         }
@@ -123,7 +131,7 @@ public record FinishedJob(ClusterPair clusters, String job, Mapping rules) {
         }
     }
 
-    /** @param served the rules in the note, if there is one */
+    /** @param served the rules that a proxy of release 0.2.0 has noted, if any */
     private void requireMoved(@Nullable String served) {
         if (served != null && !rules.equals(Mapping.fromJson(served))) {
             throw RetagException.refused("Job " + job

@@ -186,8 +186,9 @@ public final class JobEntry {
     }
 
     /** Enters a job that an earlier release has forgotten. With no gate, it has no lock to take. */
-    void enterForgotten(Mapping rules, String target) {
-        Map<String, String> gate = Map.of(
+    void enterForgotten(Mapping rules, String target, Relaxations relaxations) {
+        Map<String, String> gate = new HashMap<>(relaxations.toFields());
+        gate.putAll(Map.of(
                 "version",
                 "1",
                 "epoch",
@@ -199,7 +200,7 @@ public final class JobEntry {
                 "target",
                 target,
                 CatalogueEntry.STORED_NAMES,
-                "1");
+                "1"));
         write(
                 () -> {},
                 catalogue -> new CatalogueEntry(

@@ -35,7 +35,9 @@ public record RunningProxies(Cluster cluster, String job) {
 
     /** The connections of the proxies that serve the job. Empty if the node does not allow CLIENT LIST. */
     public Optional<List<Connection>> on(Node node) {
-        return ClientList.of(cluster.on(node), "normal").map(clients -> {
+        return ClientList.of(cluster.on(node), "normal").map(normal -> {
+            List<ClientList.Client> clients = new ArrayList<>(normal);
+            ClientList.of(cluster.on(node), "pubsub").ifPresent(clients::addAll);
             List<Connection> found = new ArrayList<>();
             for (ClientList.Client client : clients) {
                 String proxy = ProxyName.owner(job, client.name());

@@ -1,6 +1,8 @@
 package dev.retag.engine.job;
 
+import dev.retag.client.protocol.Catalogue;
 import dev.retag.engine.Clock;
+import dev.retag.engine.catalogue.RunningProxies;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.state.Change;
@@ -10,8 +12,10 @@ import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
 import dev.retag.engine.state.ReceiptLayout;
 import dev.retag.engine.switchover.ClusterGate;
+import dev.retag.engine.switchover.ProxyFence;
 import dev.retag.engine.switchover.RuleChange;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 
 /** Opens a job's gate, for {@code init} or for its first wave. */
@@ -38,6 +42,12 @@ public record GateOpener(JobControl control, ClusterPair clusters, Plan plan, Du
                 control.catalogue().lastEpoch());
         new PlanRelaxations(control).publish(plan);
         control.catalogue().rest(control.held());
-        new RuleChange(new ClusterGate(store, control.held()), clock).await();
+        ClusterGate opened = new ClusterGate(store, control.held());
+        new RuleChange(opened, clock).await();
+        if (control.catalogue().catalogue().isProxied()) {
+            // A proxy that does not know the job yet would show its copies in a SCAN.
+            List<String> proxies = new RunningProxies(clusters.source(), store.job()).ids();
+            ProxyFence.awaitRegistered(proxies, opened, clock, Catalogue.LEASE.toMillis(), () -> {});
+        }
     }
 }

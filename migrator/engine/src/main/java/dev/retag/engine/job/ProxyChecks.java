@@ -48,6 +48,15 @@ public final class ProxyChecks {
         if (clients.stream().anyMatch(ProxyName::isProxy)) {
             control.catalogue().noteProxy();
         }
+        for (String client : clients) {
+            if (plan.relaxations().hasIndependent()
+                    && ProxyName.isProxy(client)
+                    && !ProxyName.followsCatalogue(client)) {
+                throw RetagException.refused(
+                        "Nothing was switched, because the plan has independent keys, and " + client
+                                + " is of release 0.2.0, which cannot run an operation across tags. Upgrade that proxy.");
+            }
+        }
         if (!ProxiedNames.areAllProxies(clients)) {
             if (overlooked) {
                 throw RetagException.refused("Nothing was switched, because of stored-reference: values hold old names"

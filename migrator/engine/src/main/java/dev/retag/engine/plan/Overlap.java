@@ -52,6 +52,10 @@ public final class Overlap {
         if (found == null && oneHere == otherHere) {
             found = shared(one.targets(), other.targets(), oneNew.and(otherNew));
         }
+        if (found == null) {
+            found = sharedExample(
+                    other, key -> (otherHere == oneHere && oneNew.test(key)) || (otherHere && oneOld.test(key)));
+        }
         return found != null
                 ? found
                 : sharedExample(
@@ -69,7 +73,8 @@ public final class Overlap {
     public static @Nullable Key ofNewNames(Mapping one, Mapping other) {
         Predicate<Key> otherNew = key -> other.back(key) != null;
         Key found = shared(one.targets(), other.targets(), otherNew.and(key -> one.back(key) != null));
-        return found != null ? found : sharedExample(one, otherNew);
+        found = found != null ? found : sharedExample(one, otherNew);
+        return found != null ? found : sharedExample(other, key -> one.back(key) != null);
     }
 
     /** A new name with a bucket in it cannot be made up, only worked out from an old one. */

@@ -69,6 +69,12 @@ public final class ProxyFence {
                 .map(Connection::proxy)
                 .filter(ProxyName::followsCatalogue)
                 .toList();
+        awaitRegistered(expected, gate, clock, leaseMs, meanwhile);
+    }
+
+    /** Waits for as long as healthy proxies take to find the job. */
+    public static void awaitRegistered(
+            List<String> expected, GatePort gate, Clock clock, long leaseMs, Runnable meanwhile) {
         long deadline = clock.millis() + leaseMs / JOINS_PER_LEASE;
         while (!expected.isEmpty() && !gate.clients().keySet().containsAll(expected) && clock.millis() < deadline) {
             meanwhile.run();
@@ -85,7 +91,7 @@ public final class ProxyFence {
         for (Connection connection : connections) {
             if (ProxyName.isSwitchedForGood(connection.proxy())) {
                 throw RetagException.refused("Nothing was switched, because " + connection.proxy()
-                        + " runs with --switched and would not follow. Start it again without that option.");
+                        + " runs with --switched and would not follow. Replace it with a proxy of this release.");
             }
         }
         Map<String, String> awaited = new TreeMap<>(gate.clients());

@@ -166,11 +166,8 @@ final class BlockingCommand implements Submission {
         began = first ? client.loop().nanoTime() : began;
         attempt = by;
         polling = to.isShared();
-        sliced = polling
-                || (timeoutMs >= 0
-                        && keys.moves()
-                        && client.services().admission().mayHold()
-                        && !client.services().canUnblock());
+        // Any key may be moved by a job that begins while the command waits.
+        sliced = polling || (timeoutMs >= 0 && !client.services().canUnblock());
         Statement next = statement;
         if (timeoutMs >= 0 && (sliced || (timeoutMs > 0 && !first))) {
             long millis = Math.max(1, sliced ? Math.min(SLICE_MS, millisLeft()) : millisLeft());

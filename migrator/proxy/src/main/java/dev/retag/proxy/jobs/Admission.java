@@ -24,9 +24,6 @@ public interface Admission {
 
     String whyWaiting();
 
-    /** Whether names can change, so that a running command may have to yield. */
-    boolean mayHold();
-
     /** Whether some keys are held. Another proxy may then know of a switch that this one has not seen. */
     boolean isHolding();
 

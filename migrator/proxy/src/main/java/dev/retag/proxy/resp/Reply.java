@@ -1,6 +1,7 @@
 package dev.retag.proxy.resp;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.retag.redis.ReplyTree;
 import java.io.ByteArrayOutputStream;
@@ -229,5 +230,10 @@ public final class Reply implements ReplyTree {
     @Override
     public String toString() {
         return new String(frame, ISO_8859_1);
+    }
+
+    /** The text of a string that retag has stored as UTF-8. */
+    public String utf8() {
+        return new String(text().getBytes(ISO_8859_1), UTF_8);
     }
 }

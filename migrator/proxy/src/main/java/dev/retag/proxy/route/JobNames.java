@@ -29,6 +29,10 @@ public record JobNames(
         Relaxations relaxations) {
     /** The slots in which one of its old names can lie. */
     public SlotSet oldSlots() {
+        return oldSlots(mapping);
+    }
+
+    public static SlotSet oldSlots(Mapping mapping) {
         List<KeyPattern> sources = mapping.sources();
         return sources.stream().allMatch(pattern -> pattern.slot().isPresent())
                 ? SlotSet.of(sources.stream()

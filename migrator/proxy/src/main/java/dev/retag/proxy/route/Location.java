@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param eventual the name once everything is switched
  * @param job the last job whose rules match it, or null
  * @param oldName its name as that job takes it
+ * @param firstJob the first job whose rules match it, or null
  */
 public record Location(
         Key asked,
@@ -23,7 +24,8 @@ public record Location(
         Key eventual,
         int eventualPlace,
         @Nullable JobNames job,
-        Key oldName) {
+        Key oldName,
+        @Nullable JobNames firstJob) {
     public static int placeOf(Key name, boolean onTarget) {
         return name.slot() + (onTarget ? Slots.COUNT : 0);
     }

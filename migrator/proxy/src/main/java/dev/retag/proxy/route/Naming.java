@@ -43,7 +43,7 @@ public final class Naming {
 
     public Naming(List<JobNames> all) {
         jobs = all.toArray(JobNames[]::new);
-        List<SlotSet> oldSlots = all.stream().map(JobNames::oldSlots).toList();
+        List<SlotSet> oldSlots = all.stream().map(job -> job.oldSlots()).toList();
         int[] anywhere = IntStream.range(0, jobs.length)
                 .filter(job -> oldSlots.get(job).size() == Slots.COUNT)
                 .toArray();
@@ -90,6 +90,7 @@ public final class Naming {
         Key name = asked;
         Key oldName = asked;
         JobNames mover = null;
+        JobNames first = null;
         int[] candidates = jobsBySlot[name.slot()];
         for (int i = 0, next = 0; i < candidates.length; i++) {
             JobNames job = jobs[candidates[i]];
@@ -97,9 +98,11 @@ public final class Naming {
             if (renamed == null) {
                 continue;
             }
+            first = first == null ? job : first;
             if (!job.switched().contains(renamed.slot())) {
                 int place = Location.placeOf(name, mover != null && mover.onTarget());
-                return new Location(asked, name, place, renamed, Location.placeOf(renamed, job.onTarget()), job, name);
+                return new Location(
+                        asked, name, place, renamed, Location.placeOf(renamed, job.onTarget()), job, name, first);
             }
             mover = job;
             oldName = name;
@@ -109,7 +112,7 @@ public final class Naming {
             i = -1;
         }
         int place = Location.placeOf(name, mover == null ? isNewNameOnTarget(name) : mover.onTarget());
-        return new Location(asked, name, place, name, place, mover, oldName);
+        return new Location(asked, name, place, name, place, mover, oldName, first);
     }
 
     /** For a client that has moved on to the new names. */

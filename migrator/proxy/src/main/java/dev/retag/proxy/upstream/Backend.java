@@ -77,9 +77,8 @@ public final class Backend {
         return clusters.topology();
     }
 
-    /** The proxy's own commands write no key of the application, so the fence spares their connections. */
-    String connectionName(Purpose purpose) {
-        return purpose.kind() == Purpose.Kind.CONTROL ? "retag-gate" : connectionName;
+    String connectionName() {
+        return connectionName;
     }
 
     int maxReplyBytes() {

@@ -81,7 +81,7 @@ public final class NodeConnection {
 
     private CompletableFuture<Reply> logIn(Login login) {
         // HELLO needs no right, where CLIENT SETNAME and CLIENT ID would.
-        return askNow(login.hello("SETNAME", backend.connectionName(purpose))).thenCompose(hello -> {
+        return askNow(login.hello("SETNAME", backend.connectionName())).thenCompose(hello -> {
             if (hello.isError()) {
                 return completedFuture(login.explain(hello));
             }
@@ -396,7 +396,7 @@ public final class NodeConnection {
         }
     }
 
-    void close(String why) {
+    public void close(String why) {
         fail(Reply.refusal("cannot reach " + node + " (" + why + ")"), why);
     }
 

@@ -1,8 +1,5 @@
 package dev.retag.proxy.upstream;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.retag.client.connector.Connector;
 import dev.retag.client.connector.ErrorReply;
 import dev.retag.proxy.io.Loop;
@@ -117,7 +114,7 @@ public final class OwnConnector implements Connector {
         if (reply.isAggregate()) {
             reply.items().forEach(item -> flatten(item, words));
         } else if (!reply.isNil()) {
-            words.add(new String(reply.text().getBytes(ISO_8859_1), UTF_8));
+            words.add(reply.utf8());
         }
     }
 }

@@ -1,0 +1,170 @@
+package dev.retag.it.proxy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.retag.client.names.Key;
+import dev.retag.client.protocol.Catalogue;
+import dev.retag.it.lab.Lab;
+import dev.retag.it.lab.Orders;
+import dev.retag.it.lab.Run;
+import dev.retag.it.lab.Spawned;
+import dev.retag.it.lab.Waits;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** One proxy with no plan serves every job, for good. */
+class CatalogueIT {
+    private static final Key ITEMS = Orders.oldName(1, "items");
+    private static final String HALVES =
+            plan("halves", "{tenant:42}:order:<id>:<rest*>", "{tenant:42:half:<id%2>}:order:<id>:<rest>");
+    private static final String FINER =
+            plan("finer", "{tenant:42:half:<h>}:order:<id>:<rest*>", "{tenant:42:order:<id>}:<h>:<rest>");
+
+    @AutoClose
+    final Lab lab = Lab.open();
+
+    private static String plan(String job, String from, String to) {
+        return "job: %s\nrules:\n  - {from: \"%s\", to: \"%s\"}\n".formatted(job, from, to);
+    }
+
+    private Served proxy() {
+        return Served.of(lab, lab.startCli("proxy", "--url", lab.url(), "--listen", 0));
+    }
+
+    private void migrate() {
+        lab.retag("migrate", "--full-speed", "--max-hold", "20s");
+    }
+
+    @Test
+    @Tag("every-server")
+    void aTagIsSplitTwiceUnderAClientThatWasBlockedBeforeEitherJob() {
+        lab.seed(20);
+        Wire wire = proxy().connect();
+        Wire blocked = proxy().connect().send("BLPOP", Orders.oldName(1, "queue"), 0);
+        Waits.until("the block", () -> lab.total("clients", "blocked_clients") == 1);
+
+        lab.plan(HALVES);
+        migrate();
+        lab.plan(FINER);
+        assertThat(lab.attempt("migrate").expectExit(3).findings()).containsExactly("overlap");
+        lab.plan(HALVES);
+        lab.retag("forget");
+        lab.plan(FINER);
+        migrate();
+        lab.retag("forget");
+
+        String live = lab.cli("locate", ITEMS, "--url", lab.url(), "--json")
+                .json()
+                .at("/keys/0/live")
+                .asText();
+        assertThat(live).matches("\\{tenant:42:order:1}:[01]:items");
+        assertThat(wire.call("RPUSH", ITEMS, "more")).isEqualTo("4");
+        assertThat(lab.db().number("LLEN", live)).isEqualTo(4);
+        assertThat(proxy().connect().call("KEYS", "*:order:1:items")).isEqualTo("[" + ITEMS + "]");
+        wire.call("EVAL", "return redis.call('RPUSH', ARGV[1] .. 'queue', 'job')", 1, ITEMS, Orders.oldName(1, ""));
+        assertThat(blocked.next()).isEqualTo("[" + Orders.oldName(1, "queue") + ", job]");
+        JsonNode status = lab.cli("status", "--url", lab.url(), "--json").json();
+        assertThat(status.get("catalogue").findValuesAsText("job")).containsExactly("halves", "finer");
+        assertThat(status.get("proxies")).hasSize(3);
+        assertThat(lab.attempt("forget", "--rules").expectExit(3).said()).contains("job halves");
+    }
+
+    @Test
+    void runningAndNewProxiesOutliveTheGateAndMendTheCatalogue() {
+        lab.seed(20);
+        Wire wire = proxy().connect();
+        migrate();
+
+        lab.faults().evict("retag:{tenant-42}:*");
+        lab.faults().evict("retag:*:switches");
+        lab.db().call("DEL", Catalogue.keyIn(0));
+
+        assertThat(proxy().connect().call("LLEN", ITEMS)).isEqualTo("3");
+        assertThat(wire.call("RPUSH", ITEMS, "more")).isEqualTo("4");
+        assertThat(lab.retag("status").text("stage")).isEqualTo("damaged");
+        Waits.until("the copy", () -> lab.db().number("EXISTS", Catalogue.keyIn(0)) == 1);
+        lab.retag("recover");
+        lab.retag("rollback", "--full-speed", "--max-hold", "20s");
+        assertThat(wire.call("RPUSH", ITEMS, "back")).isEqualTo("5");
+        assertThat(lab.db().number("LLEN", ITEMS)).isEqualTo(5);
+    }
+
+    @Test
+    void aProxyThatWasFrozenBeforeTheJobExistedWritesNoOldName() {
+        lab.seed(20);
+        Spawned frozen = (Spawned) Served.of(lab, lab.spawnCli("proxy", "--url", lab.url(), "--listen", 0))
+                .command();
+        Wire wire = Served.of(lab, frozen).connect();
+        assertThat(wire.call("LLEN", ITEMS)).isEqualTo("3");
+        proxy();
+        frozen.freeze();
+        wire.send("RPUSH", ITEMS, "late");
+
+        migrate();
+        frozen.thaw();
+
+        assertThat(wire.next()).matches("4|.*may or may not have.*");
+        assertThat(wire.call("LINDEX", ITEMS, 0)).isEqualTo(lab.db().text("LINDEX", Orders.newName(1, "items"), 0));
+        assertThat(lab.oracle().keys(Orders.OLD_NAMES)).isEmpty();
+    }
+
+    @Test
+    void aForgottenJobIsServedAndWatchedUntilItsRulesAreUnused() {
+        lab.seed(20);
+        Served proxy = proxy();
+        migrate();
+        lab.retag("forget");
+
+        assertThat(lab.retag("migrate").text("phase")).isEqualTo("done");
+        assertThat(lab.attempt("rollback").expectExit(3).said()).contains("is forgotten");
+        lab.plan(Orders.PLAN.replace("job: tenant-42", "job: wider"));
+        assertThat(lab.attempt("migrate").expectExit(3).said()).contains("Leave its rules out");
+        lab.plan(Orders.PLAN);
+        proxy.command().until("the warning", () -> {
+            lab.db().call("SET", Orders.oldName(1, "stray"), 1);
+            return proxy.command().said().contains("without going through a proxy");
+        });
+        lab.db().call("DEL", Orders.oldName(1, "stray"));
+
+        lab.retag("forget", "--rules");
+        Wire wire = proxy.connect();
+        Waits.until("the rules to go", () -> wire.call("LLEN", ITEMS).equals("0"));
+    }
+
+    @Test
+    void rulesThatAreInUseStay() {
+        lab.seed(20);
+        Wire wire = proxy().connect();
+        migrate();
+        wire.call("LLEN", ITEMS);
+        Waits.until("the note", () -> lab.db().number("HEXISTS", Catalogue.keyIn(0), "used:" + Orders.JOB) == 1);
+
+        assertThat(lab.attempt("forget", "--rules").expectExit(3).said()).contains("saw an old name");
+    }
+
+    @Test
+    void aNightlyMigrateDoesNothingAfterAForgetThatLeftNothing() {
+        lab.seed(20);
+        lab.retag("migrate", "--writers-stopped", "--full-speed");
+        lab.retag("forget");
+
+        assertThat(lab.retag("migrate").text("phase")).isEqualTo("done");
+        assertThat(lab.oracle().ownKeys()).isEmpty();
+    }
+
+    @Test
+    void withNoInitTheDryRunJudgesWhatGoesThroughTheProxy() {
+        lab.seed(20);
+        Wire wire = proxy().connect();
+        Run plan = lab.start("plan", "--traffic", "1s");
+        while (plan.isRunning()) {
+            wire.call("MSET", Orders.oldName(1, "a"), 1, Orders.oldName(2, "a"), 2);
+            wire.call("EVAL", "return redis.call('GET', ARGV[1] .. 'a')", 1, ITEMS, Orders.oldName(1, ""));
+            Waits.pause(10);
+        }
+
+        assertThat(plan.await().expectExit(3).findings()).contains("cross-slot").doesNotContain("built-name");
+    }
+}
