@@ -5,7 +5,7 @@
 
   <groupId>dev.retag</groupId>
   <artifactId>retag</artifactId>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <description>Splits an oversized Redis Cluster hash tag while the application keeps running.</description>
 

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.retag</groupId>
     <artifactId>retag</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>retag-proxy</artifactId>

@@ -35,7 +35,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: retag
-          image: retag:0.1.0 # Built from ../Dockerfile, and pushed to your registry.
+          image: retag:0.3.0 # Built from ../Dockerfile, and pushed to your registry.
           args: [run, /etc/retag/plan.yaml, --shard, "3", --keys-per-second, "30000"]
           env:
             - {name: RETAG_URL, value: "redis://redis:6379"}

@@ -32,7 +32,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: retag
-          image: retag:0.1.0 # Built from ../Dockerfile, and pushed to your registry.
+          image: retag:0.3.0 # Built from ../Dockerfile, and pushed to your registry.
           args: [migrate, /etc/retag/plan.yaml, --min-clients, "2"]
           env:
             - {name: RETAG_URL, value: "redis://redis:6379"}

@@ -20,7 +20,7 @@ spec:
       containers:
         - name: retag-proxy
           args: [proxy, --listen, "0.0.0.0:6380", --announce, "retag-proxy:6380"]
-          image: retag:0.1.0 # Built from ../Dockerfile, and pushed to your registry.
+          image: retag:0.3.0 # Built from ../Dockerfile, and pushed to your registry.
           env:
             - {name: RETAG_URL, value: "redis://redis:6379"}
             - {name: RETAG_USER, value: retag}

@@ -18,7 +18,7 @@ spec:
         - name: retag-proxy
           restartPolicy: Always # A sidecar: it is ready before the application starts, and outlives it.
           args: [proxy, --listen, "6380"]
-          image: retag:0.1.0 # Built from ../Dockerfile, and pushed to your registry.
+          image: retag:0.3.0 # Built from ../Dockerfile, and pushed to your registry.
           env:
             - {name: RETAG_URL, value: "redis://redis:6379"}
             - {name: RETAG_USER, value: retag}
