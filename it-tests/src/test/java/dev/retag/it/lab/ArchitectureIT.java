@@ -79,6 +79,7 @@ class ArchitectureIT {
                         "net",
                         "script",
                         "jobs",
+                        "metrics",
                         "observe",
                         "journal",
                         "exec",

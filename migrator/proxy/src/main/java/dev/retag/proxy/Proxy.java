@@ -10,6 +10,8 @@ import dev.retag.proxy.exec.Services;
 import dev.retag.proxy.io.Loop;
 import dev.retag.proxy.jobs.Jobs;
 import dev.retag.proxy.jobs.ProxyException;
+import dev.retag.proxy.metrics.FailureReporter;
+import dev.retag.proxy.metrics.Totals;
 import dev.retag.proxy.net.Acceptor;
 import dev.retag.proxy.net.NettyLoop;
 import dev.retag.proxy.observe.Counter;
@@ -117,6 +119,7 @@ public final class Proxy implements AutoCloseable {
                 .toList();
         jobs.start(options.job(), options.limits().maxWait(), this::wakeWorkers);
         acceptor = listen();
+        FailureReporter.start(control, metrics());
     }
 
     private void wakeWorkers() {
@@ -205,6 +208,12 @@ public final class Proxy implements AutoCloseable {
     /** Whether it takes connections and serves moving keys. A hold does not make it unready. */
     public boolean isReady() {
         return !closed.get() && jobs.isInGoodStanding();
+    }
+
+    public Totals metrics() {
+        return new Totals(workers.stream()
+                .map(worker -> worker.services().counters().metrics())
+                .toList());
     }
 
     public int clients() {

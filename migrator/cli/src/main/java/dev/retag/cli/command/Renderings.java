@@ -27,7 +27,8 @@ public final class Renderings {
             return StatusText.of(status);
         }
         if (details instanceof Steering.JobList list) {
-            return StatusText.list(list.jobs(), new CatalogueReport(list.proxies(), list.catalogue()));
+            return StatusText.list(
+                    list.jobs(), new CatalogueReport(list.proxies(), list.catalogue()), list.failedOperations());
         }
         if (details instanceof VerifyReport verified) {
             return VerifyText.of(verified);

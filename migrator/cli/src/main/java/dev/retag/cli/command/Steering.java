@@ -8,11 +8,13 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.Report;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.catalogue.CatalogueReport;
+import dev.retag.engine.catalogue.FailedOperations;
 import dev.retag.engine.command.StatusCommand;
 import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.state.Phase;
+import dev.retag.redis.split.FailedOperation;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
@@ -22,7 +24,11 @@ import java.util.function.Supplier;
 final class Steering {
     private static final Duration WATCH_EVERY = Duration.ofSeconds(1);
 
-    record JobList(List<StatusReport> jobs, List<String> proxies, List<CatalogueReport.Served> catalogue)
+    record JobList(
+            List<StatusReport> jobs,
+            List<String> proxies,
+            List<CatalogueReport.Served> catalogue,
+            List<FailedOperation> failedOperations)
             implements Report {}
 
     private final Invocation call;
@@ -54,7 +60,10 @@ final class Steering {
         Cluster cluster = call.source();
         List<StatusReport> jobs = read(() -> StatusCommand.list(cluster));
         CatalogueReport served = CatalogueReport.read(cluster);
-        return new Answer(new JobList(jobs, served.proxies(), served.jobs()), () -> StatusText.list(jobs, served));
+        List<FailedOperation> failed = FailedOperations.read(cluster);
+        return new Answer(
+                new JobList(jobs, served.proxies(), served.jobs(), failed),
+                () -> StatusText.list(jobs, served, failed));
     }
 
     /** One reading; or with --watch, one a second until every job is done, logging each change of state. */
@@ -77,7 +86,7 @@ final class Steering {
             if (ended.exit() != Exit.UNFINISHED) {
                 throw ended;
             }
-            Report last = args.hasPlan() ? jobs.get(0) : new JobList(jobs, List.of(), List.of());
+            Report last = args.hasPlan() ? jobs.get(0) : new JobList(jobs, List.of(), List.of(), List.of());
             throw new RetagException(Exit.UNFINISHED, "Stopped watching before the work was done.", last, ended);
         }
     }

@@ -8,6 +8,7 @@ import dev.retag.engine.pace.Limits;
 import dev.retag.engine.state.HistoryEntry;
 import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Stage;
+import dev.retag.redis.split.FailedOperation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,7 @@ public final class StatusText {
             Text page = new Text()
                     .paragraph(headline(status) + ": it has not been started on this cluster, or has been forgotten.");
             FindingsText.append(page, status.findings());
+            FailuresText.append(page, status.failedOperations());
             return page.toString();
         }
         Text page = new Text()
@@ -73,6 +75,7 @@ public final class StatusText {
                     .table(history);
         }
         FindingsText.append(page, status.findings());
+        FailuresText.append(page, status.failedOperations());
         if (status.forgotten()) {
             page.gap().paragraph("The proxies go on serving the old names, until retag forget --rules.");
         } else if (status.stage() == Stage.DONE && !status.clients().isEmpty()) {
@@ -83,7 +86,7 @@ public final class StatusText {
         return page.toString();
     }
 
-    public static String list(List<StatusReport> jobs, CatalogueReport served) {
+    public static String list(List<StatusReport> jobs, CatalogueReport served, List<FailedOperation> failed) {
         Text page = new Text();
         if (jobs.isEmpty()) {
             page.line("This cluster has no " + (served.jobs().isEmpty() ? "" : "open ")
@@ -106,6 +109,7 @@ public final class StatusText {
             page.heading("The catalogue, in the order in which proxies apply it")
                     .table(catalogue);
         }
+        FailuresText.append(page, failed);
         return page.toString();
     }
 

@@ -41,6 +41,7 @@ public final class ProxyMetrics implements AutoCloseable {
         gauge("epoch", "The sum of the jobs' epochs that the proxy has adopted", () -> (double) proxy.epoch());
         gauge("ready", "1 while the proxy knows the live name of every key", () -> proxy.isReady() ? 1 : 0);
         try {
+            ProxySeries.register(registry, proxy.metrics());
             server = HTTPServer.builder()
                     .inetAddress(address.getAddress())
                     .port(address.getPort())

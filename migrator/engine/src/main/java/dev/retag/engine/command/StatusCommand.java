@@ -6,6 +6,7 @@ import dev.retag.client.protocol.CatalogueEntry;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.catalogue.CatalogueStore;
+import dev.retag.engine.catalogue.FailedOperations;
 import dev.retag.engine.catalogue.JobEntry;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.job.LateNames;
@@ -91,6 +92,7 @@ public final class StatusCommand {
                         ? List.of()
                         : store.clients().keySet().stream().sorted().toList(),
                 plan == null ? List.of() : obstacles(source, state, plan),
+                plan == null ? List.of() : FailedOperations.of(source, job),
                 runners.stream().map(StatusCommand::describe).toList(),
                 store.history());
     }

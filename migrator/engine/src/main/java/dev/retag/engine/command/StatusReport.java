@@ -7,6 +7,7 @@ import dev.retag.engine.plan.Finding;
 import dev.retag.engine.state.HistoryEntry;
 import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Stage;
+import dev.retag.redis.split.FailedOperation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param unfinishedHooks "cutover" or "rollback" while hook commands have yet to finish one, else empty
  * @param clients ids registered at the gate
  * @param findings what traffic has shown that stops the job from going on towards a switch
+ * @param failedOperations those that proxies have answered with CROSSSLOT in the last day
  * @param history oldest first
  */
 public record StatusReport(
@@ -50,6 +52,7 @@ public record StatusReport(
         List<String> lateNames,
         List<String> clients,
         List<Finding> findings,
+        List<FailedOperation> failedOperations,
         List<Runner> runners,
         List<HistoryEntry> history)
         implements Report {

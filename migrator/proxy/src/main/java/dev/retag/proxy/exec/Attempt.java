@@ -8,6 +8,7 @@ import dev.retag.client.protocol.Verdict;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.jobs.Admission;
 import dev.retag.proxy.jobs.Ticket;
+import dev.retag.proxy.metrics.CrossSlotErrors;
 import dev.retag.proxy.observe.Counter;
 import dev.retag.proxy.observe.Counters;
 import dev.retag.proxy.resp.Receiver;
@@ -206,6 +207,7 @@ final class Attempt extends Call implements Receiver {
 
     private void noteSending(Placement keys, NodeConnection to, long now) {
         Counters counters = client.services().counters();
+        counters.metrics().onSent(to.node(), keys);
         if (keys.isRenamed()) {
             counters.add(Counter.RENAMED, 1);
         }
@@ -332,6 +334,19 @@ final class Attempt extends Call implements Receiver {
                 pipeline.onLastPiece(Attempt.this);
             }
         };
+    }
+
+    @Override
+    void inspect(Reply answer) {
+        if (route != null && route.keys().naming().anySwitched()) {
+            CrossSlotErrors.inspect(
+                    client.services().counters().metrics(),
+                    submission.statements(),
+                    submission instanceof TransactionCommands,
+                    route.keys(),
+                    answer,
+                    client::describe);
+        }
     }
 
     @Override

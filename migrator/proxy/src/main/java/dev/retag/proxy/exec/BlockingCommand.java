@@ -151,6 +151,11 @@ final class BlockingCommand implements Submission {
     }
 
     @Override
+    public List<Statement> statements() {
+        return List.of(statement);
+    }
+
+    @Override
     public boolean writes() {
         return statement.writes();
     }

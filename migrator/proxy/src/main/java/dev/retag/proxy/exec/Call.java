@@ -30,6 +30,8 @@ public abstract class Call {
     /** After CLIENT REPLY OFF or SKIP. */
     boolean muted;
 
+    long admittedAt;
+
     private @Nullable CompletableFuture<Reply> alone;
 
     Call(Executor client) {
@@ -73,7 +75,11 @@ public abstract class Call {
         }
     }
 
+    /** Sees each reply that is not passed on as the node sent it. */
+    void inspect(Reply answer) {}
+
     final void finish(Reply answer) {
+        inspect(answer);
         if (alone != null) {
             alone.complete(answer);
             return;

@@ -17,4 +17,7 @@ public interface ClientSide {
     void quit();
 
     void disconnect(String why);
+
+    /** Who the client is, for an operator. */
+    String describe();
 }

@@ -232,6 +232,12 @@ public final class Executor implements Receiver.Backlog {
         return hungUp;
     }
 
+    String describe() {
+        return Naming.key(side.describe() + " as "
+                        + connections.login().credentials().user())
+                .toString();
+    }
+
     void quit() {
         side.quit();
     }

@@ -56,6 +56,7 @@ public final class Pipeline {
     public void admit(Call call, int bytes, boolean muted) {
         call.weight = bytes;
         call.muted = muted;
+        Measuring.onAdmitted(call);
         weight += bytes;
         calls.add(call);
         waiting.add(call);
@@ -173,6 +174,7 @@ public final class Pipeline {
 
     void onReply(Call call, byte[] bytes, int from, int to) {
         leaveRunning(call, Call.State.DONE);
+        Measuring.onReply(call, bytes, from, to);
         int end = call.muted ? from : to;
         if (call.equals(calls.peek())) {
             calls.remove();

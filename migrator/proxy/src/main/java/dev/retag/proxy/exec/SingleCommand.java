@@ -16,6 +16,7 @@ import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.script.ScriptCall;
 import dev.retag.proxy.upstream.NodeConnection;
 import dev.retag.proxy.upstream.Redirect;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,11 @@ final class SingleCommand implements Submission {
             client.services().observer().onOperation(statement, route.keys());
         }
         return route;
+    }
+
+    @Override
+    public List<Statement> statements() {
+        return watched ? List.of(statement) : List.of();
     }
 
     @Override

@@ -4,7 +4,9 @@ import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Placement;
 import dev.retag.proxy.route.Route;
+import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.upstream.NodeConnection;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,11 @@ interface Submission {
     Route route(Naming naming);
 
     boolean writes();
+
+    /** The client's commands, for a report of their failure. Empty for a step of the proxy's own making. */
+    default List<Statement> statements() {
+        return List.of();
+    }
 
     /** Writes its commands. The reply to the last must go to the attempt. */
     void send(NodeConnection to, Placement keys, boolean asking, Attempt attempt);

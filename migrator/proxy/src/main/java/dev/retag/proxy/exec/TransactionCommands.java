@@ -79,6 +79,11 @@ final class TransactionCommands implements Submission {
     }
 
     @Override
+    public List<Statement> statements() {
+        return statements;
+    }
+
+    @Override
     public boolean writes() {
         for (Statement statement : statements) {
             if (statement.writes()) {

@@ -290,6 +290,13 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
         }
     }
 
+    @Override
+    public String describe() {
+        return identity.peer.remote().getHostString()
+                + (identity.name.isEmpty() ? "" : " named " + identity.name)
+                + (identity.library.isEmpty() ? "" : " using " + identity.library);
+    }
+
     private void release() {
         if (!released) {
             released = true;
