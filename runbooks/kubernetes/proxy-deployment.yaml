@@ -7,13 +7,15 @@ metadata:
 spec:
   replicas: 2
   strategy:
-    rollingUpdate: {maxUnavailable: 0}
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  minReadySeconds: 5 # Lets every node learn of a new proxy before an old one goes.
   selector:
     matchLabels: {app.kubernetes.io/name: retag-proxy}
   template:
     metadata:
       labels: {app.kubernetes.io/name: retag-proxy}
     spec:
+      terminationGracePeriodSeconds: 30 # For preStop, and up to 10 s of draining.
       automountServiceAccountToken: false
       enableServiceLinks: false # The Service's variables would be taken for RETAG_ options.
       securityContext: {fsGroup: 65532}
@@ -52,7 +54,7 @@ spec:
             tcpSocket: {port: 6380}
           lifecycle:
             preStop: # Lets the Service stop sending connections first.
-              exec: {command: [sleep, "5"]}
+              exec: {command: [sleep, "10"]}
       volumes:
         - {name: password, secret: {secretName: retag-redis, defaultMode: 288}} # 0440
 ---
@@ -64,3 +66,12 @@ spec:
   selector: {app.kubernetes.io/name: retag-proxy}
   ports:
     - {name: redis, port: 6380}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: retag-proxy
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: retag-proxy}

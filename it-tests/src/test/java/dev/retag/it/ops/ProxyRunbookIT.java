@@ -9,6 +9,7 @@ import dev.retag.it.lab.Run;
 import io.kubernetes.client.openapi.JSON;
 import io.kubernetes.client.openapi.models.V1Container;
 import io.kubernetes.client.openapi.models.V1Deployment;
+import io.kubernetes.client.openapi.models.V1PodDisruptionBudget;
 import io.kubernetes.client.openapi.models.V1PodSpec;
 import io.kubernetes.client.openapi.models.V1Service;
 import java.io.IOException;
@@ -76,8 +77,14 @@ class ProxyRunbookIT {
         }
         JSON.getGson();
         var template = V1Deployment.fromJson(documents.get(0)).getSpec().getTemplate();
-        for (String service : documents.subList(1, documents.size())) {
-            assertThat(V1Service.fromJson(service).getSpec().getSelector())
+        for (String other : documents.subList(1, documents.size())) {
+            assertThat(
+                            other.contains("PodDisruptionBudget")
+                                    ? V1PodDisruptionBudget.fromJson(other)
+                                            .getSpec()
+                                            .getSelector()
+                                            .getMatchLabels()
+                                    : V1Service.fromJson(other).getSpec().getSelector())
                     .isEqualTo(template.getMetadata().getLabels());
         }
         V1PodSpec pod = template.getSpec();

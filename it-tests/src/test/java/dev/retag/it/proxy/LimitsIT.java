@@ -43,6 +43,8 @@ class LimitsIT {
                 null,
                 2,
                 true,
+                false,
+                false,
                 new ProxyLimits(FRAME, 8L * FRAME, FRAME, 20, maxWait))));
     }
 

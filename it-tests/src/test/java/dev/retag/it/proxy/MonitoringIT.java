@@ -27,7 +27,7 @@ class MonitoringIT {
     @AutoClose
     final Lab lab = Lab.open();
 
-    static String scrape(Served proxy) throws IOException {
+    static URI metricsAt(Served proxy) {
         Pattern said = Pattern.compile("Metrics are at (\\S+)\n");
         proxy.command()
                 .until("the metrics", () -> said.matcher(proxy.command().said()).find());
@@ -36,7 +36,11 @@ class MonitoringIT {
                 .findFirst()
                 .orElseThrow()
                 .group(1);
-        try (InputStream in = URI.create(url).toURL().openStream()) {
+        return URI.create(url);
+    }
+
+    static String scrape(Served proxy) throws IOException {
+        try (InputStream in = metricsAt(proxy).toURL().openStream()) {
             return new String(in.readAllBytes(), UTF_8);
         }
     }

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.retag.client.protocol.ProxyName;
 import dev.retag.proxy.commands.Dispatcher;
 import dev.retag.proxy.exec.Services;
+import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.io.Loop;
 import dev.retag.proxy.jobs.Jobs;
 import dev.retag.proxy.jobs.ProxyException;
@@ -31,7 +32,6 @@ import dev.retag.proxy.upstream.SharedPools;
 import dev.retag.redis.CommandTable;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,6 @@ import org.slf4j.LoggerFactory;
 /** A running proxy: its loops, and how they are put together. It keeps nothing that another proxy needs. */
 public final class Proxy implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Proxy.class);
-    private static final Duration DRAIN = Duration.ofSeconds(3);
 
     private final ProxyOptions options;
     private final String id;
@@ -118,6 +117,9 @@ public final class Proxy implements AutoCloseable {
                 })
                 .toList();
         jobs.start(options.job(), options.limits().maxWait(), this::wakeWorkers);
+        if (options.readFromReplicas()) {
+            clusters.replicas().watch(control, jobs::naming);
+        }
         acceptor = listen();
         FailureReporter.start(control, metrics());
     }
@@ -180,20 +182,38 @@ public final class Proxy implements AutoCloseable {
     }
 
     private Acceptor listen() {
+        boolean takeover = options.takeover() && becomesReady();
         try {
             return new Acceptor(
                     options.listen(),
+                    takeover,
                     options.tls(),
                     controlLoop,
                     loops,
                     (loop, transport, peer) -> workers.get(loop).open(transport, peer));
         } catch (UncheckedIOException e) {
-            throw new ProxyException(
-                    ProxyException.Kind.REFUSED,
-                    "Cannot listen on " + options.listen().getHostString() + ":"
-                            + options.listen().getPort() + " ("
-                            + requireNonNull(e.getCause()).getMessage() + "). Give another --listen.");
+            String address =
+                    options.listen().getHostString() + ":" + options.listen().getPort();
+            throw takeover == options.takeover()
+                    ? new ProxyException(
+                            ProxyException.Kind.REFUSED,
+                            "Cannot listen on " + address + ": "
+                                    + requireNonNull(e.getCause()).getMessage())
+                    : new ProxyException(
+                            ProxyException.Kind.UNREACHABLE,
+                            "Did not take over " + address + ", because " + jobs.whyWaiting()
+                                    + ". The earlier proxy goes on. Check the cluster, and try again.");
         }
+    }
+
+    /** A proxy that cannot serve must not replace one that may. */
+    private boolean becomesReady() {
+        long began = System.nanoTime();
+        while (!isReady()
+                && System.nanoTime() - began < options.limits().maxWait().toNanos()) {
+            LockSupport.parkNanos(MILLISECONDS.toNanos(10));
+        }
+        return isReady();
     }
 
     /** The name under which the gate lists this proxy. */
@@ -208,6 +228,11 @@ public final class Proxy implements AutoCloseable {
     /** Whether it takes connections and serves moving keys. A hold does not make it unready. */
     public boolean isReady() {
         return !closed.get() && jobs.isInGoodStanding();
+    }
+
+    /** Runs the action, on another thread, once a successor has taken over the port. This proxy should then be closed. */
+    public void whenReplaced(Runnable action) {
+        Futures.then(requireNonNull(acceptor).replaced(), done -> action.run());
     }
 
     public Totals metrics() {
@@ -249,14 +274,9 @@ public final class Proxy implements AutoCloseable {
         Acceptor listening = acceptor;
         if (listening != null) {
             listening.close();
-            long began = System.nanoTime();
-            while (clients() > 0 && System.nanoTime() - began < 2 * DRAIN.toNanos()) {
-                boolean all = System.nanoTime() - began > DRAIN.toNanos();
-                workers.forEach(worker -> worker.services().loop().execute(() -> worker.drain(all)));
-                LockSupport.parkNanos(MILLISECONDS.toNanos(2));
-            }
+            new Drain(workers, sessions.values()).run(listening.replaced().isDone());
         }
-        jobs.leave(DRAIN);
+        jobs.leave(Drain.PATIENCE);
         NettyLoop.stop(Stream.concat(loops.stream(), Stream.of(controlLoop)).toList());
     }
 }

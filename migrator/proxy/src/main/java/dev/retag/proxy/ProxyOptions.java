@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param announce what cluster clients are told to connect to; null for the address that they came in on
  * @param tls towards the application
  * @param ordered whether a client's writes to keys that shared a slot stay in order across nodes
+ * @param takeover whether to take the port from a proxy that has it
  */
 public record ProxyOptions(
         @Nullable String job,
@@ -24,6 +25,8 @@ public record ProxyOptions(
         @Nullable SslContext tls,
         int threads,
         boolean ordered,
+        boolean readFromReplicas,
+        boolean takeover,
         ProxyLimits limits) {
 
     /** One thread on a free loopback port, for a job that exists. */
@@ -37,6 +40,8 @@ public record ProxyOptions(
                 null,
                 1,
                 true,
+                false,
+                false,
                 ProxyLimits.forThisProcess());
     }
 }

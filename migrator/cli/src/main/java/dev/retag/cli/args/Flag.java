@@ -61,6 +61,11 @@ public enum Flag {
             Kind.SWITCH,
             "",
             "Let a client's pipelined commands on different nodes overtake each other, which is faster."),
+    READ_FROM(
+            Kind.CHOICE,
+            "primaries|replicas",
+            "Where reads go. A replica can be up to 2 s behind. Default: primaries."),
+    TAKEOVER(Kind.SWITCH, "", "Replace the proxy that has this port, with no refused connection."),
     THREADS(Kind.COUNT, "N", "How many threads serve applications. Default: half the cores, at most 4."),
 
     MIN_CLIENTS(Kind.COUNT, "N", "Wait until N clients are registered at the gate."),

@@ -59,6 +59,8 @@ public enum Verb {
                     Flag.TRUSTED_NETWORK,
                     Flag.SWITCHED,
                     Flag.UNORDERED,
+                    Flag.READ_FROM,
+                    Flag.TAKEOVER,
                     Flag.THREADS,
                     Flag.METRICS_LISTEN),
             List.of(Group.CONNECTION, Group.TARGET),

@@ -25,6 +25,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -54,12 +55,16 @@ final class ProxyCommand {
             enterFinishedJob();
         }
         try (Proxy proxy = Proxy.start(options);
-                ProxyMetrics metrics = metricsAddress == null ? null : new ProxyMetrics(proxy, job, metricsAddress)) {
+                ProxyMetrics metrics = metricsAddress == null ? null : serveMetrics(proxy, job, metricsAddress)) {
             LOG.info(
                     "Serving the old names at {}:{} as {}",
                     proxy.address().getHostString(),
                     proxy.address().getPort(),
                     proxy.id());
+            proxy.whenReplaced(() -> {
+                LOG.info("Another proxy has taken over the port");
+                run.stop.request("Replaced.");
+            });
             awaitStop();
             LOG.info("Closing {} and leaving the gate", Units.count(proxy.clients(), "connection"));
             Served served = new Served(job, proxy.id(), proxy.count(Counter.COMMANDS));
@@ -70,6 +75,26 @@ final class ProxyCommand {
                     ? RetagException.refused(message)
                     : RetagException.failed(message);
         }
+    }
+
+    /** A predecessor lets go of the metrics' port only now. And since it is leaving, this proxy must serve regardless. */
+    private @Nullable ProxyMetrics serveMetrics(Proxy proxy, String job, InetSocketAddress address) {
+        if (!args.has(Flag.TAKEOVER)) {
+            return new ProxyMetrics(proxy, job, address);
+        }
+        long deadline = System.nanoTime() + Duration.ofSeconds(10).toNanos();
+        while (!run.stop.isRequested()) {
+            try {
+                return new ProxyMetrics(proxy, job, address);
+            } catch (RetagException inUse) {
+                if (System.nanoTime() - deadline > 0) {
+                    LOG.warn("{} Meanwhile the proxy runs without metrics.", inUse.getMessage());
+                    break;
+                }
+                LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+            }
+        }
+        return null;
     }
 
     /** Being stopped is how a proxy ends, so it is no failure. */
@@ -121,6 +146,8 @@ final class ProxyCommand {
                         ? Math.min(args.number(Flag.THREADS), 4 * cores)
                         : Math.max(1, Math.min(MAX_DEFAULT_THREADS, cores / 2)),
                 !args.has(Flag.UNORDERED),
+                args.is(Flag.READ_FROM, "replicas"),
+                args.has(Flag.TAKEOVER),
                 ProxyLimits.forThisProcess());
     }
 

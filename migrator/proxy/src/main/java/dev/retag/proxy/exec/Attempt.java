@@ -18,6 +18,7 @@ import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Node;
 import dev.retag.proxy.route.Placement;
 import dev.retag.proxy.route.Route;
+import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.upstream.Backend;
 import dev.retag.proxy.upstream.Clusters;
 import dev.retag.proxy.upstream.NodeConnection;
@@ -43,6 +44,7 @@ final class Attempt extends Call implements Receiver {
     private @Nullable Verdict verdict;
     private @Nullable NodeConnection connection;
     private @Nullable Redirect redirect;
+    private @Nullable ReplicaRead replicaRead;
     private boolean routeAgain;
     private boolean streaming;
     private int redirects;
@@ -64,6 +66,16 @@ final class Attempt extends Call implements Receiver {
     Attempt following(@Nullable Redirect known) {
         redirect = known;
         return this;
+    }
+
+    /** Lets a replica serve it, if it is a read that suits one. */
+    Attempt orOnReplica(Statement statement) {
+        replicaRead = ReplicaRead.of(client, statement, lane);
+        return this;
+    }
+
+    boolean isOnReplica() {
+        return replicaRead != null && replicaRead.isOnReplica();
     }
 
     /** Empty until it has been routed. */
@@ -134,12 +146,19 @@ final class Attempt extends Call implements Receiver {
     }
 
     private void startSingle(Route.Single single) {
-        NodeConnection to = connect(single);
-        if (to == null || !isUsable(to) || !(isAlone() || client.pipeline().takeTurn(this, single.keys(), to))) {
+        NodeConnection primary = connect(single);
+        if (primary == null || !isUsable(primary)) {
+            return;
+        }
+        NodeConnection to = replicaRead == null
+                ? primary
+                : replicaRead.choose(primary, single.keys().naming(), redirect != null);
+        if (!(isAlone() || client.pipeline().takeTurn(this, single.keys(), to))) {
             return;
         }
         long now = client.loop().nanoTime();
-        if (enter(single, to, now)) {
+        // It is the connections to primaries that a fence closes, so those vouch for the naming.
+        if (enter(single, primary, now)) {
             noteSending(single.keys(), to, now);
             connection = to;
             running();
@@ -234,10 +253,10 @@ final class Attempt extends Call implements Receiver {
 
     @Override
     public void accept(byte[] bytes, int from, int to) {
-        long retry = bytes[from] == '-' && wasTurnedAway(Reply.copyOf(bytes, from, to))
+        long retry = bytes[from] == '-' && !isOnReplica() && wasTurnedAway(Reply.copyOf(bytes, from, to))
                 ? 0
                 : submission.retryAfter(bytes, from, to);
-        if (retry != Submission.NO_RETRY) {
+        if ((replicaRead != null && replicaRead.fallsBack(bytes[from] == '-')) || retry != Submission.NO_RETRY) {
             endTicket();
             notBefore = retry > 0 ? client.loop().nanoTime() + MILLISECONDS.toNanos(retry) : notBefore;
             routeAgain = true;
@@ -255,6 +274,9 @@ final class Attempt extends Call implements Receiver {
         if (streaming) {
             client.disconnect("its node was lost in the middle of a reply");
             client.pipeline().onLastPiece(this);
+        } else if (replicaRead != null && replicaRead.fallsBack(true)) {
+            endTicket();
+            again();
         } else {
             complete(error);
         }
@@ -316,7 +338,7 @@ final class Attempt extends Call implements Receiver {
     @Override
     public @Nullable Pieces stream(byte[] head, int from, int to) {
         Reply mapped = isAlone() || head[from] == '-' ? null : submission.head(Reply.copyOf(head, from, to));
-        if (mapped == null || endTicket() != Verdict.SAFE) {
+        if (mapped == null || (replicaRead != null && replicaRead.isLate()) || endTicket() != Verdict.SAFE) {
             return null;
         }
         onRan();

@@ -69,6 +69,10 @@ public final class ClientConnections {
         closeOwn();
     }
 
+    boolean isTracking() {
+        return tracked != null;
+    }
+
     /** For OPTIN and OPTOUT: a read that is not to be tracked goes down a shared connection. */
     public void trackReads(boolean on) {
         tracksReads = on;

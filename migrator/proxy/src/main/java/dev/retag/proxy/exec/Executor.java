@@ -32,6 +32,9 @@ public final class Executor implements Receiver.Backlog {
     private long stalledSince;
     private boolean hungUp;
 
+    /** From a WATCH until its end. */
+    boolean watching;
+
     public Executor(Services services, ClientSide side) {
         this.services = services;
         this.side = side;
@@ -90,7 +93,7 @@ public final class Executor implements Receiver.Backlog {
     public Call call(Statement statement) {
         Lane lane = connections.lane(statement.writes(), statement.request().weight());
         if (!BlockingCommand.blocks(statement)) {
-            return new Attempt(this, new SingleCommand(this, statement, lane, true), lane);
+            return new Attempt(this, new SingleCommand(this, statement, lane, true), lane).orOnReplica(statement);
         }
         Function<Statement, Call> blocking = pinned -> new Attempt(
                 this, new BlockingCommand(this, pinned), lane == Lane.PRIVATE ? lane : Lane.PRIVATE_IF_POSSIBLE);

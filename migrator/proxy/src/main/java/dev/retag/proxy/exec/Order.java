@@ -34,6 +34,10 @@ final class Order {
         this.ordered = ordered;
     }
 
+    boolean hasWrites() {
+        return anyWrites;
+    }
+
     /** Nothing is running. */
     void reset(int topologyStamp) {
         used.clear();
@@ -52,7 +56,8 @@ final class Order {
     boolean takeTurn(
             Attempt call, Placement keys, @Nullable NodeConnection to, int topologyStamp, Collection<Call> earlier) {
         boolean writes = call.submission.writes();
-        boolean strict = isStrict(keys);
+        // A read on a replica must not see a write that was sent after it.
+        boolean strict = isStrict(keys) || call.isOnReplica();
         boolean sameWay = !anySpread
                 && (used.isEmpty() || (used.size() == 1 && used.get(0).equals(to)));
         // After a slot has changed its owner, an earlier command may be about to be redirected.

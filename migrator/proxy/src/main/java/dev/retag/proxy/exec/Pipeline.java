@@ -134,6 +134,11 @@ public final class Pipeline {
         return !outOfTurn;
     }
 
+    /** Whether a write has been sent since nothing was running. */
+    boolean isWriting() {
+        return running > 0 && order.hasWrites();
+    }
+
     void measureOrder(Placement keys, boolean writes, NodeConnection to, long now) {
         if (keys.isPending()) {
             pendingJob = keys.main().isPending()

@@ -18,6 +18,7 @@ final class Scatter {
         long[] gathered = {0};
         List<CompletableFuture<Reply>> parts = groups.stream()
                 .map(group -> new Attempt(client, new SingleCommand(client, statement.only(group), lane, false), lane)
+                        .orOnReplica(statement)
                         .runAlone()
                         .thenApply(reply -> {
                             gathered[0] += reply.size();

@@ -196,6 +196,7 @@ public final class Transaction {
             return completedFuture(client.refuse("WATCH", "too many keys are watched. Give the proxy a larger heap"));
         }
         weight += request.weight();
+        client.watching = true;
         watches = watches.isEmpty() ? new ArrayList<>() : watches;
         return Futures.allOk(IntStream.range(1, request.size())
                 .mapToObj(at -> new SingleCommand(
@@ -207,6 +208,7 @@ public final class Transaction {
     public void reset() {
         queued = null;
         watches = List.of();
+        client.watching = false;
         failed = false;
         weight = 0;
     }

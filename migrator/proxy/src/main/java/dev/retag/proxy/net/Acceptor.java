@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The port that applications connect to. It deals their connections out to the loops in turn. */
@@ -29,25 +30,67 @@ public final class Acceptor implements AutoCloseable {
     }
 
     private final Channel channel;
+    private final CompletableFuture<Void> replaced = new CompletableFuture<>();
 
-    /** Throws {@link UncheckedIOException} if the address cannot be bound. */
+    /**
+     * Throws {@link UncheckedIOException}, with the cause and the next step, if the address cannot be had.
+     *
+     * @param takeover whether to take the port from a proxy that has it
+     */
     public Acceptor(
             InetSocketAddress address,
+            boolean takeover,
             @Nullable SslContext tls,
             NettyLoop own,
             List<NettyLoop> loops,
             Sessions sessions) {
-        ChannelFuture bound = new Bootstrap()
+        Handover asked = takeover && Channels.EPOLL ? new Handover(own.events(), address) : null;
+        Channel inherited = asked == null ? null : inherit(asked);
+        Bootstrap bootstrap = new Bootstrap()
                 .group(own.events())
-                .channelFactory((ChannelFactory<Channel>) Channels::listener)
+                .channelFactory((ChannelFactory<Channel>) () -> inherited == null ? Channels.listener() : inherited)
                 .option(ChannelOption.SO_REUSEADDR, true)
-                .handler(new Dealer(tls, loops, sessions))
-                .bind(address)
-                .awaitUninterruptibly();
+                .handler(new Dealer(tls, loops, sessions));
+        ChannelFuture bound =
+                (inherited == null ? bootstrap.bind(address) : bootstrap.register()).awaitUninterruptibly();
         if (!bound.isSuccess()) {
-            throw new UncheckedIOException(new IOException(bound.cause().getMessage()));
+            String cause = String.valueOf(bound.cause().getMessage());
+            throw new UncheckedIOException(new IOException(cause + ". " + advice(cause, takeover)));
         }
         channel = bound.channel();
+        if (Channels.EPOLL) {
+            InetSocketAddress actual =
+                    new InetSocketAddress(address.getAddress(), address().getPort());
+            (inherited == null || asked == null ? new Handover(own.events(), actual) : asked)
+                    .onAccepting(channel, () -> replaced.complete(null));
+        }
+    }
+
+    private static @Nullable Channel inherit(Handover handover) {
+        try {
+            return handover.ask();
+        } catch (IOException e) {
+            throw new UncheckedIOException(
+                    new IOException(e.getMessage() + ". Stop that process, or give another --listen.", e));
+        }
+    }
+
+    private static String advice(String cause, boolean takeover) {
+        if (!cause.contains("in use")) {
+            return "Give another --listen.";
+        }
+        if (!takeover) {
+            return "Give another --listen, or --takeover to replace a proxy that has this one.";
+        }
+        return (Channels.EPOLL
+                        ? "--takeover needs a proxy of release 0.3.0 or later there, with the same --listen, that no other is replacing."
+                        : "--takeover needs Linux on x86-64.")
+                + " Stop what has the port, or give another --listen.";
+    }
+
+    /** Completes when a successor has the port, and this one accepts no more. */
+    public CompletableFuture<Void> replaced() {
+        return replaced;
     }
 
     private static final class Dealer extends ChannelInboundHandlerAdapter {

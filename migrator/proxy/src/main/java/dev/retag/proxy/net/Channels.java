@@ -15,7 +15,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 
 /** Netty's transport: epoll where it loads. */
 final class Channels {
-    private static final boolean EPOLL = Epoll.isAvailable();
+    static final boolean EPOLL = Epoll.isAvailable();
 
     private Channels() {}
 

@@ -44,6 +44,7 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
     private boolean flushDue;
     private boolean lingering;
     private boolean inputEnded;
+    private boolean leaving;
     private boolean quitting;
     private boolean socketClosed;
     private boolean released;
@@ -211,7 +212,7 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
         if (wasCongested && !isCongested()) {
             onDrained();
         }
-        if (executor.pipeline().isIdle() && (quitting || (inputEnded && queue.isEmpty()))) {
+        if (executor.pipeline().isIdle() && (quitting || (inputEnded && queue.isEmpty()) || (leaving && isIdle()))) {
             release();
         } else {
             // A client that is not reading may be one that writes its whole pipeline first.
@@ -256,6 +257,11 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
             onEndOfInput();
             executor.pipeline().advance();
         }
+    }
+
+    /** The end then comes right behind a reply, where a connection pool notices it before it sends again. */
+    void closeAfterNextReply() {
+        leaving = true;
     }
 
     boolean isIdle() {

@@ -68,6 +68,10 @@ public final class Worker {
         services.loop().wake();
     }
 
+    public void closeAfterNextReplies() {
+        sessions.forEach(Session::closeAfterNextReply);
+    }
+
     /** Disconnects the clients that are between commands, or all of them. */
     public void drain(boolean all) {
         List.copyOf(sessions).stream()

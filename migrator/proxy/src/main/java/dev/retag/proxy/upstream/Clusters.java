@@ -25,6 +25,7 @@ public final class Clusters {
 
     private final Watch home;
     private final @Nullable Watch target;
+    private final Replicas replicas = new Replicas();
     private volatile Topology topology = Topology.UNKNOWN;
 
     public Clusters(Endpoint home, @Nullable Endpoint target) {
@@ -42,6 +43,10 @@ public final class Clusters {
 
     public Endpoint endpoint(boolean onTarget) {
         return watch(onTarget).endpoint;
+    }
+
+    public Replicas replicas() {
+        return replicas;
     }
 
     public Topology topology() {

@@ -11,6 +11,7 @@ public final class SharedPool {
     private final Map<String, Credentials> newest;
     private final Backend backend;
     private final Connections shared;
+    private final ReplicaConnections replicas;
     private final Set<String> allowed = new HashSet<>();
     private final Set<String> denied = new HashSet<>();
     private Login dialling;
@@ -26,6 +27,7 @@ public final class SharedPool {
         this.dialling = login;
         this.newest = newest;
         this.shared = new Connections(node -> backend.connect(node, dialling, Purpose.SHARED));
+        this.replicas = new ReplicaConnections(backend, () -> dialling);
     }
 
     public Login login() {
@@ -39,6 +41,10 @@ public final class SharedPool {
 
     public Connections shared() {
         return shared;
+    }
+
+    public ReplicaConnections replicas() {
+        return replicas;
     }
 
     /** The cluster has just accepted this login. */

@@ -45,6 +45,7 @@ public final class SharedPools {
         if (pool.clients == 0 && (!pool.accepted || backend.loop().nanoTime() - pool.idleSince > LINGER)) {
             pools.remove(pool.login());
             pool.shared().close();
+            pool.replicas().close();
         }
     }
 }
