@@ -19,6 +19,8 @@ import dev.retag.proxy.observe.Counter;
 import dev.retag.proxy.observe.Counters;
 import dev.retag.proxy.observe.FindingWriter;
 import dev.retag.proxy.observe.Observer;
+import dev.retag.proxy.observe.ProfileWriter;
+import dev.retag.proxy.observe.TrafficRecorder;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
 import dev.retag.proxy.route.Node;
@@ -36,6 +38,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -58,6 +61,7 @@ public final class Proxy implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile List<Worker> workers = List.of();
     private volatile @Nullable Acceptor acceptor;
+    private volatile @Nullable ProfileWriter profiles;
 
     private Proxy(ProxyOptions options) {
         this.options = options;
@@ -95,6 +99,8 @@ public final class Proxy implements AutoCloseable {
         boolean canUnblock = canUnblock(false) && (!clusters.hasTarget() || (targetIsUp && canUnblock(true)));
         ScriptCache scripts = new ScriptCache(commands, options.limits().scriptBytes());
         FindingWriter findings = new FindingWriter(id, control);
+        // One that has a plan is there for that job, whose draft is made already.
+        TrafficRecorder traffic = options.job() == null ? new TrafficRecorder() : null;
         Map<String, Credentials> passwords = new ConcurrentHashMap<>();
         workers = loops.stream()
                 .map(loop -> {
@@ -106,7 +112,7 @@ public final class Proxy implements AutoCloseable {
                             jobs,
                             commands,
                             scripts,
-                            new Observer(findings, backend, counters),
+                            new Observer(findings, backend, counters, traffic),
                             counters,
                             new LinkedHashSet<>(),
                             options.limits(),
@@ -121,6 +127,7 @@ public final class Proxy implements AutoCloseable {
             clusters.replicas().watch(control, jobs::naming);
         }
         acceptor = listen();
+        profiles = traffic == null ? null : ProfileWriter.start(traffic, id, control);
         FailureReporter.start(control, metrics());
     }
 
@@ -275,6 +282,11 @@ public final class Proxy implements AutoCloseable {
         if (listening != null) {
             listening.close();
             new Drain(workers, sessions.values()).run(listening.replaced().isDone());
+        }
+        ProfileWriter writer = profiles;
+        if (writer != null) {
+            var unused = controlLoop.await(
+                    () -> writer.end(System.currentTimeMillis()).completeOnTimeout(Reply.NOTHING, 1, TimeUnit.SECONDS));
         }
         jobs.leave(Drain.PATIENCE);
         NettyLoop.stop(Stream.concat(loops.stream(), Stream.of(controlLoop)).toList());

@@ -2,6 +2,11 @@ package dev.retag.proxy.exec;
 
 /** The client's socket, as its pipeline sees it. */
 public interface ClientSide {
+    /** The address that it connects from, without the port. */
+    default String host() {
+        return "";
+    }
+
     /** Gives the next command that has come to {@link Pipeline#admit}. False if there is none. */
     boolean offerNext();
 

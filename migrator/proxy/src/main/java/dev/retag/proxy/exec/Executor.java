@@ -28,6 +28,7 @@ public final class Executor implements Receiver.Backlog {
     private final ClientSide side;
     private final ClientConnections connections;
     private final Pipeline pipeline;
+    private final String host;
     private volatile @Nullable BlockingCommand blocked;
     private long stalledSince;
     private boolean hungUp;
@@ -40,6 +41,7 @@ public final class Executor implements Receiver.Backlog {
         this.side = side;
         this.connections = new ClientConnections(services);
         this.pipeline = new Pipeline(this, side);
+        this.host = side.host();
     }
 
     public Services services() {
@@ -52,6 +54,10 @@ public final class Executor implements Receiver.Backlog {
 
     public ClientConnections connections() {
         return connections;
+    }
+
+    String host() {
+        return host;
     }
 
     public Pipeline pipeline() {

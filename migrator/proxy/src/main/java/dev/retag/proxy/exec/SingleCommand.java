@@ -53,7 +53,7 @@ final class SingleCommand implements Submission {
         if (watched && !observed) {
             observed = true;
             client.services().observer().onCommand(client.connections().pool().dialling(), statement, route.keys());
-            client.services().observer().onOperation(statement, route.keys());
+            client.services().observer().onOperation(statement, route.keys(), client.host());
         }
         return route;
     }

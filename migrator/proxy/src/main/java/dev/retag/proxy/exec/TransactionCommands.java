@@ -75,7 +75,7 @@ final class TransactionCommands implements Submission {
                         Placement.of(keys.naming(), statement.keys()));
             }
         }
-        observer.onTransaction(watched, statements, keys);
+        observer.onTransaction(watched, statements, keys, client.host());
     }
 
     @Override

@@ -28,10 +28,17 @@ public final class Observer {
     private final Backend backend;
     private final Counters counters;
     private final RightsCheck rights;
+    private final @Nullable TrafficRecorder traffic;
     private final Recently<Long> shapes = new Recently<>(Duration.ofSeconds(10));
     private final Recently<String> cases = new Recently<>(Duration.ofSeconds(10));
 
     public Observer(SightingSink sightings, Backend backend, Counters counters) {
+        this(sightings, backend, counters, null);
+    }
+
+    /** @param traffic null to count none */
+    public Observer(SightingSink sightings, Backend backend, Counters counters, @Nullable TrafficRecorder traffic) {
+        this.traffic = traffic;
         this.sightings = sightings;
         this.backend = backend;
         this.counters = counters;
@@ -68,7 +75,10 @@ public final class Observer {
     }
 
     /** A whole operation outside MULTI. */
-    public void onOperation(Statement statement, Placement keys) {
+    public void onOperation(Statement statement, Placement keys, String host) {
+        if (traffic != null) {
+            traffic.onOperation(statement, host);
+        }
         if (!keys.isParted()
                 || !isNewShape(
                         statement.title().hashCode(),
@@ -88,7 +98,10 @@ public final class Observer {
         }
     }
 
-    public void onTransaction(List<Key> watched, List<Statement> statements, Placement keys) {
+    public void onTransaction(List<Key> watched, List<Statement> statements, Placement keys, String host) {
+        if (traffic != null) {
+            traffic.onTransaction(watched, statements, host);
+        }
         if (!keys.isParted()) {
             return;
         }

@@ -147,6 +147,11 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
     }
 
     @Override
+    public String host() {
+        return identity.peer.remote().getHostString();
+    }
+
+    @Override
     public boolean offerNext() {
         Request request = quitting ? null : queue.next();
         if (request != null) {

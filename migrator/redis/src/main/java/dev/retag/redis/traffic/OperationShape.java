@@ -10,7 +10,7 @@ import java.util.Set;
 /**
  * Hashes that are equal for operations of one kind: the same command, on names of the same shapes, with equal ids in the
  * same places. An MSET of ten pages and one of a thousand are one kind, and so is the same call for two tenants. It runs
- * for every operation with several keys that a proxy serves, so it reads each byte once and builds no text.
+ * on a proxy's loops, so it reads each byte once and builds no text.
  */
 final class OperationShape {
     /** Ids after this many different ones are not told apart. */

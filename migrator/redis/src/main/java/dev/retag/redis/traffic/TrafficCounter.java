@@ -111,12 +111,13 @@ public final class TrafficCounter {
     }
 
     /**
-     * Counts one call of an operation with several keys. Every call must come here, since a rare one matters as much.
+     * Counts calls of an operation with several keys.
      *
      * @param keys in the order of its operands
      * @param described is asked only for a new kind
      */
-    public void operation(String command, List<Key> keys, String client, Supplier<KeyedOperation> described) {
+    public void operation(
+            String command, List<Key> keys, int calls, String client, Supplier<KeyedOperation> described) {
         Key tag = keys.get(0).tag();
         if (tag == null) {
             return;
@@ -126,7 +127,7 @@ public final class TrafficCounter {
             Kind kind = kinds.get(shape.exact);
             kind = kind != null ? kind : admit(command, shape, tag, described);
             if (kind != null) {
-                kind.count(tag, 1, client);
+                kind.count(tag, calls, client);
                 kind.lastSeenMs = 0;
             }
         }

@@ -34,7 +34,7 @@ public record TrafficProfile(
         List<Key> sample,
         List<SeenOperation> operations,
         boolean incomplete) {
-    /** The hash in which each proxy that has no plan keeps its profile, under its id. No job can have this tag. */
+    /** The hash in which each proxy that has no plan keeps its profile. No job can have this tag. */
     public static final Key HASH = Key.of("retag:{+traffic}:proxies");
 
     /** The field of that hash that says when it was last cleared. A proxy that sees it change starts afresh. */
@@ -47,6 +47,21 @@ public record TrafficProfile(
     public static final long KEPT_FOR_MS = TimeUnit.DAYS.toMillis(35);
 
     private static final int VERSION = 1;
+
+    /** A field names the last clearing that its proxy knows of, so that a write which crossed one does not count. */
+    public static String fieldOf(String proxyId, String cleared) {
+        return proxyId + "@" + cleared;
+    }
+
+    /** Whether this field was counted since that clearing, which is empty if there is none. */
+    public static boolean isSince(String field, String cleared) {
+        return cleared.isEmpty() || field.endsWith("@" + cleared);
+    }
+
+    /** The operations alone, and never current. */
+    public TrafficProfile ofEndedProxy() {
+        return new TrafficProfile(0, 0, 0, Map.of(), 0, List.of(), operations, incomplete);
+    }
 
     /** Whether its proxy was still running at this time, as far as the profile's age shows. */
     public boolean isCurrent(long nowMs) {

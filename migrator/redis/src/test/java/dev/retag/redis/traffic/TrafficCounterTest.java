@@ -148,6 +148,7 @@ class TrafficCounterTest {
         counter.operation(
                 command,
                 keys,
+                1,
                 "web",
                 () -> KeyedOperation.of(
                         command,

@@ -11,10 +11,10 @@ import dev.retag.redis.traffic.KeyedOperation;
 import dev.retag.redis.traffic.SeenOperation;
 import dev.retag.redis.traffic.TrafficCounter;
 import dev.retag.redis.traffic.TrafficProfile;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
@@ -32,7 +32,10 @@ public final class Observations implements Consumer<KeyGroup> {
 
     private final TrafficCounter operations = new TrafficCounter();
     private final TrafficCounter monitored = new TrafficCounter();
-    private final List<TrafficProfile> running = new ArrayList<>();
+
+    /** By their fields in the hash. */
+    private final Map<String, TrafficProfile> running = new TreeMap<>();
+
     private final SplittableRandom random = new SplittableRandom(1);
     private final long nowMs;
     private @Nullable TrafficSummary monitor;
@@ -58,10 +61,12 @@ public final class Observations implements Consumer<KeyGroup> {
         }
         Observations seen = new Observations(cluster.timeAt(TrafficProfile.HASH.slot()));
         EarlierJobs earlier = EarlierJobs.of(cluster, job);
-        new TreeMap<>(stored.texts()).forEach((proxy, json) -> {
+        Map<String, String> fields = new TreeMap<>(stored.texts());
+        String cleared = Objects.requireNonNullElse(fields.remove(TrafficProfile.CLEARED), "");
+        fields.forEach((proxy, json) -> {
             try {
-                if (!proxy.equals(TrafficProfile.CLEARED)) {
-                    seen.add(earlier.applyTo(TrafficProfile.fromJson(json)));
+                if (TrafficProfile.isSince(proxy, cleared)) {
+                    seen.add(proxy, earlier.applyTo(TrafficProfile.fromJson(json)));
                 }
             } catch (IllegalArgumentException e) {
                 LOG.warn(
@@ -71,10 +76,10 @@ public final class Observations implements Consumer<KeyGroup> {
         return seen;
     }
 
-    private void add(TrafficProfile profile) {
+    private void add(String field, TrafficProfile profile) {
         operations.adopt(profile);
         if (profile.isCurrent(nowMs)) {
-            running.add(profile);
+            running.put(field, profile);
         }
     }
 
@@ -94,7 +99,7 @@ public final class Observations implements Consumer<KeyGroup> {
     /** Whether MONITOR on these slots' nodes would add nothing: only proxies are connected, and they see every key. */
     public boolean proxiesSeeEverything(Cluster cluster, SlotSet slots) {
         TrafficProfile all = operations.profile(nowMs, 0);
-        if (running.stream().allMatch(profile -> profile.commands() == 0)
+        if (running.values().stream().allMatch(profile -> profile.commands() == 0)
                 || all.incomplete()
                 || all.operations().stream().anyMatch(seen -> seen.example().hidesKeys())) {
             return false;
@@ -104,7 +109,14 @@ public final class Observations implements Consumer<KeyGroup> {
                 .allMatch(clients -> clients.isPresent()
                         && clients.get().stream()
                                 .map(ClientList.Client::name)
-                                .allMatch(name -> ConnectionNames.isRetag(name) || ProxyName.owner("", name) != null)));
+                                .allMatch(name ->
+                                        ConnectionNames.isRetag(name) || isCounting(ProxyName.owner("", name)))));
+    }
+
+    /** A proxy that was started with a plan counts nothing. */
+    private boolean isCounting(@Nullable String proxyId) {
+        return proxyId != null
+                && running.keySet().stream().anyMatch(field -> field.startsWith(TrafficProfile.fieldOf(proxyId, "")));
     }
 
     /** Counts an operation that MONITOR shows. */
@@ -120,7 +132,7 @@ public final class Observations implements Consumer<KeyGroup> {
             monitored.command(keys.get(random.nextInt(keys.size())), 1);
         }
         if (keys.size() > 1 && !KeyGroup.isSplitByProxy(group.command())) {
-            operations.operation(group.command(), keys, group.client(), group::operation);
+            operations.operation(group.command(), keys, 1, group.client(), group::operation);
         }
     }
 
@@ -149,7 +161,7 @@ public final class Observations implements Consumer<KeyGroup> {
 
     /** The load as the running proxies have counted it. */
     public List<TrafficProfile> proxiedLoad() {
-        return List.copyOf(running);
+        return List.copyOf(running.values());
     }
 
     /** The load as MONITOR has shown it; none if it did not run. */
@@ -159,8 +171,11 @@ public final class Observations implements Consumer<KeyGroup> {
 
     /** Such as "2 proxies over 3 days". */
     public String describeProxies() {
-        long seconds =
-                running.stream().mapToLong(TrafficProfile::durationMs).max().orElse(0) / 1000;
+        long seconds = running.values().stream()
+                        .mapToLong(TrafficProfile::durationMs)
+                        .max()
+                        .orElse(0)
+                / 1000;
         String time = seconds < 7_200
                 ? seconds + " s"
                 : seconds < 172_800 ? seconds / 3_600 + " hours" : seconds / 86_400 + " days";

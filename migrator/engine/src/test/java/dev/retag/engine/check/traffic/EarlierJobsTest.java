@@ -19,7 +19,7 @@ class EarlierJobsTest {
         List<Key> keys =
                 Stream.of("{t}:mail:1", "{t}:mail:2", "{t}:total").map(Key::of).toList();
         counter.operation(
-                "MSET", keys, "web", () -> new KeyGroup(KeyGroup.Kind.COMMAND, "MSET", keys, 1, "").operation());
+                "MSET", keys, 1, "web", () -> new KeyGroup(KeyGroup.Kind.COMMAND, "MSET", keys, 1, "").operation());
         keys.forEach(key -> counter.command(key, 1));
         Mapping split = Plans.of("{t}:mail:<id> -> {mail}:<id>").mapping();
 
