@@ -49,6 +49,7 @@ class ArchitectureIT {
                 .resideInAnyPackage(
                         "",
                         "java..",
+                        "javax.crypto..",
                         "dev.retag.client..",
                         "dev.retag.redis..",
                         "org.jspecify..",

@@ -31,6 +31,10 @@ final class BareGate {
                 "",
                 "plan",
                 PlanFile.read(lab.plan()).mapping().toJson());
+        PlanFile.read(lab.plan())
+                .relaxations()
+                .toFields()
+                .forEach((field, value) -> db.call("HSET", Orders.GATE, field, value));
     }
 
     /** Returns when every client has drained. */

@@ -7,10 +7,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.retag.client.protocol.ProxyName;
 import dev.retag.proxy.commands.Dispatcher;
 import dev.retag.proxy.exec.Services;
+import dev.retag.proxy.exec.SplitPreview;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.io.Loop;
 import dev.retag.proxy.jobs.Jobs;
 import dev.retag.proxy.jobs.ProxyException;
+import dev.retag.proxy.journal.JournalKeeper;
+import dev.retag.proxy.journal.JournalWriter;
 import dev.retag.proxy.metrics.FailureReporter;
 import dev.retag.proxy.metrics.Totals;
 import dev.retag.proxy.net.Acceptor;
@@ -60,6 +63,8 @@ public final class Proxy implements AutoCloseable {
     private final Map<Long, Session> sessions = new ConcurrentHashMap<>();
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile List<Worker> workers = List.of();
+    private final JournalWriter journal = new JournalWriter();
+    private volatile @Nullable JournalKeeper keeper;
     private volatile @Nullable Acceptor acceptor;
     private volatile @Nullable ProfileWriter profiles;
 
@@ -112,6 +117,8 @@ public final class Proxy implements AutoCloseable {
                             jobs,
                             commands,
                             scripts,
+                            journal,
+                            new SplitPreview(),
                             new Observer(findings, backend, counters, traffic),
                             counters,
                             new LinkedHashSet<>(),
@@ -126,6 +133,7 @@ public final class Proxy implements AutoCloseable {
         if (options.readFromReplicas()) {
             clusters.replicas().watch(control, jobs::naming);
         }
+        keeper = new JournalKeeper(journal, control, jobs);
         acceptor = listen();
         profiles = traffic == null ? null : ProfileWriter.start(traffic, id, control);
         FailureReporter.start(control, metrics());
@@ -248,6 +256,10 @@ public final class Proxy implements AutoCloseable {
                 .toList());
     }
 
+    public JournalWriter journal() {
+        return journal;
+    }
+
     public int clients() {
         return sessions.size();
     }
@@ -287,6 +299,10 @@ public final class Proxy implements AutoCloseable {
         if (writer != null) {
             var unused = controlLoop.await(
                     () -> writer.end(System.currentTimeMillis()).completeOnTimeout(Reply.NOTHING, 1, TimeUnit.SECONDS));
+        }
+        JournalKeeper keeping = keeper;
+        if (keeping != null) {
+            keeping.close();
         }
         jobs.leave(Drain.PATIENCE);
         NettyLoop.stop(Stream.concat(loops.stream(), Stream.of(controlLoop)).toList());

@@ -116,6 +116,11 @@ public final class CommandSpec {
                 .orElse(null);
     }
 
+    /** The name among them. */
+    public int fewestWords() {
+        return Math.abs(arity);
+    }
+
     /** Whether the number of arguments is one that the command takes. */
     public boolean accepts(CommandWords words) {
         return arity < 0 ? words.size() >= -arity : words.size() == arity;

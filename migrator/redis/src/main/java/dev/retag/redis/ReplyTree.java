@@ -1,5 +1,7 @@
 package dev.retag.redis;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -7,7 +9,19 @@ import org.jspecify.annotations.Nullable;
 public interface ReplyTree {
     boolean isNil();
 
+    boolean isError();
+
+    /** An error's text. */
+    String error();
+
+    byte[] bytes();
+
     String text();
+
+    /** The string with one character for each byte. */
+    default String raw() {
+        return new String(bytes(), ISO_8859_1);
+    }
 
     long number();
 

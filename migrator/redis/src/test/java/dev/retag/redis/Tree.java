@@ -1,5 +1,7 @@
 package dev.retag.redis;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -14,6 +16,21 @@ record Tree(Object value) implements ReplyTree {
     @Override
     public boolean isNil() {
         return false;
+    }
+
+    @Override
+    public boolean isError() {
+        return false;
+    }
+
+    @Override
+    public String error() {
+        return "";
+    }
+
+    @Override
+    public byte[] bytes() {
+        return text().getBytes(ISO_8859_1);
     }
 
     @Override

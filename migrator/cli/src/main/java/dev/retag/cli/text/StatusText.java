@@ -8,6 +8,8 @@ import dev.retag.engine.pace.Limits;
 import dev.retag.engine.state.HistoryEntry;
 import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Stage;
+import dev.retag.redis.journal.JournalKeys;
+import dev.retag.redis.journal.JournalStatus;
 import dev.retag.redis.split.FailedOperation;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -150,6 +152,22 @@ public final class StatusText {
         }
         if (!status.target().isEmpty()) {
             facts.row("Target", status.target());
+        }
+        JournalStatus journal = status.journal();
+        if (journal != null) {
+            facts.row("Across tags", Units.count(journal.split(), "operation") + " split");
+            facts.row(
+                    "Journal",
+                    journal.open() == 0
+                            ? "nothing open"
+                            : Units.count(journal.open()) + " open, the oldest for "
+                                    + Units.duration(journal.oldestOpenMs()));
+            if (journal.failed() > 0) {
+                facts.row(
+                        "Not landed",
+                        Units.count(journal.failed(), "part") + ", kept in " + JournalKeys.FAILED + ": "
+                                + String.join("; ", journal.failures()));
+            }
         }
         if (status.limits() != null) {
             facts.row("Throttle", pace(status.limits()));

@@ -36,6 +36,14 @@ public final class ProxyMetrics implements AutoCloseable {
 
         counter("stray_writes", "Writes to old names of finished jobs that went round the proxies", () ->
                 (double) proxy.strayWrites());
+        gauge(
+                "journal_open",
+                "Operations across tags whose parts have not all landed",
+                () -> proxy.journal().openEntries());
+        gauge(
+                "journal_oldest_seconds",
+                "The age of the oldest of those",
+                () -> proxy.journal().oldestOpenSeconds());
         gauge("clients", "Connections from applications", proxy::clients);
         gauge("upstreams", "Connections to nodes", proxy::upstreams);
         gauge("epoch", "The sum of the jobs' epochs that the proxy has adopted", () -> (double) proxy.epoch());

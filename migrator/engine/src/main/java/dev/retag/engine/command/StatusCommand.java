@@ -26,6 +26,7 @@ import dev.retag.engine.state.Runner;
 import dev.retag.engine.state.Stage;
 import dev.retag.engine.state.SwitchMarks;
 import dev.retag.engine.state.Transitions;
+import dev.retag.engine.switchover.ClusterJournal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -93,6 +94,7 @@ public final class StatusCommand {
                         : store.clients().keySet().stream().sorted().toList(),
                 plan == null ? List.of() : obstacles(source, state, plan),
                 plan == null ? List.of() : FailedOperations.of(source, job),
+                plan == null ? null : new ClusterJournal(new ClusterPair(source, source)).status(),
                 runners.stream().map(StatusCommand::describe).toList(),
                 store.history());
     }

@@ -7,6 +7,7 @@ import dev.retag.engine.plan.Finding;
 import dev.retag.engine.state.HistoryEntry;
 import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Stage;
+import dev.retag.redis.journal.JournalStatus;
 import dev.retag.redis.split.FailedOperation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param clients ids registered at the gate
  * @param findings what traffic has shown that stops the job from going on towards a switch
  * @param failedOperations those that proxies have answered with CROSSSLOT in the last day
+ * @param journal that of operations across tags on this cluster, or null if no plan has independent keys
  * @param history oldest first
  */
 public record StatusReport(
@@ -53,6 +55,7 @@ public record StatusReport(
         List<String> clients,
         List<Finding> findings,
         List<FailedOperation> failedOperations,
+        @Nullable JournalStatus journal,
         List<Runner> runners,
         List<HistoryEntry> history)
         implements Report {

@@ -20,11 +20,13 @@ import dev.retag.engine.state.GateStore;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.SwitchMark;
 import dev.retag.engine.state.Transitions;
+import dev.retag.engine.switchover.ClusterJournal;
 import dev.retag.engine.switchover.ClusterProxies;
 import dev.retag.engine.switchover.Copies;
 import dev.retag.engine.switchover.Handover;
 import dev.retag.engine.switchover.HoldOptions;
 import dev.retag.engine.switchover.HookWriters;
+import dev.retag.engine.switchover.JournalFirst;
 import dev.retag.engine.switchover.LastCopy;
 import dev.retag.engine.switchover.ProxyFence;
 import dev.retag.engine.switchover.RollCall;
@@ -152,6 +154,10 @@ public final class Switchover {
                 clock,
                 order.holding().writersStopped(),
                 new SwitchChecks(wave, order, rewrites ? rewriting : null));
+        ClusterJournal journal = new ClusterJournal(keys.live().clusters());
+        if (journal.isInUse()) {
+            copies = new JournalFirst(copies, journal, clock);
+        }
         control.mark(SwitchMark.before(state, switched, change));
         ProxyFence fence = new ProxyFence(
                 new ClusterProxies(

@@ -46,8 +46,12 @@ final class Multi implements Receiver {
         if (reply.isError("ERR EXEC without MULTI")) {
             pool.noteRight("multi", false);
         }
-        return firstError != null && reply.isError("EXECABORT")
-                ? Reply.error("EXECABORT Transaction discarded because of: " + firstError.text())
-                : reply;
+        return firstError != null && reply.isError("EXECABORT") ? discarded(firstError) : reply;
+    }
+
+    static Reply discarded(Reply cause) {
+        return cause.isError("EXECABORT")
+                ? cause
+                : Reply.error("EXECABORT Transaction discarded because of: " + cause.text());
     }
 }

@@ -2,6 +2,8 @@ package dev.retag.proxy.exec;
 
 import dev.retag.proxy.io.Loop;
 import dev.retag.proxy.jobs.Admission;
+import dev.retag.proxy.journal.JournalWriter;
+import dev.retag.proxy.observe.Counter;
 import dev.retag.proxy.observe.Counters;
 import dev.retag.proxy.observe.Observer;
 import dev.retag.proxy.script.ScriptCache;
@@ -23,6 +25,8 @@ public record Services(
         Admission admission,
         CommandTable commands,
         ScriptCache scripts,
+        JournalWriter journal,
+        SplitPreview preview,
         Observer observer,
         Counters counters,
         Set<Runnable> watchers,
@@ -31,6 +35,11 @@ public record Services(
         boolean canUnblock) {
     public Loop loop() {
         return backend.loop();
+    }
+
+    void countSplit() {
+        counters.add(Counter.SPLIT, 1);
+        journal.countOperation();
     }
 
     /** The database in which names are mapped. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.client.names.Key;
+import dev.retag.proxy.journal.JournalWriter;
 import dev.retag.proxy.resp.Receiver;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
@@ -14,8 +15,10 @@ import dev.retag.proxy.route.Router;
 import dev.retag.proxy.route.ScriptText;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.script.ScriptCall;
+import dev.retag.proxy.script.ScriptReport;
 import dev.retag.proxy.upstream.NodeConnection;
 import dev.retag.proxy.upstream.Redirect;
+import dev.retag.redis.journal.WriterRecord;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -28,10 +31,16 @@ final class SingleCommand implements Submission {
     private final boolean watched;
     private @Nullable MappedCommand mapped;
     private @Nullable NodeConnection connection;
+    private @Nullable Placement placement;
 
     /** The key that a script with no keys has asked to be sent to. */
     private @Nullable Key firstKey;
 
+    /** For a script whose KEYS are in several tags: where it runs, and what its user must be allowed. */
+    private @Nullable Placement pinned;
+
+    private String checks = "";
+    private JournalWriter.@Nullable NewEntry entry;
     private boolean observed;
     private boolean sentBySha;
     private boolean asText;
@@ -44,8 +53,20 @@ final class SingleCommand implements Submission {
         this.watched = watched;
     }
 
+    SingleCommand runningAt(Placement keys, String rights) {
+        pinned = keys;
+        checks = rights;
+        return this;
+    }
+
     @Override
     public Route route(Naming naming) {
+        cancelEntry();
+        if (pinned != null) {
+            return naming.equals(pinned.naming())
+                    ? new Route.Single(pinned, statement.buildsNames())
+                    : new Route.Refuse(pinned, Attempt.ROUTE_AGAIN);
+        }
         if (firstKey != null) {
             return new Route.Single(Placement.of(naming, new Key[] {firstKey}), true);
         }
@@ -54,6 +75,11 @@ final class SingleCommand implements Submission {
             observed = true;
             client.services().observer().onCommand(client.connections().pool().dialling(), statement, route.keys());
             client.services().observer().onOperation(statement, route.keys(), client.host());
+            if (naming.hasIndependent()
+                    && route.keys().isPending()
+                    && route.keys().isParted()) {
+                client.services().preview().check(client, statement, route.keys());
+            }
         }
         return route;
     }
@@ -70,7 +96,8 @@ final class SingleCommand implements Submission {
 
     @Override
     public boolean isExclusive() {
-        return statement.keys().length == 0 && statement.buildsNames();
+        ScriptText script = statement.script();
+        return statement.buildsNames() && (statement.keys().length == 0 || (script != null && script.hasPutOff()));
     }
 
     /** An EVAL is sent by its SHA, and its client would not know what to do with a NOSCRIPT. */
@@ -91,8 +118,15 @@ final class SingleCommand implements Submission {
 
     @Override
     public void send(NodeConnection to, Placement keys, boolean asking, Attempt attempt) {
-        mapped = new MappedCommand(
-                client, statement, firstKey == null ? keys : Placement.of(keys.naming(), statement.keys()), keys);
+        ScriptText text = statement.script();
+        if (text != null
+                && SplitScript.mayPutOff(text, keys)
+                && !client.services().journal().isDenied()) {
+            entry = client.services().journal().open(keys.place(), List.of(), WriterRecord.ANY_COMMANDS);
+        }
+        Placement declared = firstKey == null ? keys : Placement.of(keys.naming(), statement.keys());
+        mapped = MappedCommand.alone(client, statement, declared, keys, entry == null ? "" : entry.forScript(checks));
+        placement = keys;
         connection = to;
         ScriptCall script = mapped.script();
         sentBySha = script != null && loadIfWorthIt(script, to);
@@ -143,23 +177,60 @@ final class SingleCommand implements Submission {
 
     @Override
     public boolean isVerbatim(byte[] bytes, int from, int to) {
-        return requireNonNull(mapped).isVerbatim(bytes, from, to);
+        boolean verbatim = requireNonNull(mapped).isVerbatim(bytes, from, to);
+        if (verbatim) {
+            cancelEntry();
+        }
+        return verbatim;
+    }
+
+    /** The script did not run, or has put nothing off. */
+    private void cancelEntry() {
+        if (entry != null) {
+            client.services().journal().cancel(entry);
+            entry = null;
+        }
     }
 
     @Override
     public CompletableFuture<Reply> complete(Reply reply) {
-        return completedFuture(requireNonNull(mapped).reply(reply));
+        MappedCommand command = requireNonNull(mapped);
+        JournalWriter.NewEntry written = entry;
+        if (written == null || !(reply.isError() || ScriptReport.isReport(reply))) {
+            cancelEntry();
+            return completedFuture(command.reply(reply));
+        }
+        if (reply.isError()) {
+            return Landing.afterError(client, written, command.reply(reply), lane);
+        }
+        ScriptReport report = command.report(reply);
+        if (pinned == null && !report.journal().isEmpty()) {
+            requireNonNull(statement.script()).notePutOff();
+        }
+        return SplitScript.finish(client, written, report, requireNonNull(placement), lane);
     }
 
     @Override
     public @Nullable Reply head(Reply head) {
-        return requireNonNull(mapped).head(head);
+        Reply beginning = requireNonNull(mapped).head(head);
+        if (beginning != null) {
+            cancelEntry();
+        }
+        return beginning;
     }
 
     @Override
     public CompletableFuture<Reply> spread(Route route) {
-        return route instanceof Route.Scatter
-                ? Scatter.run(client, statement, route.keys(), lane)
-                : completedFuture(Reply.refusal("CROSSSLOT", "the keys no longer share a slot"));
+        Placement keys = route.keys();
+        return switch (statement.splitting()) {
+            case VALUES, COUNTS -> Scatter.run(client, statement, keys, lane);
+            case PAIRS ->
+                new SplitTransaction(client, List.of(statement), List.of(), keys, lane)
+                        .run()
+                        .thenApply(exec -> exec.isAggregate() ? exec.items().get(0) : exec);
+            case SCRIPT -> SplitScript.run(client, statement, keys, lane);
+            case OPERANDS, TRANSFER -> new SplitOperands(client, statement, keys, lane).run();
+            case NEVER -> throw new IllegalArgumentException("It has no route across tags");
+        };
     }
 }

@@ -76,6 +76,9 @@ final class TransactionCommands implements Submission {
             }
         }
         observer.onTransaction(watched, statements, keys, client.host());
+        if (keys.naming().hasIndependent() && keys.isPending() && keys.isParted()) {
+            client.services().preview().check(client, null, keys);
+        }
     }
 
     @Override
@@ -104,7 +107,7 @@ final class TransactionCommands implements Submission {
         List<Frames> frames = new ArrayList<>(statements.size());
         for (Statement statement : statements) {
             MappedCommand command =
-                    new MappedCommand(client, statement, Placement.of(keys.naming(), statement.keys()), keys);
+                    MappedCommand.inTransaction(client, statement, Placement.of(keys.naming(), statement.keys()), keys);
             commands.add(command);
             frames.add(command.frames());
         }
@@ -154,6 +157,12 @@ final class TransactionCommands implements Submission {
 
     @Override
     public CompletableFuture<Reply> spread(Route route) {
-        return completedFuture(Reply.refusal("CROSSSLOT", "the keys no longer share a slot"));
+        long bytes = statements.stream()
+                .mapToLong(statement -> statement.request().weight())
+                .sum();
+        Lane lane = watches.isEmpty() ? client.connections().lane(true, 2 * bytes) : Lane.PRIVATE;
+        return new SplitTransaction(client, statements, watches, route.keys(), lane)
+                .run()
+                .thenApply(reply -> reply.isError() && !reply.isRefusal() ? Multi.discarded(reply) : reply);
     }
 }

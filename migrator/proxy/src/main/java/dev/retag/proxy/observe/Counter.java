@@ -4,6 +4,7 @@ package dev.retag.proxy.observe;
 public enum Counter {
     COMMANDS("Commands that clients sent"),
     RENAMED("Operations sent under new names"),
+    SPLIT("Operations that were split across tags"),
     HELD("Operations that waited at the gate"),
     HELD_MICROSECONDS("Time that operations waited at the gate"),
     REDIRECTS("Operations sent again after MOVED, ASK or TRYAGAIN"),

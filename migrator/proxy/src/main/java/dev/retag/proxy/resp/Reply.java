@@ -116,6 +116,22 @@ public final class Reply implements ReplyTree {
         return frame.length;
     }
 
+    @Override
+    public String error() {
+        return isError() ? text() : "";
+    }
+
+    @Override
+    public byte[] bytes() {
+        return text().getBytes(ISO_8859_1);
+    }
+
+    @Override
+    public String raw() {
+        return text();
+    }
+
+    @Override
     public boolean isError() {
         return frame.length > 0 && (frame[0] == '-' || frame[0] == '!');
     }
@@ -135,7 +151,7 @@ public final class Reply implements ReplyTree {
     }
 
     public boolean isString() {
-        return frame[0] == '$' && !isNil();
+        return frame.length > 0 && frame[0] == '$' && !isNil();
     }
 
     public boolean isStatus() {
@@ -153,7 +169,7 @@ public final class Reply implements ReplyTree {
     /** A string, number or error, with one character for each byte; empty for anything else. */
     @Override
     public String text() {
-        if (isNil() || isAggregate()) {
+        if (frame.length == 0 || isNil() || isAggregate()) {
             return "";
         }
         int from = "$=!".indexOf(frame[0]) < 0 ? 1 : afterLine(0) + (frame[0] == '=' ? "txt:".length() : 0);

@@ -44,6 +44,19 @@ public final class Request implements CommandWords, Frames {
         return new Request(text.toString().getBytes(ISO_8859_1), spans, words.size());
     }
 
+    /** The command that these frames write. */
+    public static Request of(Frames frames) {
+        if (frames instanceof Request request) {
+            return request;
+        }
+        Output out = new Output();
+        frames.writeTo(out);
+        List<Request> read = new ArrayList<>(1);
+        RequestReader reader = new RequestReader(Integer.MAX_VALUE, read::add);
+        out.take(Long.MAX_VALUE, (bytes, from, to) -> reader.feed(Arrays.copyOfRange(bytes, from, to), to - from));
+        return read.get(0);
+    }
+
     /** The UTF-8 bytes of real text, as an argument. */
     public static String utf8(String text) {
         return new String(text.getBytes(UTF_8), ISO_8859_1);

@@ -21,6 +21,7 @@ public final class ScriptText {
     private final String source;
     private final String sha;
     private final LuaScript lua;
+    private volatile boolean hasPutOff;
 
     public ScriptText(String source, CommandTable commands) {
         this.source = source;
@@ -43,6 +44,15 @@ public final class ScriptText {
 
     public LuaScript lua() {
         return lua;
+    }
+
+    /** Whether it has been seen to put off a write to a key that it does not declare. */
+    public boolean hasPutOff() {
+        return hasPutOff;
+    }
+
+    public void notePutOff() {
+        hasPutOff = true;
     }
 
     /** If not, it runs as it is and gets the live names as its KEYS. One with no keys needs it to find its node. */

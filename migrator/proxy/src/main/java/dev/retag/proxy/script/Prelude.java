@@ -28,6 +28,12 @@ public final class Prelude {
     static final String TARGET = "}";
 
     private static final String TEMPLATE = LuaFiles.oneLine(Prelude.class, "prelude.lua");
+
+    /** Defines what a script needs to write a journal entry. */
+    public static final String JOURNAL =
+            LuaFiles.oneLine(Prelude.class, "rights.lua") + " " + LuaFiles.oneLine(Prelude.class, "journal.lua");
+
+    private static final String NO_JOURNAL = "local putOff local function finishJournal() return {} end";
     private static final Pattern GAP = Pattern.compile("@([A-Z]+)@");
 
     /** A script as the server gets it. */
@@ -48,7 +54,6 @@ public final class Prelude {
                 "JOBS", LuaRules.locate(naming),
                 "SWITCHED", Boolean.toString(naming.anySwitched()),
                 "CARRIER", LuaRules.quote(Renamer.CARRIER),
-                "JOURNAL", "local putOff",
                 "PREFIXES",
                         naming.oldPrefixes().stream()
                                 .distinct()
@@ -84,9 +89,11 @@ public final class Prelude {
         int at = source.startsWith("#!") ? source.indexOf('\n') + 1 : 0;
         String prelude = GAP.matcher(TEMPLATE)
                 .replaceAll(gap -> Matcher.quoteReplacement(
-                        gap.group(1).equals("SPECS")
-                                ? specs(script.lua().commands())
-                                : requireNonNull(parts.get(gap.group(1)))));
+                        switch (gap.group(1)) {
+                            case "SPECS" -> specs(script.lua().commands());
+                            case "JOURNAL" -> naming.hasIndependent() && naming.anySwitched() ? JOURNAL : NO_JOURNAL;
+                            default -> requireNonNull(parts.get(gap.group(1)));
+                        }));
         StringBuilder text = new StringBuilder(source.substring(0, at))
                 .append(prelude)
                 .append(" return retag_finish((function(...) ");

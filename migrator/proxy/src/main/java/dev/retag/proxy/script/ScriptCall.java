@@ -14,11 +14,13 @@ import dev.retag.proxy.route.Placement;
 import dev.retag.proxy.route.Renamer;
 import dev.retag.proxy.route.ScriptText;
 import dev.retag.proxy.route.Statement;
+import dev.retag.redis.journal.JournalKeys;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One EVAL or EVALSHA as the node gets it: with live names, and behind the prelude if it needs that. */
@@ -32,12 +34,15 @@ public final class ScriptCall {
     private final Placement declared;
     private final Placement operation;
     private final Prelude.@Nullable Wrapped wrapped;
+    private final String entry;
 
     /**
      * @param declared the script's own KEYS
      * @param operation where it runs: the same, or the keys of its transaction, or the key that it asked to be sent to
+     * @param entry what journal.lua takes, or empty if it may put nothing off
      */
-    public ScriptCall(Statement statement, Placement declared, Placement operation, ScriptCache cache) {
+    public ScriptCall(Statement statement, Placement declared, Placement operation, ScriptCache cache, String entry) {
+        this.entry = entry;
         this.statement = statement;
         this.script = requireNonNull(statement.script());
         this.declared = declared;
@@ -95,6 +100,14 @@ public final class ScriptCall {
     }
 
     private List<Key> nodeKeys() {
+        if (declared.isCrossSlot()) {
+            // Declared, the journal's keys make the script wait out a move of the slot instead of failing half way.
+            Key journal = Naming.key(JournalKeys.journal(operation.place()));
+            return Stream.concat(
+                            declared.all().stream().map(key -> key.place() == operation.place() ? key.live() : journal),
+                            Stream.of(Naming.key(entry.substring(0, entry.indexOf(' ')))))
+                    .toList();
+        }
         return wrapped != null && declared.size() == 0 && operation.size() > 0
                 ? List.of(operation.main().live())
                 : Arrays.asList(declared.live());
@@ -102,7 +115,7 @@ public final class ScriptCall {
 
     private void writeTrailer(Output out) {
         declared.all().forEach(key -> out.bulk(key.asked().bytes()));
-        out.bulk(bytes(""));
+        out.bulk(bytes(entry));
         if (operation.size() == 0) {
             byte[] unknown = bytes(asksForItsNode(operation.naming()) ? Prelude.TARGET : "");
             out.bulk(unknown);

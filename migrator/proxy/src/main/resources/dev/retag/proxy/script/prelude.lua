@@ -181,6 +181,6 @@ retag_pcall = function(...) return run(R.pcall, 1, ...) end
 retag_finish = function(reply)
   if reroute then return {err = reroute} end
   if not notes and not journal then return reply end
-  return {'retag_report', notes or {}, journal or {}, reply}
+  return {'retag_report', notes or {}, finishJournal(), reply}
 end
 end

@@ -75,6 +75,7 @@ public final class Reply implements ReplyTree {
         return kind == Kind.NIL;
     }
 
+    @Override
     public boolean isError() {
         return kind == Kind.ERROR;
     }
@@ -89,6 +90,7 @@ public final class Reply implements ReplyTree {
     }
 
     /** The error's text, or empty. */
+    @Override
     public String error() {
         return value instanceof String text ? text : "";
     }
@@ -101,6 +103,7 @@ public final class Reply implements ReplyTree {
         return this;
     }
 
+    @Override
     public byte[] bytes() {
         if (value instanceof byte[] bytes) {
             return bytes;
