@@ -29,13 +29,14 @@ final class KeyEvents {
     /** Whether the node has just shown that it publishes no event for a delete. False where CONFIG GET is denied. */
     synchronized boolean deletesSilently(Node node) {
         Answer answer = answers.get(node);
-        long now = clock.millis();
-        if (!denied && (answer == null || now - answer.askedAt > TRUSTED_MS)) {
+
+        if (!denied && (answer == null || clock.millis() - answer.askedAt > TRUSTED_MS)) {
             Reply setting = cluster.on(node)
                     .callAll(List.of(Command.of("CONFIG", "GET", "notify-keyspace-events")))
                     .get(0);
             denied = setting.isError();
-            answer = new Answer(!denied && setting.texts().values().stream().anyMatch(KeyEvents::isSilent), now);
+            answer = new Answer(
+                    !denied && setting.texts().values().stream().anyMatch(KeyEvents::isSilent), clock.millis());
             answers.put(node, answer);
         }
         return !denied && answer != null && answer.silent;

@@ -142,6 +142,7 @@ public final class KeyLister implements KeyListing {
                         select(page, visitor, pairs::add);
                         pacer.inBatches(pairs, batch -> submit(pacer, workers, visitor, () -> visitor.visit(batch)));
                         workers.await();
+                        return !pairs.isEmpty();
                     }));
             servers.confirm(side.cluster());
             return complete;

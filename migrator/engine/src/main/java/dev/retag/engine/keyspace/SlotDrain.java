@@ -11,8 +11,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +27,9 @@ final class SlotDrain {
 
     /** With more keys than this that stay, listing them again and again would cost more than a scan. */
     private static final int MAX_STAYING = 2_000;
+
+    /** New keys come first, so an application that adds them fast enough could hide the others for ever. */
+    private static final int MAX_IDLE_PAGES = 8;
 
     private final Commands node;
     private final int slot;
@@ -44,21 +47,23 @@ final class SlotDrain {
      * Hands over pages, each once the one before has been dealt with. That the slot has stayed on its node is the
      * caller's to confirm.
      *
+     * @param page returns whether it had any key to delete
      * @return whether every key that is still in the slot has been handed over. If not, a scan must list the rest
      */
-    static boolean each(Cluster cluster, int slot, IntSupplier pageKeys, Consumer<List<Key>> page) {
+    static boolean each(Cluster cluster, int slot, IntSupplier pageKeys, Predicate<List<Key>> page) {
         Node node = cluster.topology().owner(slot);
         if (!hasSlotIndex(cluster.info(node, "server"))) {
             return false;
         }
         SlotDrain drain = new SlotDrain(cluster.on(node), slot);
-        while (!drain.complete && drain.staying <= MAX_STAYING) {
+        for (int idle = 0;
+                !drain.complete && drain.staying <= Math.min(MAX_STAYING, drain.fitting) && idle < MAX_IDLE_PAGES; ) {
             cluster.stop().check();
             List<Key> fresh = drain.next(pageKeys.getAsInt());
             if (fresh == null) {
                 return false;
             }
-            page.accept(fresh);
+            idle = page.test(fresh) ? 0 : idle + 1;
         }
         return drain.complete;
     }

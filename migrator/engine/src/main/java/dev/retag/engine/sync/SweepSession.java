@@ -43,7 +43,10 @@ final class SweepSession {
     /** The keys that were reported while others were being deleted. The listing misses one that has gone or is behind it. */
     private final BoundedKeySet reportedLate = new BoundedKeySet(Conflicts.MAX_LISTED * 20);
 
-    /** The keys that were deleted by compare-and-set, which the feed reports as it would anyone's delete. */
+    /**
+     * The keys that were left to compare-and-set. The feed reports such a delete as it would anyone's, and one whose
+     * reply was lost shows in no outcome.
+     */
     private final NameFilter deletedInView = new NameFilter();
 
     private final Set<NamePair> big = ConcurrentHashMap.newKeySet();
@@ -121,6 +124,7 @@ final class SweepSession {
         List<NamePair> left = feed.isTracking() ? store.deleteUnchanged(batch, this::unchanged, feed, deleted) : batch;
         // Their reports may have been dropped, and a listing can repeat a name.
         left.forEach(inDoubt::add);
+        left.forEach(deletedInView::add);
         pacer.admit(left.size());
         settler.settle(left, delete.underWay(), pacer, this::noteDelete);
     }
@@ -144,7 +148,6 @@ final class SweepSession {
     private void noteDelete(Outcome outcome) {
         if (outcome.wrote()) {
             deleted.accept(1);
-            deletedInView.add(outcome.pair());
         }
         note(outcome);
     }

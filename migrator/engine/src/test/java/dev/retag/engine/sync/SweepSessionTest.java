@@ -161,4 +161,18 @@ class SweepSessionTest {
         assertThat(store.standby).isEmpty();
         assertThat(session.conflicts().named()).containsExactly(second);
     }
+
+    @Test
+    void aDeleteWhoseReplyWasLostIsNotTakenForTheApplications() {
+        store.silent.add(first);
+        session.look(listing(first));
+        store.beforeWrite = () -> {
+            store.standby.remove(first);
+            feed.onTheWay.add(first);
+        };
+
+        session.deleteAll(listing(first));
+
+        assertThat(session.conflicts().count()).isZero();
+    }
 }
