@@ -13,6 +13,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
+import dev.retag.engine.RetagException;
+import dev.retag.engine.switchover.Step;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Oracle.Held;
@@ -20,6 +22,7 @@ import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Run;
 import dev.retag.it.lab.Workload;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -54,6 +57,45 @@ class FullNodeIT {
         application.expectUnder(Orders::newName);
         application.deleteKeys();
         assertThat(lab.total("stats", "evicted_keys")).isZero();
+        lab.oracle().expectMoved(before);
+    }
+
+    @Test
+    void aRollbackToANearlyFullNodeGoesInWavesUnderLiveWritesAndCanBeUndone() {
+        lab.db()
+                .bulk(IntStream.range(0, 1500)
+                        .mapToObj(n -> command("SET", oldName(n, "doc"), Operator.noise(10_000, n))));
+        Map<Key, Held> before = lab.oracle().contents();
+        LabNode source = lab.db().home(Orders.TAG);
+        source.call("CONFIG", "SET", "maxmemory", used(source) + (5 << 20));
+        assertThat(lab.retag("plan", "--waves", 4).json().at("/waves/rollback").asInt())
+                .isGreaterThan(1);
+        lab.retag("migrate", STOPPED, FAST, "--waves", 4);
+        assertThat(lab.attempt("rollback", STOPPED, FAST).expectExit(3).text("error"))
+                .contains("Pass --waves");
+        Workload application = lab.gatedWorkload();
+
+        AtomicInteger commits = new AtomicInteger();
+        Run stopped = lab.start(
+                step -> {
+                    if (step == Step.RELEASE && commits.incrementAndGet() == 2) {
+                        throw RetagException.unfinished("Stopped by the test.");
+                    }
+                },
+                "rollback",
+                throughGate("--waves", 4));
+        assertThat(stopped.await().expectExit(75).text("stage")).isEqualTo("rolled-back");
+        lab.attempt("migrate", throughGate()).expectExit(3);
+        lab.retag("rollback", throughGate("--waves", 4));
+
+        assertThat(lab.copies()).isZero();
+        application.awaitRound();
+        source.call("CONFIG", "SET", "maxmemory", 0);
+        lab.retag("cutover", throughGate());
+        assertThat(lab.retag("migrate", throughGate()).text("phase")).isEqualTo("done");
+        application.stop();
+        application.expectUnder(Orders::newName);
+        application.deleteKeys();
         lab.oracle().expectMoved(before);
     }
 

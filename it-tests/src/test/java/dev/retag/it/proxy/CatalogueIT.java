@@ -134,6 +134,21 @@ class CatalogueIT {
     }
 
     @Test
+    void afterForgetAJobWithTheRulesSwappedMovesTheKeysBack() {
+        lab.seed(20);
+        Wire wire = proxy().connect();
+        migrate();
+        lab.retag("forget");
+
+        lab.plan(plan("back", "{tenant:42:order:<id>}:<rest*>", "{tenant:42}:order:<id>:<rest>"));
+        migrate();
+
+        assertThat(wire.call("RPUSH", ITEMS, "more")).isEqualTo("4");
+        assertThat(wire.call("KEYS", "*:order:1:items")).isEqualTo("[" + ITEMS + "]");
+        assertThat(lab.db().number("LLEN", ITEMS)).isEqualTo(4);
+    }
+
+    @Test
     void rulesThatAreInUseStay() {
         lab.seed(20);
         Wire wire = proxy().connect();

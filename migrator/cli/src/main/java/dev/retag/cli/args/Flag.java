@@ -28,7 +28,10 @@ public enum Flag {
             Kind.CHOICE,
             "source-tags|sample|all",
             "Where to look for stored key names: the source tags, also a sample of the other keys (default), or every key."),
-    WAVES(Kind.COUNT, "N", "Copy, switch and clean up in N parts, one after the other. The job remembers N."),
+    WAVES(
+            Kind.COUNT,
+            "N",
+            "Copy, switch and clean up in N parts, one after the other. Only a rollback must be given N each time."),
     COPY_ONLY(Kind.SWITCH, "", "Stop after the bulk copy, before verifying."),
     FOLLOW(Kind.SWITCH, "", "Keep the copies current until a cutover."),
     SHARD(
@@ -151,6 +154,7 @@ public enum Flag {
     /** Options that contradict this one. */
     List<Flag> excludes() {
         return switch (this) {
+            case LAST_WAVE -> List.of(WAVES);
             case FOLLOW -> List.of(COPY_ONLY, SHARD);
             case WRITERS_STOPPED -> List.of(HOLD_CMD, SWITCH_CMD, RELEASE_CMD, MIN_CLIENTS);
             case MIN_CLIENTS -> List.of(HOLD_CMD, SWITCH_CMD, RELEASE_CMD);

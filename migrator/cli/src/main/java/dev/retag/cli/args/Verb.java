@@ -105,7 +105,7 @@ public enum Verb {
     ROLLBACK(
             Operands.PLAN,
             "Make the old names live again, keeping every write.",
-            List.of(Flag.LAST_WAVE, Flag.REFERENCES),
+            List.of(Flag.LAST_WAVE, Flag.WAVES, Flag.REFERENCES),
             List.of(Group.HOLD, Group.PACE, Group.CONNECTION, Group.TARGET, Group.METRICS),
             "plan.yaml",
             "plan.yaml --writers-stopped"),

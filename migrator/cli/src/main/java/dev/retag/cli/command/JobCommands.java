@@ -63,7 +63,7 @@ final class JobCommands {
         return switch (args.verb()) {
             case RUN -> job -> job.run(new Job.RunOptions(copyOnly, args.has(Flag.FOLLOW), waves, shard));
             case CUTOVER -> job -> job.cutover(holding);
-            case ROLLBACK -> job -> job.rollback(holding, args.has(Flag.LAST_WAVE));
+            case ROLLBACK -> job -> job.rollback(holding, args.has(Flag.LAST_WAVE), waves);
             case REWRITE -> job -> job.rewrite(holding);
             case MIGRATE -> job -> job.migrate(holding, waves);
             case INIT -> Job::init;

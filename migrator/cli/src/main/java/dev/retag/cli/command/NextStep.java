@@ -139,7 +139,7 @@ final class NextStep {
                         ? "Check that every instance of the application is among the clients."
                         : "A cutover needs clients at the gate, hook commands or --writers-stopped. Before you stop any writer, start run --follow: without it, the cutover first compares every key.";
             case ROLLED_BACK ->
-                "The job was rolled back, so only a cutover switches it again. To end it instead, abort it.";
+                "The job was rolled back, so only a cutover switches it again. To end it instead, roll back what is still switched, and abort it.";
             case SWITCHED -> "Check the application first: until the cleanup, a rollback has little to copy.";
             case DONE ->
                 "Only the gate is left. Remove it once no rollback is wanted, and no client library uses it. Proxies go on without it.";

@@ -157,6 +157,13 @@ public record PlanSheets(PlanReport report) {
                 "`Example");
     }
 
+    public String wayBack() {
+        int waves = report.waves().rollback();
+        return waves == 0
+                ? "would not fit once the old names are cleaned up"
+                : waves == 1 ? "fits" : "fits with rollback --waves " + waves;
+    }
+
     public String waves() {
         PlanReport.Waves waves = report.waves();
         if (waves.fewestThatFit() == 0) {

@@ -29,6 +29,7 @@ public final class PlanText {
                         .row("Moves", Units.count(report.keys(), "key") + ", " + sheets.size(report.bytes()))
                         .row("Skew", skew(report.skewBefore()) + " now, " + skew(report.skewAfter()) + " after")
                         .row("Waves", report.waves().requested() + " (" + sheets.waves() + ")")
+                        .row("Way back", sheets.wayBack())
                         .row(
                                 "Duration",
                                 "about " + Units.duration(timing.totalMs()) + ", of which "

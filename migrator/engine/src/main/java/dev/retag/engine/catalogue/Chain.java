@@ -75,6 +75,14 @@ public record Chain(Catalogue catalogue) {
         return earlier;
     }
 
+    /** Whether another job gives keys the old names of these rules again, so that those may exist. */
+    public boolean isUndone(String job, Mapping rules) {
+        return catalogue.chain().stream()
+                .dropWhile(entry -> !entry.job().equals(job))
+                .skip(1)
+                .anyMatch(later -> Overlap.movedAgain(later.rules(), rules) != null);
+    }
+
     long nextPosition() {
         return forgotten().stream().mapToLong(CatalogueEntry::position).max().orElse(0) + 1;
     }

@@ -140,7 +140,10 @@ public final class DryRun {
                 forecast.skewAfter(),
                 forecast.slots(clusters, census),
                 census.largestTags(),
-                new Waves(options.waves(), forecast.planner().fewestThatFit()),
+                new Waves(
+                        options.waves(),
+                        forecast.planner().fewestThatFit(),
+                        forecast.wayBack().wavesThatFit()),
                 Durations.estimate(clusters, scan, options.limits(), pacer, options.waves()),
                 storedNames,
                 traffic,

@@ -64,14 +64,12 @@ public record OtherJobs(ClusterPair clusters, Plan plan) {
         return rivals;
     }
 
-    /** A plan may move a forgotten job's new names again, within one cluster. It may not give a key any name of that job. */
+    /** A plan may move a forgotten job's new names again, within one cluster. It may not give a key one of them. */
     private @Nullable Key sharedWithForgotten(CatalogueEntry forgotten) {
         Mapping theirs = forgotten.rules();
         boolean theirsAreHere = forgotten.target().isEmpty();
         Key name = theirsAreHere != clusters.separate() ? Overlap.ofNewNames(plan.mapping(), theirs) : null;
-        if (name == null && !clusters.separate()) {
-            name = Overlap.movedAgain(plan.mapping(), theirs);
-        }
+
         return name != null || theirsAreHere ? name : Overlap.movedAgain(theirs, plan.mapping());
     }
 

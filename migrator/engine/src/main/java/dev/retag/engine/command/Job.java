@@ -177,10 +177,10 @@ public final class Job implements AutoCloseable {
     }
 
     /** Rolls back every switched slot, or only those of the wave that has not been cleaned up yet. */
-    public JobReport rollback(HoldOptions holding, boolean lastWaveOnly) {
-        RollbackCommand rollback =
-                new RollbackCommand(control, this::openSync, switchover(), requests(), rewriting, rewriteCommand());
-        return relaxAndPerform("rollback", Role.REPAIR, () -> rollback.run(order(holding), lastWaveOnly));
+    public JobReport rollback(HoldOptions holding, boolean lastWaveOnly, int waves) {
+        RollbackCommand rollback = new RollbackCommand(
+                control, this::openSync, switchover(), requests(), rewriting, rewriteCommand(), deletion());
+        return relaxAndPerform("rollback", Role.REPAIR, () -> rollback.run(order(holding), lastWaveOnly, waves));
     }
 
     public JobReport rewrite(HoldOptions holding) {

@@ -7,6 +7,7 @@ import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.catalogue.CatalogueStore;
 import dev.retag.engine.catalogue.FailedOperations;
+import dev.retag.engine.catalogue.Chain;
 import dev.retag.engine.catalogue.JobEntry;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.job.LateNames;
@@ -59,7 +60,7 @@ public final class StatusCommand {
                 store.touch();
             }
             if (mapping != null && state.stage() == Stage.DONE) {
-                late = lateNames(source, rules);
+                late = new Chain(catalogue).isUndone(job, rules) ? List.of() : lateNames(source, rules);
             }
         }
         List<Runner> runners = state.liveRunners();

@@ -39,6 +39,8 @@ public final class Transitions {
         /** Stored names are about to be rewritten, outside a switch. */
         REWRITE,
         REWRITE_BACK,
+        /** The new names of slots that were rolled back are about to be deleted, while others may be live. */
+        FREE_COPIES,
         /** Old names, or receipts, are about to exist again. */
         REOPEN,
         BEGIN_CLEANUP,
@@ -110,6 +112,7 @@ public final class Transitions {
                         .clearing(Field.CONFLICTS, Field.COPIED_AT, Field.REWRITTEN);
             case REWRITE -> from(SWITCHED, CLEANING, DONE);
             case REWRITE_BACK -> from(SYNCED, ROLLED_BACK);
+            case FREE_COPIES -> from(ROLLED_BACK);
             case REOPEN -> from(DONE).to(CLEANING);
             case BEGIN_CLEANUP -> from(SWITCHED, CLEANING, DONE).to(CLEANING).clearing(Field.COPIED_AT);
             case FINISH_WAVE -> from(CLEANING).to(BETWEEN_WAVES).clearing(Field.CLEANING, Field.WAVE);

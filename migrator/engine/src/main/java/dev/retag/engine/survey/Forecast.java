@@ -107,6 +107,10 @@ public record Forecast(List<Primary> servers, Moves moves, Moves receipts, WaveP
                 causes));
     }
 
+    public WayBack wayBack() {
+        return WayBack.forecast(servers(), moves);
+    }
+
     /** Reads the servers' own counts where it may, and else shows only the keys that the census saw. */
     public SlotMap slots(ClusterPair clusters, SourceCensus census) {
         long[] staying = census.stayingBySlot;

@@ -108,8 +108,9 @@ public record PlanReport(
     /**
      * @param requested the number of waves that this forecast assumes
      * @param fewestThatFit the fewest waves that keep every node under its limit, or 0 if no number does
+     * @param rollback the waves in which a rollback of the finished job would fit, or 0 if no number would
      */
-    public record Waves(int requested, int fewestThatFit) {}
+    public record Waves(int requested, int fewestThatFit, int rollback) {}
 
     /**
      * Estimates, never measurements.

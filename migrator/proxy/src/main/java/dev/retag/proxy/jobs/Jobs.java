@@ -76,7 +76,7 @@ public final class Jobs implements Admission {
         this.proxyId = proxyId;
         this.catalogue = new CatalogueWatch(control, this::changed);
         this.use = new OldNameUse(catalogue.view());
-        this.strays = new OldNameWatch(control, catalogue);
+        this.strays = new OldNameWatch(control, catalogue, this::naming);
     }
 
     /**

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -43,6 +44,7 @@ final class OldNameWatch {
 
     private final Backend control;
     private final CatalogueWatch catalogue;
+    private final Supplier<Naming> naming;
     private final Map<Node, Watched> watched = new HashMap<>();
     private final Map<String, Long> warnedIn = new HashMap<>();
     private final AtomicLong count = new AtomicLong();
@@ -54,7 +56,8 @@ final class OldNameWatch {
     private boolean looking;
     private boolean denied;
 
-    OldNameWatch(Backend control, CatalogueWatch catalogue) {
+    OldNameWatch(Backend control, CatalogueWatch catalogue, Supplier<Naming> naming) {
+        this.naming = naming;
         this.control = control;
         this.catalogue = catalogue;
     }
@@ -148,8 +151,11 @@ final class OldNameWatch {
                 break;
             }
             Key key = Naming.key(name.text());
+            if (looking || naming.get().isGivenBack(key)) {
+                continue;
+            }
             rules.entrySet().stream()
-                    .filter(job -> !looking && job.getValue().forward(key) != null)
+                    .filter(job -> job.getValue().forward(key) != null)
                     .findFirst()
                     .ifPresent(job -> look(job.getKey(), key));
         }

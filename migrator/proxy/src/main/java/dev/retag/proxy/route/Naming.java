@@ -132,6 +132,18 @@ public final class Naming {
         return older;
     }
 
+    /** Whether this is an old name that a later job gives to a key again. */
+    public boolean isGivenBack(Key name) {
+        boolean old = false;
+        for (JobNames job : jobs) {
+            if (old && job.mapping().back(name) != null) {
+                return true;
+            }
+            old |= job.mapping().forward(name) != null;
+        }
+        return false;
+    }
+
     /** What clients call a key that a node holds; null for retag's own, and for a copy that is not live. */
     public @Nullable String visible(String stored, boolean onTarget) {
         if (stored.startsWith(OWN_PREFIX)) {
