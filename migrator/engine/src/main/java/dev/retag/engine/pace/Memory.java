@@ -35,9 +35,12 @@ public record Memory(long used, long limit, boolean limited, long machine, Strin
         return limit > 0 ? limit : machine / 5 * 4;
     }
 
-    /** Bytes that retag may still add. 2% of the limit, and at least 2 MB, is left for the application and buffers. */
+    /**
+     * Bytes that retag may still add. 2% of the limit is left for the application and buffers, and at least 2 MB; but never
+     * over a sixteenth, or the keys of a small node could not go back to it.
+     */
     public long room() {
-        return Math.max(0, headroom() - Math.max(LEAST_RESERVE, ceiling() / 50));
+        return Math.max(0, headroom() - Math.max(Math.min(LEAST_RESERVE, ceiling() / 16), ceiling() / 50));
     }
 
     /** Whether reaching the limit deletes keys. */
