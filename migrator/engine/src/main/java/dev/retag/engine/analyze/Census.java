@@ -2,7 +2,7 @@ package dev.retag.engine.analyze;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Slots;
-import dev.retag.engine.analyze.draft.Tally;
+import dev.retag.engine.analyze.draft.KeyTally;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.survey.HeavyHitters;
@@ -24,7 +24,7 @@ final class Census {
     private final HeavyHitters tagsByBytes = new HeavyHitters();
     private final TreeSet<Measured> biggest = new TreeSet<>(
             Comparator.<Measured>comparingLong(m -> -m.stats().bytes()).thenComparing(Measured::key));
-    private final Tally untagged = new Tally();
+    private final KeyTally untagged = new KeyTally();
     private final int top;
     private final long oneIn;
     private long measured;
@@ -113,7 +113,7 @@ final class Census {
         return top;
     }
 
-    Tally untagged() {
+    KeyTally untagged() {
         return untagged;
     }
 

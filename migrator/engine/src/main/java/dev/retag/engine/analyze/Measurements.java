@@ -10,9 +10,9 @@ import dev.retag.engine.analyze.AnalysisReport.SlotLoad;
 import dev.retag.engine.analyze.AnalysisReport.TagLoad;
 import dev.retag.engine.analyze.AnalysisReport.TrafficLoad;
 import dev.retag.engine.analyze.draft.Blockers;
+import dev.retag.engine.analyze.draft.KeyTally;
 import dev.retag.engine.analyze.draft.Suggestion;
 import dev.retag.engine.analyze.draft.TagProfile;
-import dev.retag.engine.analyze.draft.Tally;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -123,7 +123,7 @@ record Measurements(Servers servers, Census census, Map<Key, TagProfile> profile
                         family.tally().neverExpires(),
                         family.example().toString()))
                 .toList();
-        Tally tally = profile.tally();
+        KeyTally tally = profile.tally();
         return new TagLoad(
                 tag.toString(), tag.slot(), servers.ownerOf(tag.slot()), tally.keys(), tally.bytes(), families);
     }

@@ -25,7 +25,7 @@ record Commented<T>(T item, List<String> comments) {
     }
 
     private static String describe(Family family, Key tag) {
-        Tally tally = family.tally();
+        KeyTally tally = family.tally();
         return Shapes.display(family.shape(), tag) + ": "
                 + (tally.keys() == 0
                         ? "seen only in traffic"

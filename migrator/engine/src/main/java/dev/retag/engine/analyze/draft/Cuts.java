@@ -47,8 +47,8 @@ final class Cuts {
                 .filter(entry -> entry.getValue().lead().length() <= 1)
                 .map(Map.Entry::getKey)
                 .toList();
-        Tally part = total(stray);
-        Tally whole = total(families);
+        KeyTally part = total(stray);
+        KeyTally whole = total(families);
         if (part.keys() * 100 < whole.keys() && part.bytes() * 100 < whole.bytes()) {
             stray.forEach(cuts::remove);
         }
@@ -85,8 +85,8 @@ final class Cuts {
         return cuts;
     }
 
-    static Tally total(Iterable<Family> families) {
-        Tally total = new Tally();
+    static KeyTally total(Iterable<Family> families) {
+        KeyTally total = new KeyTally();
         families.forEach(family -> total.absorb(family.tally()));
         return total;
     }

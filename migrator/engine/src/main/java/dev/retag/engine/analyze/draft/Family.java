@@ -10,7 +10,7 @@ import java.util.List;
  * @param ids one for each id in the shape, in order
  * @param tally empty if the family was seen only in traffic
  */
-public record Family(String shape, List<Spread> ids, Tally tally, Key example) {
+public record Family(String shape, List<Spread> ids, KeyTally tally, Key example) {
     /** Such as {@code {tenant:42}:order:<id>:line:<id>}. */
     public String display(Key tag) {
         return Shapes.display(shape, tag);

@@ -36,7 +36,7 @@ final class FamilyTree {
     private static final class Branch {
         final Map<Segment, Branch> next = new HashMap<>();
         final List<Spread> ids;
-        final Tally ending = new Tally();
+        final KeyTally ending = new KeyTally();
 
         @Nullable
         Key example;

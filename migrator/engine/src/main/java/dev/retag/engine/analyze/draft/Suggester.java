@@ -136,7 +136,7 @@ public record Suggester(Cluster cluster, DraftFile file, boolean relax) {
     }
 
     private static String summary(List<TagProfile> tags, List<TagSplit> splits) {
-        Tally moving = new Tally();
+        KeyTally moving = new KeyTally();
         splits.forEach(split -> moving.absorb(split.moving()));
         long staying = tags.stream().mapToLong(tag -> tag.tally().keys()).sum() - moving.keys();
         return "Splits " + tags.stream().map(tag -> "{" + tag.tag() + "}").collect(Collectors.joining(", "))

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The closer look at one tag: its totals, its families, and which of its keys the application uses together. */
 public final class TagProfile {
     private final Key tag;
-    private final Tally tally = new Tally();
+    private final KeyTally tally = new KeyTally();
     private final boolean withFamilies;
     private final FamilyTree tree = new FamilyTree();
 
@@ -129,7 +129,7 @@ public final class TagProfile {
         return tag;
     }
 
-    public Tally tally() {
+    public KeyTally tally() {
         return tally;
     }
 }

@@ -176,7 +176,7 @@ final class TagSplit {
                 .filter(Objects::nonNull)
                 .map(Cut::lead)
                 .collect(Collectors.toSet());
-        Tally held = Cuts.total(cuts.keySet().stream()
+        KeyTally held = Cuts.total(cuts.keySet().stream()
                 .filter(family ->
                         leads.contains(Objects.requireNonNull(cuts.get(family)).lead()))
                 .toList());
@@ -327,14 +327,14 @@ final class TagSplit {
     }
 
     /** The keys that get a new name, those that move as a group included. */
-    Tally moving() {
-        Tally moving = split();
+    KeyTally moving() {
+        KeyTally moving = split();
         groups.values().forEach(group -> moving.absorb(Cuts.total(group)));
         return moving;
     }
 
     /** The keys that are spread over many new tags. */
-    Tally split() {
+    KeyTally split() {
         Mapping mapping = mapping();
         return Cuts.total(all.stream()
                 .filter(family -> cuts.containsKey(family)

@@ -60,7 +60,7 @@ public final class Observations implements Consumer<KeyGroup> {
             return new Observations();
         }
         Observations seen = new Observations(cluster.timeAt(TrafficProfile.HASH.slot()));
-        EarlierJobs earlier = EarlierJobs.of(cluster, job);
+        ForgottenRenames earlier = ForgottenRenames.of(cluster, job);
         Map<String, String> fields = new TreeMap<>(stored.texts());
         String cleared = Objects.requireNonNullElse(fields.remove(TrafficProfile.CLEARED), "");
         fields.forEach((proxy, json) -> {

@@ -82,7 +82,7 @@ class FamilyTreeTest {
         tree.add(Key.of("{t}:a:3"), new KeyStats("list", 300, false));
         tree.add(Key.of("{t}:a:4"), null);
 
-        Tally tally = tree.families().get(0).tally();
+        KeyTally tally = tree.families().get(0).tally();
         assertThat(tally.keys()).isEqualTo(4);
         assertThat(tally.bytes()).isEqualTo(800);
         assertThat(tally.types()).containsExactly("list", "hash");

@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Totals over a set of keys. Every key is counted; the rest is scaled up from the keys that were measured. */
-public final class Tally {
+public final class KeyTally {
     private final Map<String, Long> types = new TreeMap<>();
     private long keys;
     private long measured;
@@ -25,7 +25,7 @@ public final class Tally {
         }
     }
 
-    void absorb(Tally other) {
+    void absorb(KeyTally other) {
         keys += other.keys;
         measured += other.measured;
         measuredBytes += other.measuredBytes;

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class EarlierJobsTest {
+class ForgottenRenamesTest {
     @Test
     void whatAProxyCountedUnderTheApplicationsNamesIsReadUnderTheNamesOfToday() {
         TrafficCounter counter = new TrafficCounter();
@@ -24,7 +24,7 @@ class EarlierJobsTest {
         Mapping split = Plans.of("{t}:mail:<id> -> {mail}:<id>").mapping();
 
         TrafficProfile now =
-                new EarlierJobs(List.of(new EarlierJobs.Step(split, false))).applyTo(counter.profile(1, 1));
+                new ForgottenRenames(List.of(new ForgottenRenames.Step(split, false))).applyTo(counter.profile(1, 1));
 
         assertThat(now.commandsByTag()).isEqualTo(Map.of(Key.of("mail"), 2L, Key.of("t"), 1L));
         assertThat(now.operations())

@@ -17,7 +17,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** The forgotten jobs of a cluster. A proxy counts the application's names, which these jobs may have renamed since. */
-record EarlierJobs(List<Step> jobs) {
+record ForgottenRenames(List<Step> jobs) {
     /** @param elsewhere whether it took its keys to another cluster */
     record Step(Mapping rules, boolean elsewhere) {}
 
@@ -25,8 +25,8 @@ record EarlierJobs(List<Step> jobs) {
     private static final Key GONE = Key.of("retag:elsewhere");
 
     /** Those that come before this job, which may be none of them. */
-    static EarlierJobs of(Cluster cluster, String job) {
-        return new EarlierJobs(new Chain(new CatalogueStore(cluster).glance())
+    static ForgottenRenames of(Cluster cluster, String job) {
+        return new ForgottenRenames(new Chain(new CatalogueStore(cluster).glance())
                 .forgotten().stream()
                         .takeWhile(entry -> !entry.job().equals(job))
                         .map(entry -> new Step(entry.rules(), !entry.target().isEmpty()))
@@ -86,8 +86,10 @@ record EarlierJobs(List<Step> jobs) {
                 untouched.put(tag, calls);
                 return;
             }
-            for (Key newTag :
-                    after.keys().stream().map(EarlierJobs::tagOf).distinct().toList()) {
+            for (Key newTag : after.keys().stream()
+                    .map(ForgottenRenames::tagOf)
+                    .distinct()
+                    .toList()) {
                 KeyedOperation part = after.only(key -> newTag.equals(key.tag()));
                 if (part.keys().size() > 1) {
                     now.add(new SeenOperation(
