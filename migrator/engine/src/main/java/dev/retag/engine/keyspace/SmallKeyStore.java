@@ -29,7 +29,7 @@ public abstract class SmallKeyStore implements KeyStore {
         this.ordering = ordering;
         this.reader = new WholeReader(ordering.standby(), ordering.receipts(), guard, progress, references);
         this.watchedDelete =
-                new WatchedDelete(ordering, new KeyEvents(ordering.standby().cluster()));
+                new WatchedDelete(ordering, new DeleteEvents(ordering.standby().cluster()));
         this.writer = new WholeWriter(ordering, guard);
     }
 

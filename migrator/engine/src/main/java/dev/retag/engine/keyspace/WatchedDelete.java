@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
  * Deletes old names that were judged under a change feed, without reading them again. A write before the WATCH is
  * reported by the feed, and one after it voids the transaction.
  */
-record WatchedDelete(StandbyWrites ordering, KeyEvents events) {
+record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
     private static final Script DELETE = JobLock.fencedScript(WatchedDelete.class, "discard.lua", "delete.lua");
 
     /** A server compares each key of a WATCH with all that its connection watches already. */

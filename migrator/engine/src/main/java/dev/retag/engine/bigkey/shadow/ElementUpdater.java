@@ -5,7 +5,7 @@ import dev.retag.engine.bigkey.monitor.MonitoredWrite;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.bigkey.monitor.WriteLog;
 import dev.retag.engine.value.format.Fingerprint;
-import dev.retag.engine.value.types.Member;
+import dev.retag.engine.value.types.NamedElement;
 import dev.retag.engine.value.types.PageSize;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -102,8 +102,8 @@ final class ElementUpdater implements Shadow.Updater {
         if (names.isEmpty()) {
             return List.of();
         }
-        List<Member> copied = elements.read(copy.source(), names);
-        List<Member> values = elements.read(live.source(), names);
+        List<NamedElement> copied = elements.read(copy.source(), names);
+        List<NamedElement> values = elements.read(live.source(), names);
         return IntStream.range(0, names.size())
                 .filter(i -> !elements.same(values.get(i), copied.get(i)))
                 .mapToObj(names::get)
@@ -112,16 +112,16 @@ final class ElementUpdater implements Shadow.Updater {
 
     private void repair(List<Key> names) {
         live.spend(names.size(), length);
-        List<Member> values = elements.read(live.source(), names);
-        List<Member> held = elements.read(copy.source(), names);
+        List<NamedElement> values = elements.read(live.source(), names);
+        List<NamedElement> held = elements.read(copy.source(), names);
         count(-1, held);
         elements.write(copy.destination(), values, held);
-        List<Member> copied = elements.read(copy.source(), names);
+        List<NamedElement> copied = elements.read(copy.source(), names);
         count(1, copied);
         long bytes = 0;
         boolean equal = true;
         for (int i = 0; i < names.size(); i++) {
-            Member value = values.get(i);
+            NamedElement value = values.get(i);
             bytes +=
                     names.get(i).length() + (value.isAbsent() ? 0 : value.held().length());
             if (!elements.same(value, copied.get(i))) {
@@ -136,7 +136,7 @@ final class ElementUpdater implements Shadow.Updater {
         }
     }
 
-    private void count(int sign, List<Member> members) {
+    private void count(int sign, List<NamedElement> members) {
         members.stream().filter(member -> !member.isAbsent()).forEach(member -> elements.count(sign, member));
     }
 

@@ -4,7 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.MonitoredWrite;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.types.Destination;
-import dev.retag.engine.value.types.Member;
+import dev.retag.engine.value.types.NamedElement;
 import dev.retag.engine.value.types.Source;
 import java.util.List;
 import java.util.function.Consumer;
@@ -18,13 +18,13 @@ interface Elements {
     @Nullable
     List<Key> scan(Source live, int count);
 
-    List<Member> read(Source key, List<Key> names);
+    List<NamedElement> read(Source key, List<Key> names);
 
     /** Makes the shadow hold the wanted elements. It holds the others now, under the same names. */
-    void write(Destination copy, List<Member> wanted, List<Member> held);
+    void write(Destination copy, List<NamedElement> wanted, List<NamedElement> held);
 
     /** Adds an element to the fingerprint, or with a sign of -1 takes it out. */
-    void count(int sign, Member member);
+    void count(int sign, NamedElement member);
 
     /** Null if the value is short enough to be read for it. */
     @Nullable
@@ -34,7 +34,7 @@ interface Elements {
     void mark(MonitoredWrite write, Consumer<Key> touched);
 
     /** Whether the shadow's element stands for the live one. */
-    default boolean same(Member live, Member copy) {
+    default boolean same(NamedElement live, NamedElement copy) {
         return live.holdsTheSameAs(copy);
     }
 

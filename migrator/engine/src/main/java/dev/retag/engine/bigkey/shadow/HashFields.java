@@ -8,7 +8,7 @@ import dev.retag.engine.value.format.HashDigest;
 import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.format.ValueType;
 import dev.retag.engine.value.types.HashAdapter;
-import dev.retag.engine.value.types.Member;
+import dev.retag.engine.value.types.NamedElement;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -28,7 +28,7 @@ final class HashFields extends ScannedElements {
     }
 
     @Override
-    public void count(int sign, Member field) {
+    public void count(int sign, NamedElement field) {
         if (sign > 0) {
             seen.accept(field.name().bytes());
             seen.accept(Objects.requireNonNull(field.value()));
@@ -37,11 +37,11 @@ final class HashFields extends ScannedElements {
     }
 
     @Override
-    public boolean same(Member live, Member copy) {
+    public boolean same(NamedElement live, NamedElement copy) {
         return live.holdsTheSameAs(copy) || (live.isAbsent() && isDue(copy)) || (copy.isAbsent() && isDue(live));
     }
 
-    private boolean isDue(Member field) {
+    private boolean isDue(NamedElement field) {
         return field.deadline() > 0 && field.deadline() <= clock.getAsLong() + SLACK_MS;
     }
 

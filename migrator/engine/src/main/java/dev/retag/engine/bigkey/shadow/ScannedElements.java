@@ -5,7 +5,7 @@ import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.format.ValueType;
 import dev.retag.engine.value.types.Destination;
-import dev.retag.engine.value.types.Member;
+import dev.retag.engine.value.types.NamedElement;
 import dev.retag.engine.value.types.ScanAdapter;
 import dev.retag.engine.value.types.Source;
 import java.util.List;
@@ -37,17 +37,17 @@ abstract class ScannedElements implements Elements {
     }
 
     @Override
-    public final List<Member> read(Source key, List<Key> names) {
+    public final List<NamedElement> read(Source key, List<Key> names) {
         return adapter.read(key, names);
     }
 
     @Override
-    public final void write(Destination copy, List<Member> wanted, List<Member> held) {
+    public final void write(Destination copy, List<NamedElement> wanted, List<NamedElement> held) {
         adapter.write(copy, wanted);
     }
 
     @Override
-    public void count(int sign, Member member) {
+    public void count(int sign, NamedElement member) {
         digest.count(sign, () -> adapter.addTo(digest, member));
     }
 

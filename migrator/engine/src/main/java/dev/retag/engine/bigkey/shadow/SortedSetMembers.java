@@ -3,7 +3,7 @@ package dev.retag.engine.bigkey.shadow;
 import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.MonitoredWrite;
 import dev.retag.engine.value.format.ValueType;
-import dev.retag.engine.value.types.Member;
+import dev.retag.engine.value.types.NamedElement;
 import dev.retag.engine.value.types.SortedSetAdapter;
 import dev.retag.engine.value.types.Source;
 import java.util.Set;
@@ -18,7 +18,7 @@ final class SortedSetMembers extends ScannedElements {
     }
 
     @Override
-    public boolean same(Member live, Member copy) {
+    public boolean same(NamedElement live, NamedElement copy) {
         return live.holdsTheSameAs(copy)
                 || (!live.isAbsent()
                         && !copy.isAbsent()

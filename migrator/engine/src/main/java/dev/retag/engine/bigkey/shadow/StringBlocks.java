@@ -11,7 +11,7 @@ import dev.retag.engine.value.format.StringHash;
 import dev.retag.engine.value.format.ValueType;
 import dev.retag.engine.value.references.NameSearch;
 import dev.retag.engine.value.types.Destination;
-import dev.retag.engine.value.types.Member;
+import dev.retag.engine.value.types.NamedElement;
 import dev.retag.engine.value.types.Source;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -84,7 +84,7 @@ final class StringBlocks implements Elements {
 
     /** Neighbours are read together, and with a margin, so that no stored name falls between two blocks. */
     @Override
-    public List<Member> read(Source key, List<Key> names) {
+    public List<NamedElement> read(Source key, List<Key> names) {
         boolean isCopy = key.key().equals(copy.key());
         int margin = isCopy ? 0 : NameSearch.LONGEST_NAME;
         List<Integer> starts = new ArrayList<>();
@@ -101,7 +101,7 @@ final class StringBlocks implements Elements {
         }
         starts.add(names.size());
         List<Reply> pieces = key.callAll(reads);
-        List<Member> values = new ArrayList<>(names.size());
+        List<NamedElement> values = new ArrayList<>(names.size());
         for (int run = 0; run < pieces.size(); run++) {
             byte[] piece = pieces.get(run).bytes();
             if (!isCopy) {
@@ -110,7 +110,8 @@ final class StringBlocks implements Elements {
             int at = (int) Math.min(margin, offset(names.get(starts.get(run))));
             for (; values.size() < starts.get(run + 1); at += BLOCK) {
                 int end = Math.min(piece.length, at + BLOCK);
-                values.add(new Member(names.get(values.size()), at < end ? Arrays.copyOfRange(piece, at, end) : null));
+                values.add(new NamedElement(
+                        names.get(values.size()), at < end ? Arrays.copyOfRange(piece, at, end) : null));
             }
         }
         return values;
@@ -118,7 +119,7 @@ final class StringBlocks implements Elements {
 
     /** Only the bytes that differ are sent, since a write mostly changes a few of its block's. */
     @Override
-    public void write(Destination to, List<Member> blocks, List<Member> copied) {
+    public void write(Destination to, List<NamedElement> blocks, List<NamedElement> copied) {
         for (int i = 0; i < blocks.size(); i++) {
             byte[] wanted = Objects.requireNonNullElse(blocks.get(i).value(), new byte[0]);
             byte[] held = Objects.requireNonNullElse(copied.get(i).value(), new byte[0]);
@@ -139,7 +140,7 @@ final class StringBlocks implements Elements {
 
     /** A block's hash replaces the one before it, so nothing need be taken out. */
     @Override
-    public void count(int sign, Member block) {
+    public void count(int sign, NamedElement block) {
         if (sign > 0) {
             Key name = block.name();
             hash.put((int) (offset(name) / BLOCK), block.held());

@@ -24,21 +24,21 @@ public final class HashAdapter extends ScanAdapter {
     }
 
     @Override
-    public List<Member> read(Source source, List<Key> names) {
+    public List<NamedElement> read(Source source, List<Key> names) {
         return withDeadlines(source, readEach(source, "HMGET", names, reply -> !reply.isNil()));
     }
 
     @Override
-    List<Member> current(Source source, List<Member> scanned, long nowMs) {
-        List<Member> fields = withDeadlines(source, scanned);
-        sawDeadline |= fields.stream().anyMatch(Member::isAbsent);
+    List<NamedElement> current(Source source, List<NamedElement> scanned, long nowMs) {
+        List<NamedElement> fields = withDeadlines(source, scanned);
+        sawDeadline |= fields.stream().anyMatch(NamedElement::isAbsent);
         return fields.stream()
                 .filter(field ->
                         !field.isAbsent() && (field.deadline() == Digest.NO_DEADLINE || field.deadline() > nowMs))
                 .toList();
     }
 
-    private List<Member> withDeadlines(Source source, List<Member> fields) {
+    private List<NamedElement> withDeadlines(Source source, List<NamedElement> fields) {
         if (withoutDeadlines.contains(source)) {
             return fields;
         }
@@ -51,13 +51,16 @@ public final class HashAdapter extends ScanAdapter {
         }
         List<Reply> deadlines = Source.checked(reply).items();
         Source.expect(deadlines.size() == fields.size());
-        List<Member> read = new ArrayList<>(fields.size());
-        for (Member field : fields) {
+        List<NamedElement> read = new ArrayList<>(fields.size());
+        for (NamedElement field : fields) {
             long deadline = deadlines.get(read.size()).number();
             // A field that has gone since its value was read answers -2.
             boolean gone = field.isAbsent() || deadline < Digest.NO_DEADLINE;
             sawDeadline |= deadline > 0;
-            read.add(gone ? new Member(field.name(), null) : new Member(field.name(), field.value(), deadline));
+            read.add(
+                    gone
+                            ? new NamedElement(field.name(), null)
+                            : new NamedElement(field.name(), field.value(), deadline));
         }
         return read;
     }
@@ -68,7 +71,7 @@ public final class HashAdapter extends ScanAdapter {
     }
 
     @Override
-    public void write(Destination to, List<Member> fields) {
+    public void write(Destination to, List<NamedElement> fields) {
         writeEach(
                 to,
                 fields,
@@ -76,7 +79,7 @@ public final class HashAdapter extends ScanAdapter {
                 "HDEL",
                 field -> List.of(field.name().bytes(), Objects.requireNonNull(field.value())));
         Map<Long, List<byte[]>> due = new TreeMap<>();
-        for (Member field : fields) {
+        for (NamedElement field : fields) {
             if (field.deadline() != Digest.NO_DEADLINE) {
                 due.computeIfAbsent(field.deadline(), unused -> new ArrayList<>())
                         .add(field.name().bytes());
@@ -86,7 +89,7 @@ public final class HashAdapter extends ScanAdapter {
     }
 
     @Override
-    public void addTo(Digest digest, Member field) {
+    public void addTo(Digest digest, NamedElement field) {
         digest.field(Slice.of(field.name().bytes()), field.held(), field.deadline());
     }
 }

@@ -34,17 +34,19 @@ public abstract class ScanAdapter extends ValueAdapter {
     }
 
     /** These elements of the source's key, in order, each present or absent. */
-    public abstract List<Member> read(Source source, List<Key> names);
+    public abstract List<NamedElement> read(Source source, List<Key> names);
 
     /** Makes the destination hold these elements, and not hold those that are absent. */
-    public abstract void write(Destination to, List<Member> members);
+    public abstract void write(Destination to, List<NamedElement> members);
 
-    public abstract void addTo(Digest digest, Member member);
+    public abstract void addTo(Digest digest, NamedElement member);
 
     /** The names in the scan's next page, of about this many. */
     public final List<Key> nextNames(Source source, int count) {
         asked = count;
-        return members(source.call(pageCommand())).stream().map(Member::name).toList();
+        return members(source.call(pageCommand())).stream()
+                .map(NamedElement::name)
+                .toList();
     }
 
     @Override
@@ -57,23 +59,23 @@ public abstract class ScanAdapter extends ValueAdapter {
         return members(page).stream().map(this::element).toList();
     }
 
-    final Element element(Member member) {
+    final Element element(NamedElement member) {
         return new Element(0, member.name().bytes(), type == ValueType.HASH ? member.value() : null, null);
     }
 
-    private List<Member> members(Reply page) {
+    private List<NamedElement> members(Reply page) {
         cursor = page.items().get(0).text();
         done = cursor.equals("0");
         return parse(page.items().get(1));
     }
 
     /** A scan's order is random, so each page is a fair guide to the size of the next. */
-    final List<Member> parse(Reply list) {
+    final List<NamedElement> parse(Reply list) {
         List<Reply> words = list.items();
         int width = type == ValueType.SET ? 1 : 2;
-        List<Member> members = new ArrayList<>(words.size() / width);
+        List<NamedElement> members = new ArrayList<>(words.size() / width);
         for (int i = 0; i < words.size(); i += width) {
-            members.add(new Member(
+            members.add(new NamedElement(
                     Key.of(words.get(i).bytes()),
                     width == 1 ? PRESENT : words.get(i + 1).bytes()));
         }
@@ -88,13 +90,13 @@ public abstract class ScanAdapter extends ValueAdapter {
         long seen = 0;
         recent = new HashSet<>();
         while (!done) {
-            List<Member> fresh =
+            List<NamedElement> fresh =
                     members(page(source)).stream().filter(this::isFirstSight).toList();
             seen += fresh.size();
             Source.expect(seen <= before);
             // A packed collection comes whole, whatever the COUNT.
             for (int from = 0; from < fresh.size(); from += 2 * PageSize.MAX_ELEMENTS) {
-                List<Member> members = current(
+                List<NamedElement> members = current(
                         source, fresh.subList(from, Math.min(fresh.size(), from + 2 * PageSize.MAX_ELEMENTS)), nowMs);
                 members.forEach(member -> addTo(digest, member));
                 if (destination != null) {
@@ -107,7 +109,7 @@ public abstract class ScanAdapter extends ValueAdapter {
     }
 
     /** Adds what a scan does not show of its elements, and leaves out those that have expired. */
-    List<Member> current(Source source, List<Member> scanned, long nowMs) {
+    List<NamedElement> current(Source source, List<NamedElement> scanned, long nowMs) {
         return scanned;
     }
 
@@ -119,7 +121,7 @@ public abstract class ScanAdapter extends ValueAdapter {
         return false;
     }
 
-    private boolean isFirstSight(Member member) {
+    private boolean isFirstSight(NamedElement member) {
         if (recent.size() == RECENT) {
             lessRecent = recent;
             recent = new HashSet<>(2 * RECENT);
@@ -129,12 +131,12 @@ public abstract class ScanAdapter extends ValueAdapter {
     }
 
     /** Runs {@code verb key names}, which answers for each name with its value. */
-    static List<Member> readEach(Source source, String verb, List<Key> names, Predicate<Reply> present) {
+    static List<NamedElement> readEach(Source source, String verb, List<Key> names, Predicate<Reply> present) {
         Command command = Command.of(verb, source.key());
         names.forEach(name -> command.add(name.bytes()));
         List<Reply> replies = source.call(command).items();
         return IntStream.range(0, names.size())
-                .mapToObj(i -> new Member(
+                .mapToObj(i -> new NamedElement(
                         names.get(i),
                         present.test(replies.get(i)) ? replies.get(i).bytes() : null))
                 .toList();
@@ -142,10 +144,14 @@ public abstract class ScanAdapter extends ValueAdapter {
 
     /** @param words the arguments that add one element */
     static void writeEach(
-            Destination to, List<Member> members, String add, String remove, Function<Member, List<byte[]>> words) {
+            Destination to,
+            List<NamedElement> members,
+            String add,
+            String remove,
+            Function<NamedElement, List<byte[]>> words) {
         List<byte[]> added = new ArrayList<>();
         List<byte[]> removed = new ArrayList<>();
-        for (Member member : members) {
+        for (NamedElement member : members) {
             if (member.isAbsent()) {
                 removed.add(member.name().bytes());
             } else {

@@ -13,17 +13,17 @@ public final class SetAdapter extends ScanAdapter {
     }
 
     @Override
-    public List<Member> read(Source source, List<Key> names) {
+    public List<NamedElement> read(Source source, List<Key> names) {
         return readEach(source, "SMISMEMBER", names, reply -> reply.number() == 1);
     }
 
     @Override
-    public void write(Destination to, List<Member> members) {
+    public void write(Destination to, List<NamedElement> members) {
         writeEach(to, members, "SADD", "SREM", member -> List.of(member.name().bytes()));
     }
 
     @Override
-    public void addTo(Digest digest, Member member) {
+    public void addTo(Digest digest, NamedElement member) {
         digest.member(Slice.of(member.name().bytes()));
     }
 }

@@ -23,7 +23,7 @@ public final class SortedSetAdapter extends ScanAdapter {
         return Digest.parseScore(Slice.of(text).ascii());
     }
 
-    public static double score(Member member) {
+    public static double score(NamedElement member) {
         return Digest.parseScore(member.held().ascii());
     }
 
@@ -48,7 +48,7 @@ public final class SortedSetAdapter extends ScanAdapter {
         if (!byRank) {
             return super.elements(page);
         }
-        List<Member> members = parse(page);
+        List<NamedElement> members = parse(page);
         done = members.size() < asked;
         int whole = members.size();
         while (!done && whole > 0 && score(members.get(whole - 1)) == score(members.get(members.size() - 1))) {
@@ -60,12 +60,12 @@ public final class SortedSetAdapter extends ScanAdapter {
     }
 
     @Override
-    public List<Member> read(Source source, List<Key> names) {
+    public List<NamedElement> read(Source source, List<Key> names) {
         return readEach(source, "ZMSCORE", names, reply -> !reply.isNil());
     }
 
     @Override
-    public void write(Destination to, List<Member> members) {
+    public void write(Destination to, List<NamedElement> members) {
         writeEach(
                 to,
                 members,
@@ -76,7 +76,7 @@ public final class SortedSetAdapter extends ScanAdapter {
     }
 
     @Override
-    public void addTo(Digest digest, Member member) {
+    public void addTo(Digest digest, NamedElement member) {
         digest.scored(Slice.of(member.name().bytes()), score(member));
     }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Which nodes raise no {@code del} event, which an application can take for a logout. Thread-safe. */
-final class KeyEvents {
+final class DeleteEvents {
     /** An application can turn the events on as it starts. */
     private static final long TRUSTED_MS = 100;
 
@@ -21,7 +21,7 @@ final class KeyEvents {
     private final Map<Node, Answer> answers = new HashMap<>();
     private boolean denied;
 
-    KeyEvents(Cluster cluster) {
+    DeleteEvents(Cluster cluster) {
         this.cluster = cluster;
         this.clock = Clock.of(cluster.stop());
     }
@@ -36,7 +36,7 @@ final class KeyEvents {
                     .get(0);
             denied = setting.isError();
             answer = new Answer(
-                    !denied && setting.texts().values().stream().anyMatch(KeyEvents::isSilent), clock.millis());
+                    !denied && setting.texts().values().stream().anyMatch(DeleteEvents::isSilent), clock.millis());
             answers.put(node, answer);
         }
         return !denied && answer != null && answer.silent;

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param deadline a field's, in Unix milliseconds, or {@link Digest#NO_DEADLINE}
  */
 @SuppressWarnings("ArrayRecordComponent") // Compared by holdsTheSameAs.
-public record Member(Key name, byte @Nullable [] value, long deadline) {
-    public Member(Key name, byte @Nullable [] value) {
+public record NamedElement(Key name, byte @Nullable [] value, long deadline) {
+    public NamedElement(Key name, byte @Nullable [] value) {
         this(name, value, Digest.NO_DEADLINE);
     }
 
@@ -28,7 +28,7 @@ public record Member(Key name, byte @Nullable [] value, long deadline) {
         return Slice.of(Objects.requireNonNull(value));
     }
 
-    public boolean holdsTheSameAs(Member other) {
+    public boolean holdsTheSameAs(NamedElement other) {
         return deadline == other.deadline && Arrays.equals(value, other.value);
     }
 }
