@@ -34,6 +34,13 @@ groups:
         annotations:
           summary: "The proxy at {{ $labels.instance }} may have used a name that was no longer live."
           description: It was frozen or cut off during a switch. Its clients got errors. Look for conflicts with `retag status`.
+      - alert: RetagJournalStuck
+        expr: max(retag_proxy_journal_oldest_seconds) > 60 and max(retag_proxy_journal_open) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Part of an operation across tags has not landed for over a minute.
+          description: Its key is behind the others. Run `retag status`, and check that key's node.
       - alert: RetagProxyErrors
         expr: |
           sum by (instance) (rate(retag_proxy_error_replies_total{code=~"CLUSTERDOWN|TRYAGAIN|LOADING|BUSY|OOM|MISCONF|NOREPLICAS|READONLY|TOOLARGE"}[5m]))

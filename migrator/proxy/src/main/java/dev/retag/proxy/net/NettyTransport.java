@@ -11,6 +11,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
@@ -123,6 +124,10 @@ final class NettyTransport extends ChannelInboundHandlerAdapter implements Trans
     /** A peer that takes nothing for a few seconds is not waited for. */
     @Override
     public void closeAfterWrites() {
+        // Corked, the last reply and the end arrive in one segment, before the client can send again and get a reset.
+        if (channel instanceof EpollSocketChannel socket && socket.isActive() && output.size() > 0) {
+            socket.config().setTcpCork(true);
+        }
         whenSent = this::close;
         flush();
         if (!closed) {

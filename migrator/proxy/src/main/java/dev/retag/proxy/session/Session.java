@@ -202,6 +202,10 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
 
     private void flush() {
         flushDue = false;
+        if (leaving && isIdle()) {
+            release();
+            return;
+        }
         boolean wasCongested = isCongested();
         if (!executor.pipeline().isMidBurst()) {
             lingering = false;
@@ -217,7 +221,7 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
         if (wasCongested && !isCongested()) {
             onDrained();
         }
-        if (executor.pipeline().isIdle() && (quitting || (inputEnded && queue.isEmpty()) || (leaving && isIdle()))) {
+        if (executor.pipeline().isIdle() && (quitting || (inputEnded && queue.isEmpty()))) {
             release();
         } else {
             // A client that is not reading may be one that writes its whole pipeline first.
@@ -264,7 +268,7 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
         }
     }
 
-    /** The end then comes right behind a reply, where a connection pool notices it before it sends again. */
+    /** The end then comes together with a reply, where a connection pool notices it before it sends again. */
     void closeAfterNextReply() {
         leaving = true;
     }
