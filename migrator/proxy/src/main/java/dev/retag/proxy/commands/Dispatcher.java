@@ -33,7 +33,7 @@ public final class Dispatcher implements Dispatch {
     private final ScriptCommands scripts;
     private final ClientCommands clients;
     private final ClusterCommands cluster;
-    private final ServerCommands server;
+    private final Map<Long, Session> everyone;
 
     /**
      * @param everyone the clients of all loops, by id
@@ -44,7 +44,7 @@ public final class Dispatcher implements Dispatch {
         this.scripts = new ScriptCommands(services.scripts(), new ScriptStore(services.backend()));
         this.clients = new ClientCommands(everyone);
         this.cluster = new ClusterCommands(announce);
-        this.server = new ServerCommands(everyone);
+        this.everyone = everyone;
     }
 
     @Override
@@ -155,7 +155,7 @@ public final class Dispatcher implements Dispatch {
             case SCRIPT_CACHE -> scripts.run(executor, request);
             case SCRIPT -> completedFuture(ScriptCommands.refusal(request));
             case KILL -> ServerCommands.kill(executor, request);
-            case INFO -> server.info(executor, request);
+            case INFO -> Info.run(executor, request, everyone.size());
             case EVERYWHERE -> ServerCommands.everywhere(executor, request);
             default -> throw new IllegalArgumentException(statement.treatment() + " is for a node");
         };

@@ -22,14 +22,7 @@ import java.util.stream.Stream;
 
 /** Commands with no key that concern the whole cluster. Each is sent as the client, so the server judges its rights. */
 final class ServerCommands {
-    private static final Pattern REPLICAS = Pattern.compile("connected_slaves:(\\d+)");
-    private static final long PATIENCE_MS = 1000;
-
-    private final Map<Long, Session> everyone;
-
-    ServerCommands(Map<Long, Session> everyone) {
-        this.everyone = everyone;
-    }
+    private ServerCommands() {}
 
     static Reply refuse(Executor client, Statement statement) {
         Request request = statement.request();
@@ -82,37 +75,5 @@ final class ServerCommands {
                 all -> outcome.complete(
                         all.stream().filter(Reply::isRefusal).findFirst().orElse(all.get(0))));
         return outcome;
-    }
-
-    /** One node's, with this proxy's clients and the lowest count of replicas: Redisson has its locks wait for that many. */
-    CompletableFuture<Reply> info(Executor client, Request request) {
-        return Futures.unlessError(client.askAny(request), reply -> {
-            if (request.is(0, "role")) {
-                return completedFuture(Reply.array(Reply.bulk("master"), Reply.integer(0), Reply.array()));
-            }
-            CompletableFuture<Reply> late = client.loop().pause(PATIENCE_MS);
-            List<CompletableFuture<Reply>> others = client.primaries().stream()
-                    .filter(node -> REPLICAS.matcher(reply.text()).find()
-                            && !client.services().backend().isTroubled(node))
-                    .map(node ->
-                            client.ask(node, Request.of("INFO", "replication")).applyToEither(late, any -> any))
-                    .toList();
-            return Futures.all(others).thenApply(replies -> {
-                long fewest = Stream.concat(Stream.of(reply), replies.stream())
-                        .flatMap(info -> REPLICAS.matcher(info.text()).results())
-                        .mapToLong(found -> Long.parseLong(found.group(1)))
-                        .min()
-                        .orElse(0);
-                return Reply.verbatim(
-                        client.protocol(),
-                        withClients(REPLICAS.matcher(reply.text())
-                                .replaceFirst("connected_slaves:" + fewest)
-                                .replaceAll("(?m)^slave\\d+:.*\r\n", "")));
-            });
-        });
-    }
-
-    private String withClients(String info) {
-        return info.replaceFirst("(?m)^connected_clients:\\d+", "connected_clients:" + everyone.size());
     }
 }

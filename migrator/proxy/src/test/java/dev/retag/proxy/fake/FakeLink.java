@@ -7,7 +7,7 @@ import dev.retag.proxy.resp.Request;
 import dev.retag.proxy.resp.RequestReader;
 import dev.retag.proxy.route.ScriptText;
 import dev.retag.redis.Glob;
-import dev.retag.redis.Key;
+import dev.retag.client.names.Key;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
