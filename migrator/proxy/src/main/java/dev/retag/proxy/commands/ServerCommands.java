@@ -1,7 +1,5 @@
 package dev.retag.proxy.commands;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.retag.proxy.exec.Executor;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.resp.Reply;
@@ -9,15 +7,12 @@ import dev.retag.proxy.resp.Request;
 import dev.retag.proxy.route.Node;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.route.Topology;
-import dev.retag.proxy.session.Session;
 import dev.retag.proxy.upstream.Login;
 import dev.retag.proxy.upstream.NodeConnection;
 import dev.retag.proxy.upstream.Purpose;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Commands with no key that concern the whole cluster. Each is sent as the client, so the server judges its rights. */
@@ -56,6 +51,9 @@ final class ServerCommands {
 
     /** Down new connections, since the shared ones wait for the script. A busy node takes HELLO, and no SELECT. */
     static CompletableFuture<Reply> kill(Executor client, Request request) {
+        client.differs(
+                request.word(0).toUpperCase(Locale.ROOT) + " KILL",
+                "commands that were sent down the script's connection wait for it, where a node would answer BUSY");
         Login login = client.connections().pool().dialling().withDatabase(0).withNoTouch(false);
         CompletableFuture<Reply> outcome = new CompletableFuture<>();
         List<CompletableFuture<Reply>> replies = client.primaries().stream()

@@ -6,7 +6,6 @@ import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
 import dev.retag.proxy.upstream.NodeConnection;
 import dev.retag.proxy.upstream.Redirect;
-import dev.retag.proxy.upstream.SharedPool;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -42,11 +41,15 @@ final class Multi implements Receiver {
     }
 
     /** The client was told QUEUED, so it hears of an error in queueing only now. */
-    Reply explain(Reply reply, SharedPool pool) {
+    Reply explain(Reply reply, Executor client) {
         if (reply.isError("ERR EXEC without MULTI")) {
-            pool.noteRight("multi", false);
+            client.connections().pool().noteRight("multi", false);
         }
-        return firstError != null && reply.isError("EXECABORT") ? discarded(firstError) : reply;
+        if (firstError == null || !reply.isError("EXECABORT")) {
+            return reply;
+        }
+        client.differs("MULTI", "an error that a node gives while it queues a command comes with the EXEC");
+        return discarded(firstError);
     }
 
     static Reply discarded(Reply cause) {

@@ -141,7 +141,7 @@ final class TransactionCommands implements Submission {
     @Override
     public CompletableFuture<Reply> complete(Reply reply) {
         if (!reply.isAggregate()) {
-            return completedFuture(multi.explain(reply, client.connections().pool()));
+            return completedFuture(multi.explain(reply, client));
         }
         List<Reply> results = reply.items();
         for (int i = 0; i < results.size(); i++) {

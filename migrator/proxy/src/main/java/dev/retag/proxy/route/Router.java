@@ -125,7 +125,9 @@ public final class Router {
                 && keys.moves()
                 && (!request.is(0, "copy")
                         || IntStream.range(3, request.size())
-                                .anyMatch(at -> request.is(at, "db") && request.count(at + 1) != database));
+                                .anyMatch(at -> request.is(at, "db")
+                                        && request.count(at + 1) >= 0
+                                        && request.count(at + 1) != database));
         return exports
                 ? statement.title() + " would carry a key's live name out of the job. Use DUMP and RESTORE"
                 : null;

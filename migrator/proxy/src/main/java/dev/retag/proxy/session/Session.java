@@ -162,7 +162,7 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
             // Confirmations of subscriptions are pushes, and CLIENT REPLY ON answers whatever came before it.
             boolean muted = (skipped || replyMode == ReplyMode.OFF)
                     && !identity.lastCommand.endsWith("subscribe")
-                    && !(request.is(1, "reply") && request.is(2, "on"));
+                    && !(request.is(0, "client") && request.is(1, "reply") && request.is(2, "on"));
             executor.pipeline().admit(call, request.weight(), muted);
             return true;
         }

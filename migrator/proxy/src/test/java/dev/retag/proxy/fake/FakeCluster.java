@@ -1,9 +1,9 @@
 package dev.retag.proxy.fake;
 
+import dev.retag.client.names.Key;
 import dev.retag.client.names.Slots;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.route.Node;
-import dev.retag.client.names.Key;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

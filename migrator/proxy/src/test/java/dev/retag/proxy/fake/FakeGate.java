@@ -98,10 +98,6 @@ public final class FakeGate implements Admission {
         return "its keys are held";
     }
 
-    public boolean mayHold() {
-        return true;
-    }
-
     @Override
     public boolean isHolding() {
         return holding;

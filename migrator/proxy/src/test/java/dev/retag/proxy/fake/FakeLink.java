@@ -2,12 +2,12 @@ package dev.retag.proxy.fake;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.retag.client.names.Key;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
 import dev.retag.proxy.resp.RequestReader;
 import dev.retag.proxy.route.ScriptText;
 import dev.retag.redis.Glob;
-import dev.retag.client.names.Key;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,6 +28,7 @@ public final class FakeLink extends FakeSocket {
     private final Map<String, Set<String>> subscribed =
             Map.of("", new HashSet<>(), "p", new HashSet<>(), "s", new HashSet<>());
     private final Map<String, String> watched = new HashMap<>();
+    private final List<String> unnoted = new ArrayList<>();
     private List<Request> queued;
     private Request blockedBy;
     private boolean aborted;
@@ -53,7 +54,15 @@ public final class FakeLink extends FakeSocket {
 
     private void onRequest(Request request) {
         lastCommand = String.join(" ", request.words());
-        node.note(lastCommand);
+        if (request.is(0, "multi") || !unnoted.isEmpty()) {
+            unnoted.add(lastCommand);
+        } else {
+            node.note(lastCommand);
+        }
+        if (request.is(0, "exec")) {
+            unnoted.forEach(node::note);
+            unnoted.clear();
+        }
         waiting.add(request);
     }
 
@@ -111,7 +120,8 @@ public final class FakeLink extends FakeSocket {
         if (keys.stream().map(Key::slot).distinct().count() > 1) {
             return Reply.error("CROSSSLOT Keys in request don't hash to the same slot");
         }
-        FakeNode owner = keys.isEmpty() || asking ? node : node.cluster.owner(keys.get(0).slot());
+        FakeNode owner =
+                keys.isEmpty() || asking ? node : node.cluster.owner(keys.get(0).slot());
         if (owner != node) {
             return Reply.error("MOVED " + keys.get(0).slot() + " " + owner.address);
         }
@@ -146,7 +156,10 @@ public final class FakeLink extends FakeSocket {
             case "incr" ->
                 Reply.integer(Long.parseLong(strings.merge(first, "1", (was, one) -> "" + (Long.parseLong(was) + 1))));
             case "del", "unlink" ->
-                Reply.integer(arguments.stream().map(strings::remove).filter(Objects::nonNull).count());
+                Reply.integer(arguments.stream()
+                        .map(strings::remove)
+                        .filter(Objects::nonNull)
+                        .count());
             case "dbsize" -> Reply.integer(strings.size());
             case "scan" ->
                 Reply.array(
@@ -179,7 +192,8 @@ public final class FakeLink extends FakeSocket {
     }
 
     private Reply pop(Request request) {
-        String element = node.lists.getOrDefault(request.text(1), new ArrayDeque<>()).poll();
+        String element =
+                node.lists.getOrDefault(request.text(1), new ArrayDeque<>()).poll();
         return element == null ? Reply.nilArray(protocol) : Reply.strings(List.of(request.text(1), element));
     }
 
@@ -240,7 +254,11 @@ public final class FakeLink extends FakeSocket {
         subscribed.get("p").stream()
                 .filter(pattern -> Glob.matches(pattern, channel))
                 .map(pattern -> Reply.push(
-                        protocol, Reply.bulk("pmessage"), Reply.bulk(pattern), Reply.bulk(channel), Reply.bulk(payload)))
+                        protocol,
+                        Reply.bulk("pmessage"),
+                        Reply.bulk(pattern),
+                        Reply.bulk(channel),
+                        Reply.bulk(payload)))
                 .forEach(messages::add);
         messages.forEach(message -> write(message.toString()));
         return messages.size();

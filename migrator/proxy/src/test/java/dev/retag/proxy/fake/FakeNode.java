@@ -45,7 +45,7 @@ public final class FakeNode {
         scripted.add(new Scripted(start, reply, false));
     }
 
-    /** The commands that have arrived with one of these names, whether they have run or not. */
+    /** The commands that have arrived with one of these names, run or not. Those after MULTI count from its EXEC. */
     public List<String> received(String... names) {
         return received.stream()
                 .filter(command -> Set.of(names).contains(command.split(" ", 2)[0]))
