@@ -188,8 +188,12 @@ public final class Tracking {
                 keys.add(item.text());
             }
         }
-        if (!keys.isEmpty()) {
-            send(protocol -> Reply.strings(keys));
+        // A node sends one message for each prefix.
+        for (String prefix : options.prefixes().isEmpty() ? List.of("") : options.prefixes()) {
+            List<String> matching = keys.stream().filter(key -> key.startsWith(prefix)).toList();
+            if (!matching.isEmpty()) {
+                send(protocol -> Reply.strings(matching));
+            }
         }
         return true;
     }

@@ -109,6 +109,9 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
     /** Takes over the claim on a pool. */
     public void logIn(SharedPool pool) {
         boolean changed = !pool.login().equals(executor.connections().login());
+        if (changed && tracking != null) {
+            executor.differs("CLIENT TRACKING", "a change of the login or the protocol flushes the client's whole cache");
+        }
         executor.connections().use(pool);
         Subscriptions known = subscriptions;
         if (changed && known != null) {

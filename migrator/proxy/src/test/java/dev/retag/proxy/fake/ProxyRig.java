@@ -4,8 +4,10 @@ import dev.retag.client.protocol.Sighting;
 import dev.retag.proxy.commands.Dispatcher;
 import dev.retag.proxy.exec.ProxyLimits;
 import dev.retag.proxy.exec.Services;
+import dev.retag.proxy.exec.SplitPreview;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.io.Peer;
+import dev.retag.proxy.journal.JournalWriter;
 import dev.retag.proxy.observe.Counters;
 import dev.retag.proxy.observe.Observer;
 import dev.retag.proxy.script.ScriptCache;
@@ -53,7 +55,9 @@ public final class ProxyRig {
                 gate,
                 FakeCommands.TABLE,
                 new ScriptCache(FakeCommands.TABLE, 1 << 20),
-                new Observer((job, sighting) -> findings.add(sighting), backend, counters),
+                new JournalWriter(),
+                new SplitPreview(),
+                new Observer((job, sighting) -> findings.add(sighting), backend, counters, null),
                 counters,
                 new LinkedHashSet<>(),
                 new ProxyLimits(FRAME_BYTES, BUFFER_BYTES, 1 << 20, MAX_CLIENTS, Duration.ofSeconds(30)),
