@@ -33,7 +33,8 @@ class LikeANodeIT {
         gate.cutOver();
         Wire second = Served.start(lab).connect();
         IntStream.range(0, 8).forEach(order -> {
-            assertThat(second.call("EVALSHA", sha, 1, Orders.oldName(order, "a"), order)).isEqualTo("1");
+            assertThat(second.call("EVALSHA", sha, 1, Orders.oldName(order, "a"), order))
+                    .isEqualTo("1");
             assertThat(listener.next()).isEqualTo("[message, expired, " + order + "]");
             assertThat(wire.call("EVAL", "return redis.call('INCR', ARGV[1])", 0, Orders.oldName(order, "a")))
                     .isEqualTo("1");
@@ -102,9 +103,16 @@ class LikeANodeIT {
         Waits.until("the finding", () -> gate.findings().stream().anyMatch(field -> field.startsWith("built-name")));
 
         gate.cutOver();
-        wire.call("EVAL", "redis.call('SPUBLISH', ARGV[1], 'three') redis.call('PUBLISH', 'news', 'four')", 1, A, channel);
+        wire.call(
+                "EVAL",
+                "redis.call('SPUBLISH', ARGV[1], 'three') redis.call('PUBLISH', 'news', 'four')",
+                1,
+                A,
+                channel);
         assertThat(proxied.next()).isEqualTo("[smessage, " + channel + ", three]");
-        assertThat(Stream.generate(plain::next).filter(message -> !message.contains(", retag:")).findFirst())
+        assertThat(Stream.generate(plain::next)
+                        .filter(message -> !message.contains(", retag:"))
+                        .findFirst())
                 .contains("[pmessage, *, news, four]");
     }
 
@@ -122,6 +130,7 @@ class LikeANodeIT {
 
         String order = "{tenant:42}:order:1:";
         wire.last("RPUSH " + order + "list 1 2", "SET " + order + "w1 9", "SET " + order + "w2 8");
-        assertThat(wire.call("SORT", order + "list", "BY", order + "w*", "GET", order + "w*")).isEqualTo("[8, 9]");
+        assertThat(wire.call("SORT", order + "list", "BY", order + "w*", "GET", order + "w*"))
+                .isEqualTo("[8, 9]");
     }
 }

@@ -111,14 +111,13 @@ final class LoginCommands {
         SharedPool pool = pools.acquire(login);
         return session.executor()
                 .askAny(node -> pool.shared().to(node).ask(login.hello()))
-                .thenApply(reply -> {
+                .thenCompose(reply -> {
                     if (reply.isError()) {
                         pools.release(pool);
-                        return login.explain(reply);
+                        return completedFuture(login.explain(reply));
                     }
                     pool.accept();
-                    session.logIn(pool);
-                    return reply;
+                    return session.logIn(pool).thenApply(done -> reply);
                 });
     }
 }

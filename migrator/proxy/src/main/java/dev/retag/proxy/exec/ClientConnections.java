@@ -49,8 +49,10 @@ public final class ClientConnections {
         SharedPool previous = pool;
         pool = next;
         Login wanted = next == null ? Login.INITIAL : next.login();
-        if (next == null || !wanted.equals(login)) {
-            login = wanted;
+        // What a node tracks is lost with its connection, so a cache keeps its own through a change of protocol.
+        Login kept = tracked == null ? login : login.withProtocol(wanted.protocol());
+        login = wanted;
+        if (next == null || !wanted.equals(kept)) {
             closeOwn();
         }
         if (next == null) {
@@ -102,6 +104,11 @@ public final class ClientConnections {
             return shared.isReady() ? shared : chosen;
         }
         return chosen;
+    }
+
+    /** The connections that it shares with nobody. */
+    public List<NodeConnection> allOwn() {
+        return own().all();
     }
 
     private Connections own() {

@@ -12,6 +12,7 @@ import dev.retag.proxy.route.Node;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.route.Treatment;
 import dev.retag.proxy.upstream.Backend;
+import dev.retag.proxy.upstream.Login;
 import dev.retag.proxy.upstream.NodeConnection;
 import dev.retag.proxy.upstream.Purpose;
 import java.util.ArrayList;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tracking {
     private static final String CHANNEL = "__redis__:invalidate";
+    private static final long PATIENCE_MS = 1000;
 
     private final Executor client;
     private final Inbox own;
@@ -81,6 +83,33 @@ public final class Tracking {
         redirectBroken = false;
         storedPrefixes = next.storedPrefixes(naming);
         return same ? completedFuture(Reply.OK) : open();
+    }
+
+    /** Completes once its connections speak the client's new protocol. One that cannot is closed. */
+    public CompletableFuture<Reply> onLogin(Login before) {
+        if (!before.withProtocol(client.protocol()).equals(client.connections().login())) {
+            client.differs("CLIENT TRACKING", "a change of the user or the database flushes the client's whole cache");
+            return completedFuture(Reply.OK);
+        }
+        return Futures.allOk(
+                client.connections().allOwn().stream().map(this::changeProtocol).toList());
+    }
+
+    /** In an order that leaves invalidations a way to come at every moment. */
+    private CompletableFuture<Reply> changeProtocol(NodeConnection connection) {
+        Request hello = Request.of("HELLO", Integer.toString(client.protocol()));
+        CompletableFuture<Reply> changed = !connection.isReady()
+                ? completedFuture(Reply.refusal("it is not open"))
+                : client.protocol() == 3
+                        ? Futures.unlessError(connection.askNow(hello), ok -> setUp(connection))
+                        : Futures.unlessError(setUp(connection), ok -> connection.askNow(hello));
+        return changed.applyToEither(
+                client.loop().pause(PATIENCE_MS).thenApply(over -> Reply.refusal("it is slow")), reply -> {
+                    if (reply.isError()) {
+                        connection.retire();
+                    }
+                    return reply;
+                });
     }
 
     private NodeConnection connect(Node node) {
@@ -190,7 +219,8 @@ public final class Tracking {
         }
         // A node sends one message for each prefix.
         for (String prefix : options.prefixes().isEmpty() ? List.of("") : options.prefixes()) {
-            List<String> matching = keys.stream().filter(key -> key.startsWith(prefix)).toList();
+            List<String> matching =
+                    keys.stream().filter(key -> key.startsWith(prefix)).toList();
             if (!matching.isEmpty()) {
                 send(protocol -> Reply.strings(matching));
             }

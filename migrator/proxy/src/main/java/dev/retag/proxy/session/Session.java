@@ -1,5 +1,7 @@
 package dev.retag.proxy.session;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.retag.proxy.exec.Call;
 import dev.retag.proxy.exec.ClientSide;
 import dev.retag.proxy.exec.Executor;
@@ -13,7 +15,9 @@ import dev.retag.proxy.push.Subscriptions;
 import dev.retag.proxy.push.Tracking;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
+import dev.retag.proxy.upstream.Login;
 import dev.retag.proxy.upstream.SharedPool;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -107,16 +111,18 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
     }
 
     /** Takes over the claim on a pool. */
-    public void logIn(SharedPool pool) {
-        boolean changed = !pool.login().equals(executor.connections().login());
-        if (changed && tracking != null) {
-            executor.differs("CLIENT TRACKING", "a change of the login or the protocol flushes the client's whole cache");
-        }
+    public CompletableFuture<Reply> logIn(SharedPool pool) {
+        Login before = executor.connections().login();
         executor.connections().use(pool);
+        if (pool.login().equals(before)) {
+            return completedFuture(Reply.OK);
+        }
         Subscriptions known = subscriptions;
-        if (changed && known != null) {
+        if (known != null) {
             known.onLogin();
         }
+        Tracking cache = tracking;
+        return cache == null ? completedFuture(Reply.OK) : cache.onLogin(before);
     }
 
     /** Forgets what RESET does. */

@@ -62,9 +62,12 @@ public final class Connections {
         byNode.values().forEach(list -> list.removeIf(NodeConnection::isClosed));
     }
 
+    public List<NodeConnection> all() {
+        return byNode.values().stream().flatMap(List::stream).toList();
+    }
+
     public void close() {
-        List<NodeConnection> all =
-                byNode.values().stream().flatMap(List::stream).toList();
+        List<NodeConnection> all = all();
         byNode.clear();
         all.forEach(NodeConnection::retire);
     }

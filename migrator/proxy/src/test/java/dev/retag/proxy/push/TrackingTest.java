@@ -20,7 +20,8 @@ class TrackingTest {
         rig.cluster
                 .owner(NEW_A)
                 .linkOf(lastCommand)
-                .write(Reply.push(3, Reply.bulk("invalidate"), Reply.strings(List.of(keys))).toString());
+                .write(Reply.push(3, Reply.bulk("invalidate"), Reply.strings(List.of(keys)))
+                        .toString());
     }
 
     @Test
@@ -37,6 +38,15 @@ class TrackingTest {
         client.call("HELLO 3", "CLIENT TRACKING ON", "MULTI", "GET " + NEW_A, "EXEC");
         invalidate("EXEC", NEW_A);
         assertThat(client.replies()).containsExactly("[invalidate, [" + A + ", " + NEW_A + "]]");
+    }
+
+    @Test
+    void whatIsTrackedOutlastsAChangeOfProtocol() {
+        rig.gate.cutOver();
+        client.call("CLIENT TRACKING ON", "GET " + A);
+        assertThat(client.call("HELLO 3", "GET " + A)).doesNotContain("invalidate");
+        assertThat(rig.cluster.owner(NEW_A).received("HELLO", "CLIENT", "GET"))
+                .containsSubsequence("GET " + NEW_A, "HELLO 3", "CLIENT TRACKING ON", "GET " + NEW_A);
     }
 
     @Test
