@@ -13,6 +13,7 @@ import dev.retag.engine.plan.PlanFile;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Tools;
 import dev.retag.it.lab.Waits;
+import dev.retag.it.proxy.Served;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -172,6 +173,23 @@ class LibrariesIT {
         assertThat(Stream.of("{d}:person:17", "{d}:person:17:idx", "{d}:person:city:Oslo")
                         .map(this::tagOf))
                 .containsExactly("d:17", "d:17", "d");
+    }
+
+    @Test
+    void behindTheProxySpringSessionIsSplitOnlyAsIndependentKeys() throws IOException {
+        write("HSET {s}:app:sessions:" + SESSION.substring(0, 34) + "# lastAccessedTime 1");
+        suggest("s");
+        lab.retag("init");
+        Served.start(lab);
+        String strict = Files.readString(lab.plan());
+        assertThat(lab.attempt("plan").expectExit(3).findings()).contains("framework");
+
+        Files.delete(lab.plan());
+        JsonNode relaxed = lab.retag("analyze", "--suggest", lab.plan(), "--tag", "s", "--relax")
+                .json();
+        lab.plan(strict + "independent: " + relaxed.at("/suggestion/independent"));
+
+        assertThat(lab.retag("plan").findings()).contains("needs-proxy").doesNotContain("framework");
     }
 
     @Test

@@ -240,7 +240,9 @@ public final class ApplicationChecks {
                     "Scripts, key patterns and subscribers that were seen before the proxy started are left out, because it maps those. Everything that uses these keys must go through it.");
         }
         List<Finding> findings = new ArrayList<>();
-        recognised.finding(plan, clusters.separate()).ifPresent(findings::add);
+        recognised
+                .finding(plan, clusters.separate(), sightings.isBehindProxies())
+                .ifPresent(findings::add);
         findings.addAll(sightings.findings());
         source.retrying(this::searchIndexes).ifPresent(findings::add);
         modules.linkedKeys().ifPresent(findings::add);

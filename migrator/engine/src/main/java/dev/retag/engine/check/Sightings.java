@@ -200,7 +200,10 @@ final class Sightings {
                         : null;
             case Sighting.SPLIT_COMMAND ->
                 Sighting.crossSlot(mapping, separate, "", seen.keys(), "") != null ? seen : null;
-            case FRAMEWORK -> Libraries.loseTheirTag(seen.keys(), mapping) ? seen : null;
+            case FRAMEWORK ->
+                Libraries.loseTheirTag(seen.keys(), mapping) && !Libraries.worksRelaxed(seen, plan.relaxations())
+                        ? seen
+                        : null;
             default -> seen;
         };
     }

@@ -32,7 +32,7 @@ record TrafficFindings(Plan plan, Sightings sightings) {
                         found(
                                         FindingCode.FRAMEWORK,
                                         "A library's keys lose their tag. It can use them across slots only if it is given the new names. Behind the proxy it has the old ones, so after the cutover its commands fail with CROSSSLOT.",
-                                        "List all of its keys under \"keep\", or give them one new tag. Or do without the proxy, and switch the library's prefix with hooks or --writers-stopped.")
+                                        "List all of its keys under \"keep\", or give them one new tag. For Spring Session, list its sessions and their expiry keys as independent. Or do without the proxy, and switch the library's prefix with hooks or --writers-stopped.")
                                 .filter(found -> sightings.isBehindProxies()),
                         crossSlot(),
                         builtName(),

@@ -7,6 +7,7 @@ import dev.retag.client.names.Rule;
 import dev.retag.engine.check.layout.Layout.Split;
 import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.Unit;
+import dev.retag.engine.plan.Blocker;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,6 +29,7 @@ final class LibrarySplit {
     private final Key tag;
     private final Libraries libraries;
     private final List<Family> all;
+    private final boolean relax;
     private final Map<String, Unit> units = new TreeMap<>();
     private final Map<String, List<Family>> families = new HashMap<>();
 
@@ -37,7 +39,8 @@ final class LibrarySplit {
     /** For a queue that must share its tag, another of its group, and so on up to the one that names the tag. */
     private final Map<String, String> joined = new HashMap<>();
 
-    LibrarySplit(Key tag, Libraries libraries, List<Family> all, List<Use> uses) {
+    LibrarySplit(Key tag, Libraries libraries, List<Family> all, List<Use> uses, boolean relax) {
+        this.relax = relax;
         this.tag = tag;
         this.libraries = libraries;
         this.all = all;
@@ -56,7 +59,7 @@ final class LibrarySplit {
             }
         }
         of(Split.BY_ENTITY)
-                .filter(unit -> !stays(unit))
+                .filter(unit -> !stays(unit) && !relax)
                 .findFirst()
                 .ifPresent(repository -> of(Split.UNTAGGED)
                         .forEach(unit -> staying.putIfAbsent(
@@ -326,6 +329,16 @@ final class LibrarySplit {
         return keep;
     }
 
+    /** The patterns under which a library that loses its tag also works behind the proxy. None unless asked for. */
+    List<Commented<String>> independent() {
+        return of(Split.UNTAGGED)
+                .filter(unit -> relax && !stays(unit))
+                .flatMap(unit -> patternsOf(unit).stream()
+                        .map(pattern -> new Commented<>(
+                                pattern, List.of(unit.layout().reason() + ".", Blocker.givenUp(List.of("RENAME"))))))
+                .toList();
+    }
+
     /** For each library, what the application needs, as sentences. */
     List<String> advice() {
         String old = "{" + tag + "}";
@@ -345,11 +358,11 @@ final class LibrarySplit {
                     + " proxy.");
         }
         of(Split.UNTAGGED)
-                .filter(unit -> !stays(unit))
+                .filter(unit -> !stays(unit) && !relax)
                 .forEach(unit -> advice.add(unit.layout().library()
                         + " needs only a new namespace, "
                         + untagged(escaped(unit.name())).replaceFirst(":$", "")
-                        + ", from the cutover on. Behind retag proxy, list its keys under \"keep\" instead: "
+                        + ", from the cutover on. Behind retag proxy, draft with --relax instead: "
                         + unit.layout().reason()
                         + ", which it does across slots only if it sees that the names have no tag."));
         of(Split.BY_ENTITY)

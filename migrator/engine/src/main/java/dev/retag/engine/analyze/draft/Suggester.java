@@ -85,7 +85,7 @@ public record Suggester(Cluster cluster, DraftFile file, boolean relax) {
             return Optional.of(split.obstacle());
         }
         return tag.libraries()
-                .finding(Draft.of("trial", List.of(split)).plan(), false)
+                .finding(Draft.of("trial", List.of(split)).plan(), false, true)
                 .map(parted -> "No split of {" + tag.tag() + "} was found that keeps a library's keys together: "
                         + parted.examples().get(0) + ". Write the plan by hand, and try it with retag plan.");
     }
@@ -102,7 +102,7 @@ public record Suggester(Cluster cluster, DraftFile file, boolean relax) {
                 .allMatch(split -> !split.movesOwnKeys() && split.libraries().movesOnlyQueues())) {
             return List.of("- " + FindingCode.BUILT_NAME);
         }
-        return ApplicationChecks.judge(plan, librariesOwn, false).stream()
+        return ApplicationChecks.judge(plan, librariesOwn, plan.relaxations().hasIndependent()).stream()
                 .flatMap(found -> found.accept().stream())
                 .toList();
     }

@@ -70,8 +70,8 @@ final class TagSplit {
         this.ties = ties;
         this.all = profile.families();
         List<Use> observed = profile.uses().stream().filter(respected).toList();
-        this.libraries =
-                new LibrarySplit(profile.tag(), profile.libraries(), all, ties == Ties.IGNORE ? List.of() : observed);
+        this.libraries = new LibrarySplit(
+                profile.tag(), profile.libraries(), all, ties == Ties.IGNORE ? List.of() : observed, options.relax());
         this.companions = new Companions(profile.tag(), profile.libraries(), all);
         all.stream().filter(family -> !libraries.owns(family)).forEach(family -> families.put(family.shape(), family));
         this.uses = Stream.concat(
@@ -311,7 +311,7 @@ final class TagSplit {
     List<Commented<String>> independent() {
         Mapping mapping = mapping();
         List<Use> parted = uses.stream().filter(use -> use.isBrokenBy(mapping)).toList();
-        return families.values().stream()
+        List<Commented<String>> own = families.values().stream()
                 .filter(independent::contains)
                 .map(family -> Commented.of(
                         Shapes.pattern(family.shape(), profile.tag()),
@@ -324,6 +324,7 @@ final class TagSplit {
                                 .distinct()
                                 .toList())))
                 .toList();
+        return Stream.concat(libraries.independent().stream(), own.stream()).toList();
     }
 
     /** The keys that get a new name, those that move as a group included. */
@@ -354,7 +355,7 @@ final class TagSplit {
     /** Which libraries were seen and what the application needs, as sentences. */
     List<String> advice() {
         List<String> advice = new ArrayList<>(libraries.advice());
-        if (!independent.isEmpty()) {
+        if (!independent().isEmpty()) {
             advice.add(
                     "Operations on {" + profile.tag()
                             + "} will span new tags, which only retag proxy can run. The application needs it until its code uses the independent keys apart.");

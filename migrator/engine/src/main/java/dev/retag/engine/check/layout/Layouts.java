@@ -8,6 +8,8 @@ final class Layouts {
     private static final String JOB_LISTS =
             "$wait list, $active list, $paused list, $delayed zset, $completed zset, $failed zset, $stalled-check string";
 
+    static final String SPRING_SESSION = "Spring Session";
+
     static final Layout BULLMQ = new Layout("BullMQ", Split.BY_QUEUE, "uses a queue's lists and its jobs in one script")
             .seenBy("$meta hash")
             .onlyForUnits(".*:")
@@ -74,7 +76,7 @@ final class Layouts {
                     .onlyForUnits(".*queues:[^:]+|.*queues:\\{[^}]*}")
                     .usesTogether("$ $:notify $:reserved $:delayed")
                     .owns("$ $:notify $:reserved $:delayed"),
-            new Layout("Spring Session", Split.UNTAGGED, "renames one session's key to another's at each login")
+            new Layout(SPRING_SESSION, Split.UNTAGGED, "renames one session's key to another's at each login")
                     .seenBy("$sessions:@ hash lastAccessedTime")
                     .usesTogether("$sessions:# $sessions:expires:#")
                     .owns("$sessions:* $expirations:* $index:*"),

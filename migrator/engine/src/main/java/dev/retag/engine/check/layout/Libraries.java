@@ -8,11 +8,13 @@ import dev.retag.engine.plan.Case;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
+import dev.retag.redis.split.Relaxations;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The libraries that were recognised among some keys, and whether a plan parts what they use together. */
 public final class Libraries {
@@ -91,6 +93,21 @@ public final class Libraries {
                 && loseTheirTag(unit.usedTogether(), mapping);
     }
 
+    /** Whether a proxy runs the library's commands across tags: its keys only need to be independent for that. */
+    private static boolean worksRelaxed(Unit unit, Relaxations relaxations) {
+        return unit.layout().split() == Layout.Split.UNTAGGED
+                && unit.usedTogether().stream().allMatch(relaxations::isIndependent);
+    }
+
+    /** The same for what {@link #needingNewNames} gave, which holds two sessions and not their expiry keys. */
+    public static boolean worksRelaxed(Sighting parted, Relaxations relaxations) {
+        return parted.command().equals(Layouts.SPRING_SESSION)
+                && parted.keys().stream()
+                        .flatMap(key -> Stream.of(
+                                key, Unit.key(Unit.text(key).replaceFirst("sessions:(?=[^:]*$)", "sessions:expires:"))))
+                        .allMatch(relaxations::isIndependent);
+    }
+
     public static boolean loseTheirTag(List<Key> names, Mapping mapping) {
         return names.stream().map(mapping::forward).allMatch(renamed -> renamed != null && renamed.tag() == null);
     }
@@ -113,12 +130,12 @@ public final class Libraries {
         return apart == null ? List.of() : apart.keys().subList(0, 2);
     }
 
-    public Optional<Finding> finding(Plan plan, boolean separate) {
+    public Optional<Finding> finding(Plan plan, boolean separate, boolean behindProxies) {
         Mapping mapping = plan.mapping();
         Map<String, Case> cases = new LinkedHashMap<>();
         for (Unit unit : units.values()) {
             String name = unit.layout().library() + " " + KeyShape.of(unit.key(), mapping);
-            if (!worksUntagged(unit, mapping)) {
+            if (!worksUntagged(unit, mapping) && !(behindProxies && worksRelaxed(unit, plan.relaxations()))) {
                 note(cases, name, unit.layout().reason(), parted(unit, mapping, separate), mapping);
             }
         }
