@@ -121,12 +121,16 @@ public final class Dispatcher implements Dispatch {
             return executor.answer(transaction.add(statement));
         }
         return switch (statement.treatment()) {
-            case KEYED, POP, STREAMS, SORT, EXPORT, FUNCTION, SHARD_PUBLISH, PUBLISH, MODULE, ONE_NODE ->
+            case KEYED, POP, STREAMS, SORT, EXPORT, FUNCTION, SHARD_PUBLISH, PUBLISH, MODULE ->
                 executor.call(statement);
             case SCRIPT ->
                 statement.script() == null
                         ? executor.answer(ScriptCommands.refusal(statement.request()))
                         : executor.call(statement);
+            case ONE_NODE -> {
+                executor.differs(statement.title(), "it concerns only the old tag's node, and shows live names");
+                yield executor.call(statement);
+            }
             case ANY_NODE -> executor.anyNode(statement.request());
             case TRANSACTION -> transaction(session, statement);
             case UNWATCH -> transaction.discard(Reply.OK);

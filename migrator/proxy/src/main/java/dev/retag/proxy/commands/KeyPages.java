@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +30,9 @@ final class KeyPages {
     private static final int STAMPS = 4093;
 
     /** @param stored how many names the node gave, the hidden ones among them */
-    record Page(@Nullable Reply error, long next, List<String> keys, int stored) {
+    record Page(@Nullable Reply error, long next, List<String> keys, int stored, boolean endsNode) {
         static Page failed(Reply error) {
-            return new Page(error, 0, List.of(), 0);
+            return new Page(error, 0, List.of(), 0, false);
         }
     }
 
@@ -61,7 +62,7 @@ final class KeyPages {
     }
 
     /** A cursor holds the node, the server's cursor, and a stamp. After a switch or a slot's move it starts over. */
-    CompletableFuture<Page> page(long cursor) {
+    private CompletableFuture<Page> page(long cursor) {
         return whenSettled().thenCompose(settled -> {
             if (settled.isError()) {
                 return completedFuture(Page.failed(settled));
@@ -75,6 +76,22 @@ final class KeyPages {
                     .thenApply(reply ->
                             reply.isError() ? Page.failed(reply) : read(reply.items(), naming, nodes, index, stamp));
         });
+    }
+
+    /** Goes on to the next node while there are fewer keys than wanted, so that a small database is one page as on a node. */
+    CompletableFuture<Page> filledPage(long cursor, long wanted) {
+        return page(cursor)
+                .thenCompose(page ->
+                        !page.endsNode() || page.next() == 0 || page.keys().size() >= wanted
+                                ? completedFuture(page)
+                                : filledPage(page.next(), wanted - page.keys().size())
+                                        .thenApply(rest -> new Page(
+                                                rest.error(),
+                                                rest.next(),
+                                                Stream.concat(page.keys().stream(), rest.keys().stream())
+                                                        .toList(),
+                                                page.stored() + rest.stored(),
+                                                rest.endsNode())));
     }
 
     /** The first page of one node. */
@@ -98,7 +115,7 @@ final class KeyPages {
 
     private Page read(List<Reply> reply, Naming naming, List<Node> nodes, int index, int stamp) {
         if (stamp != stamp(client.naming())) {
-            return new Page(null, stamp, List.of(), 0);
+            return new Page(null, stamp, List.of(), 0, false);
         }
         long next = Long.parseUnsignedLong(reply.get(0).text());
         if (next < 0 || next > Long.MAX_VALUE / (STAMPS + 1) / nodes.size() - 1) {
@@ -117,7 +134,7 @@ final class KeyPages {
                 keys.add(item.text());
             }
         }
-        return new Page(null, last ? 0 : place * (STAMPS + 1) + stamp, keys, stored.size());
+        return new Page(null, last ? 0 : place * (STAMPS + 1) + stamp, keys, stored.size(), next == 0);
     }
 
     private int stamp(Naming naming) {

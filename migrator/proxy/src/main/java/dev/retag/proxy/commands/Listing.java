@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 /** SCAN, KEYS, RANDOMKEY and DBSIZE, over the whole cluster and with each key once. */
 final class Listing {
     private static final int RANDOM_TRIES = 10;
+    private static final int DEFAULT_COUNT = 10;
 
     /** Up to this many stored names, DBSIZE counts them one by one. That takes the nodes about a microsecond each. */
     private static final int MAX_COUNTED = 200_000;
@@ -48,16 +49,18 @@ final class Listing {
             return completedFuture(Reply.error("ERR syntax error"));
         }
         String pattern = "*";
+        long count = DEFAULT_COUNT;
         List<String> options = new ArrayList<>();
         for (int at = 2; at < request.size(); at += 2) {
             if (request.is(at, "match")) {
                 pattern = request.text(at + 1);
             } else {
+                count = request.is(at, "count") ? request.count(at + 1) : count;
                 options.addAll(List.of(request.text(at), request.text(at + 1)));
             }
         }
         return new KeyPages(client, pattern, options)
-                .page(Long.parseLong(request.text(1)))
+                .filledPage(Long.parseLong(request.text(1)), count)
                 .thenApply(page -> page.error() != null
                         ? page.error()
                         : Reply.array(Reply.bulk(Long.toString(page.next())), Reply.strings(page.keys())));

@@ -19,6 +19,10 @@ final class PubSubCommands {
                 client.askAll(request).thenApply(replies -> Reply.merge(replies, PubSubCommands::channels));
             case "shardnumsub" ->
                 client.askAll(request).thenApply(replies -> Reply.merge(replies, PubSubCommands::addCounts));
+            case "numpat" -> {
+                client.differs("PUBSUB NUMPAT", "patterns that may match a key event of an old name can count as one");
+                yield client.askAny(request);
+            }
             default -> client.askAny(request);
         };
     }

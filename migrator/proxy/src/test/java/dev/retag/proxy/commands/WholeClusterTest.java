@@ -6,6 +6,7 @@ import static dev.retag.proxy.fake.Orders.NEW_B;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.proxy.fake.FakeClient;
+import dev.retag.proxy.fake.Orders;
 import dev.retag.proxy.fake.ProxyRig;
 import dev.retag.proxy.resp.Reply;
 import java.util.stream.Stream;
@@ -25,6 +26,14 @@ class WholeClusterTest {
         assertThat(rig.cluster.nodes.stream().flatMap(node -> node.strings.keySet().stream()))
                 .containsExactlyInAnyOrder(A, "retag:own");
         assertThat(rig.findingCases()).contains("proxy-differs FLUSHDB");
+    }
+
+    @Test
+    void aSmallDatabaseIsOnePageOfAScan() {
+        rig.gate.cutOver();
+        Stream.of(NEW_A, NEW_B).forEach(key -> rig.cluster.set(key, "1"));
+        assertThat(client.call("SCAN 0")).isEqualTo("[0, [" + A + ", " + Orders.B + "]]");
+        assertThat(client.call("SCAN 0 COUNT 1")).doesNotStartWith("[0,").endsWith(", [" + A + "]]");
     }
 
     @Test
