@@ -61,7 +61,6 @@ record RollbackCommand(
             throw RetagException.usage(
                     "Stored names are rewritten all at once, so this job cannot go back in waves. Leave out --waves.");
         }
-        rewriting.beforeRollback(slots, order.holding());
         if (waves > 1) {
             inWaves(order, slots, waves);
             return;
@@ -69,6 +68,7 @@ record RollbackCommand(
         if (!WayBack.fitsAnyway(deletion.stores().oldNames())) {
             refuseUnlessItFits(measure(slots), 1);
         }
+        rewriting.beforeRollback(slots, order.holding());
         switchBack(order, slots, change(order, slots));
     }
 
@@ -80,6 +80,7 @@ record RollbackCommand(
         }
         WayBack way = measure(slots);
         refuseUnlessItFits(way, count);
+        rewriting.beforeRollback(slots, order.holding());
         List<SlotSet> waves = way.waves(count);
         for (int i = 0; i < waves.size(); i++) {
             SlotSet wave = waves.get(i);
