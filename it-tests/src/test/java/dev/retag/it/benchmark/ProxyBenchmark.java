@@ -31,19 +31,6 @@ class ProxyBenchmark {
 
     private static final int LONE = SCALE / 10;
 
-    private interface Load {
-        void run() throws Exception;
-    }
-
-    private record Server(Process process, int port) {
-        /** The whole process's, for each command of the load. */
-        double cpuMicros(int commands, Load load) throws Exception {
-            Duration before = process.info().totalCpuDuration().orElseThrow();
-            load.run();
-            return process.info().totalCpuDuration().orElseThrow().minus(before).toNanos() / 1e3 / commands;
-        }
-    }
-
     @AutoClose
     final Bench bench = new Bench();
 
@@ -51,13 +38,13 @@ class ProxyBenchmark {
 
     @Test
     void proxyCpu() throws Exception {
-        Server nutcracker = nutcracker();
-        Server ordered = switched();
-        Server unordered = switched("--unordered");
+        BenchServer nutcracker = nutcracker();
+        BenchServer ordered = BenchServer.switched(bench);
+        BenchServer unordered = BenchServer.switched(bench, "--unordered");
         for (int depth : List.of(1, 16)) {
-            Map<Server, Figures> costs = new LinkedHashMap<>();
+            Map<BenchServer, Figures> costs = new LinkedHashMap<>();
             for (int run = -1; run < Bench.RUNS; run++) {
-                for (Server server :
+                for (BenchServer server :
                         depth == 1 ? List.of(nutcracker, ordered) : List.of(nutcracker, ordered, unordered)) {
                     int commands = depth == 1 ? SCALE : 5 * SCALE;
                     double micros = server.cpuMicros(commands, () -> fiftyClients(server, depth, commands));
@@ -69,8 +56,8 @@ class ProxyBenchmark {
             double ratio = costs.get(ordered).median() / costs.get(nutcracker).median();
             Figures.report(
                     "The proxy's CPU microseconds a SET, 50 clients, depth " + depth,
-                    "within 1.5 times nutcracker's",
-                    ratio <= 1.5,
+                    "under nutcracker's",
+                    ratio < 1,
                     costs.get(ordered) + " against " + costs.get(nutcracker)
                             + (depth == 1 ? "" : "; with --unordered " + costs.get(unordered)));
         }
@@ -90,8 +77,8 @@ class ProxyBenchmark {
         }
         Figures.report(
                 "Microseconds added to one client's median",
-                "at most 50",
-                added.median() <= 50,
+                "about nutcracker's",
+                added.median() <= 1.2 * peer.median(),
                 added + " against nutcracker's " + peer + " and a bare relay's " + floor
                         + "; CPU microseconds a command meanwhile: " + loneCpu + " against " + peerCpu);
     }
@@ -103,7 +90,7 @@ class ProxyBenchmark {
         bench.retag("run", "--full-speed", "--traffic", "off");
         Figures waits = new Figures();
 
-        try (Application application = new Application(proxy().port(), 10_000, false)) {
+        try (Application application = new Application(BenchServer.proxy(lab).port(), 10_000, false)) {
             Waits.pause(10_000);
             for (int run = 0; run < Integer.getInteger("benchmark.cutovers", 10); run++) {
                 application.takeLatencies();
@@ -126,7 +113,7 @@ class ProxyBenchmark {
 
     @Test
     void proxyConnections() throws Exception {
-        Server proxy = switched();
+        BenchServer proxy = BenchServer.switched(bench);
         List<Socket> sockets = new ArrayList<>();
         for (int i = 0; i < 10_000; i++) {
             sockets.add(lab.own(new Socket("127.0.0.1", proxy.port())));
@@ -154,7 +141,7 @@ class ProxyBenchmark {
                 "served; the process peaked at " + resident.replaceAll("VmHWM:\\s+", ""));
     }
 
-    private void fiftyClients(Server server, int depth, int commands) throws Exception {
+    private void fiftyClients(BenchServer server, int depth, int commands) throws Exception {
         Process load = new ProcessBuilder(
                         Tools.require("redis-benchmark").toString(),
                         "-q",
@@ -195,36 +182,13 @@ class ProxyBenchmark {
         return times.median();
     }
 
-    private Server switched(String... flags) throws IOException {
-        lab.db().call("SET", Orders.newName("moved", "note"), 1);
-        return proxy(Stream.concat(Stream.of("--switched"), Stream.of(flags)).toArray(String[]::new));
-    }
-
-    private Server proxy(String... flags) throws IOException {
-        int port = freePort();
-        List<String> command = new ArrayList<>(List.of(
-                "../retag",
-                "proxy",
-                lab.plan().toString(),
-                "--url",
-                lab.url(),
-                "--listen",
-                "" + port,
-                "--threads",
-                "1"));
-        command.addAll(List.of(flags));
-        ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().put("RETAG_JAVA_OPTS", "-Xmx256m");
-        return start(builder, port);
-    }
-
-    private Server nutcracker() throws IOException {
-        int port = freePort();
+    private BenchServer nutcracker() throws IOException {
+        int port = BenchServer.freePort();
         StringBuilder config =
                 new StringBuilder("pool:\n  listen: 127.0.0.1:" + port + "\n  redis: true\n  servers:\n");
         for (int i = 0; i < 3; i++) {
-            int node = freePort();
-            start(
+            int node = BenchServer.freePort();
+            BenchServer.start(lab, 
                     new ProcessBuilder(
                             Tools.require("redis-server").toString(),
                             "--port",
@@ -237,7 +201,7 @@ class ProxyBenchmark {
             config.append("   - 127.0.0.1:").append(node).append(":1\n");
         }
         Path file = Files.writeString(lab.dir().resolve("nutcracker.yml"), config);
-        return start(
+        return BenchServer.start(lab, 
                 new ProcessBuilder(
                         Tools.require("nutcracker").toString(),
                         "-c",
@@ -245,28 +209,8 @@ class ProxyBenchmark {
                         "-a",
                         "127.0.0.1",
                         "-s",
-                        "" + freePort()),
+                        "" + BenchServer.freePort()),
                 port);
     }
 
-    private Server start(ProcessBuilder builder, int port) throws IOException {
-        File log = lab.dir().resolve(port + ".log").toFile();
-        Process process = builder.redirectErrorStream(true).redirectOutput(log).start();
-        lab.own(process::destroyForcibly);
-        Waits.until(builder.command() + " to listen", () -> {
-            assertThat(process.isAlive()).as(Files.readString(log.toPath())).isTrue();
-            try (Socket probe = new Socket("127.0.0.1", port)) {
-                return probe.isConnected();
-            } catch (IOException refused) {
-                return false;
-            }
-        });
-        return new Server(process, port);
-    }
-
-    private static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
-    }
 }

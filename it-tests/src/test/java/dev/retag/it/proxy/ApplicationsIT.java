@@ -26,11 +26,18 @@ class ApplicationsIT {
               - {from: "{tenant:42}:order:<id>:<rest*>", to: "{tenant:42:order:<id>}:<rest>"}
               - {from: "{tenant:42}:cache:<rest*>", to: "cache:<rest>"}
               - {from: "{tenant:42}:person<rest*>", to: "{person}<rest>"}
-              - {from: "{tenant:42}:session:<rest*>", to: "{session}:<rest>"}
+              - {from: "{tenant:42}:session:sessions:expires:<id>", to: "{session:<id>}:expires"}
+              - {from: "{tenant:42}:session:sessions:<id>", to: "{session:<id>}:attributes"}
+              - {from: "{tenant:42}:django:<version>:<name>", to: "django:<version>:<name>"}
+              - {from: "{tenant:42}:laravel:<name>", to: "laravel:<name>"}
               - {from: "{tenant:42}:r:<name>", to: "{r:<name>}"}
               - {from: "{tenant:42}:r:<name>:<rest*>", to: "{r:<name>}:<rest>"}
               - {from: "<kind>:{tenant:42}:r:<name>", to: "<kind>:{r:<name>}"}
               - {from: "<kind>:{tenant:42}:r:<name>:<rest*>", to: "<kind>:{r:<name>}:<rest>"}
+            independent:
+              - "{tenant:42}:session:sessions:<rest*>"
+              - "{tenant:42}:django:<rest*>"
+              - "{tenant:42}:laravel:<name>"
             """;
 
     @AutoClose
@@ -43,7 +50,9 @@ class ApplicationsIT {
         int port = Served.start(lab).port();
         int other = Served.start(lab).port();
         List<Application> applications = List.of(
-                Application.asProcess(lab, "redis-py", redisPy(port)),
+                Application.asProcess(lab, "redis-py", python("redis", "redis_py.py", port)),
+                Application.asProcess(lab, "Django", python("django_redis", "django_cache.py", other)),
+                Application.asProcess(lab, "Laravel", laravel(port)),
                 Application.asProcess(lab, "BullMQ", bullMq(port)),
                 Application.asProcess(lab, "Spring Boot", spring(other)),
                 Application.inThisJvm(lab, "Redisson", () -> JavaClients.redisson(other)),
@@ -62,17 +71,26 @@ class ApplicationsIT {
 
         assertThat(lab.oracle().keys("*"))
                 .map(key -> String.valueOf(key.tag()))
-                .contains("mail", "video", "person", "session", "r:cache", "r:limiter", "tenant:42:order:py")
-                .doesNotContain("bull", "tenant:42");
+                .contains("mail", "video", "person", "r:cache", "r:limiter", "tenant:42:order:py")
+                .doesNotContain("bull");
+        assertThat(lab.oracle().keys("{session:*")).hasSizeGreaterThan(1);
+        assertThat(lab.oracle().keys("{tenant:42}*")).allMatch(key -> key.toString().matches(".*:session:(index|expirations):.*"));
     }
 
-    private static ProcessBuilder redisPy(int port) throws Exception {
+    private static ProcessBuilder python(String module, String script, int port) throws Exception {
         boolean installed = Files.exists(Path.of(PYTHON))
-                && new ProcessBuilder(PYTHON, "-c", "import redis").start().waitFor() == 0;
+                && new ProcessBuilder(PYTHON, "-c", "import " + module).start().waitFor() == 0;
         if (!installed) {
-            throw Tools.missing("redis-py is not installed for " + PYTHON);
+            throw Tools.missing(module + " is not installed for " + PYTHON);
         }
-        return new ProcessBuilder(PYTHON, SCRIPTS.resolve("redis_py.py").toString(), "" + port);
+        return new ProcessBuilder(PYTHON, SCRIPTS.resolve(script).toString(), "" + port);
+    }
+
+    private static ProcessBuilder laravel(int port) {
+        if (!Files.exists(Path.of("/usr/share/php/Illuminate/Cache"))) {
+            throw Tools.missing("Debian's php-illuminate-cache is not installed");
+        }
+        return new ProcessBuilder(Tools.require("php").toString(), SCRIPTS.resolve("laravel_cache.php").toString(), "" + port);
     }
 
     private static ProcessBuilder bullMq(int port) throws Exception {

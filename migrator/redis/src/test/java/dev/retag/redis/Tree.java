@@ -1,13 +1,20 @@
 package dev.retag.redis;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.List;
 import java.util.stream.Stream;
 
 /** A reply made of strings, numbers and lists. */
-record Tree(Object value) implements ReplyTree {
-    static Tree of(Object... items) {
+public record Tree(Object value) implements ReplyTree {
+    public static final Tree NIL = new Tree(Optional.empty());
+
+    public static Tree error(String text) {
+        return new Tree(new IllegalStateException(text));
+    }
+
+    public static Tree of(Object... items) {
         return new Tree(Stream.of(items)
                 .map(item -> item instanceof Tree tree ? tree : new Tree(item))
                 .toList());
@@ -15,17 +22,17 @@ record Tree(Object value) implements ReplyTree {
 
     @Override
     public boolean isNil() {
-        return false;
+        return value instanceof Optional;
     }
 
     @Override
     public boolean isError() {
-        return false;
+        return value instanceof Exception;
     }
 
     @Override
     public String error() {
-        return "";
+        return value instanceof Exception error ? error.getMessage() : "";
     }
 
     @Override
