@@ -38,6 +38,7 @@ class DemoIT {
         assertThat(outcome.number("writes_lost")).isZero();
         assertThat(outcome.number("errors")).isZero();
         JsonNode report = outcome.json();
+        assertThat(report.get("independent")).hasSize(2);
         assertThat(report.get("skew_before").asDouble()).isGreaterThan(2.5);
         assertThat(report.get("skew_after").asDouble()).isLessThan(1.2);
         assertThat(report.get("nodes")).hasSize(3);

@@ -30,9 +30,8 @@ public record ProxyOptions(
         ProxyLimits limits) {
 
     /** One thread on a free loopback port, for a job that exists. */
-    public static ProxyOptions onLoopback(String job, Endpoint home) {
-        return new ProxyOptions(
-                job,
+    public static ProxyOptions onLoopback(Endpoint home) {
+        return new ProxyOptions(null,
                 home,
                 null,
                 new InetSocketAddress("127.0.0.1", 0),

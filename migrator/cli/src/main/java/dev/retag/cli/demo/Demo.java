@@ -47,7 +47,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Does what an operator would, with the same code: analyze, plan, init, proxy, migrate, and analyze again. */
+/** Does what an operator would, with the same code: proxy, analyze, plan, migrate, and analyze again. */
 public final class Demo {
     private static final String REPORT = "retag-demo.html";
     private static final Duration CLIENT_LEASE = Duration.ofSeconds(30);
@@ -98,42 +98,36 @@ public final class Demo {
                 + Units.count(Shop.BIG_TENANT_ORDERS, "order"));
         Shop.fill(cluster);
 
-        Path draft = Files.createTempFile("retag-demo", ".yaml");
+        say.accept("3/5 retag proxy, and an unchanged Redisson shop behind it. Its script and its transaction each write an order, an index and a ledger");
         AnalysisReport before;
         Plan plan;
-        try {
-            before = analyze(draft);
-            plan = PlanFile.read(draft);
-        } finally {
-            Files.deleteIfExists(draft);
-        }
-        say.accept("3/5 retag analyze --suggest: " + before.summary());
-
-        PlanReport forecast = DryRun.run(
-                new ClusterPair(cluster, cluster),
-                plan,
-                new DryRun.Options(Limits.AUTOMATIC, 1, null, SearchScope.SAMPLE),
-                stop,
-                progress);
-        say.accept("4/5 retag plan: " + forecast.summary());
-
-        say.accept(
-                "5/5 retag init, proxy and migrate, while an unchanged Redisson application writes through the proxy");
+        PlanReport forecast;
         long splitMs;
         Workload.Result writes;
-        perform(plan, Job::init);
-        try (Proxy proxy = startProxy(plan);
-                Workload workload = Workload.start(
-                        "redis://" + LocalCluster.HOST + ":" + proxy.address().getPort())) {
+        try (Proxy proxy = startProxy();
+                Workload workload = Workload.start("redis://" + LocalCluster.HOST + ":" + proxy.address().getPort())) {
+            awaitTraffic(workload);
+            Path draft = Files.createTempFile("retag-demo", ".yaml");
+            try {
+                before = analyze(draft);
+                plan = PlanFile.read(draft);
+            } finally {
+                Files.deleteIfExists(draft);
+            }
+            say.accept("4/5 retag analyze --suggest --relax: " + before.summary());
+            forecast = DryRun.run(
+                    new ClusterPair(cluster, cluster), plan, new DryRun.Options(Limits.AUTOMATIC, 1, null, SearchScope.SAMPLE), stop, progress);
+            say.accept("5/5 retag plan and migrate, while the shop goes on selling: " + forecast.summary());
             long began = System.nanoTime();
             perform(plan, job -> job.migrate(new HoldOptions(false, null, 1, MAX_HOLD_MS), 1));
             splitMs = Duration.ofNanos(System.nanoTime() - began).toMillis();
-            writes = workload.finish(oldName -> underNewName(plan, oldName));
+            writes = workload.finish(new Books(cluster, plan.mapping()));
         }
 
         AnalysisReport after = analyze(null);
         DemoReport report = new DemoReport(
                 plan.mapping().rules(),
+ plan.relaxations().patterns(),
                 forecast.keys(),
                 IntStream.range(0, before.nodes().size())
                         .mapToObj(
@@ -156,15 +150,15 @@ public final class Demo {
     private AnalysisReport analyze(@Nullable Path suggest) {
         return Analyzer.run(
                 cluster,
-                new Analyzer.Options(Limits.FULL_SPEED, null, Analyzer.DEFAULT_TOP, 0, null, suggest, false, List.of()),
+                new Analyzer.Options(Limits.FULL_SPEED, null, Analyzer.DEFAULT_TOP, 0, null, suggest, suggest != null, List.of()),
                 stop,
                 progress);
     }
 
-    private Proxy startProxy(Plan plan) {
+    private Proxy startProxy() {
         Endpoint home =
                 new Endpoint(List.of(cluster.access().seeds().get(0).address()), 0, () -> Credentials.NONE, null, null);
-        return Proxy.start(ProxyOptions.onLoopback(plan.job(), home));
+        return Proxy.start(ProxyOptions.onLoopback(home));
     }
 
     private void perform(Plan plan, Function<Job, JobReport> command) {
@@ -187,10 +181,12 @@ public final class Demo {
         }
     }
 
-    private @Nullable String underNewName(Plan plan, String oldName) {
-        Reply value = cluster.call(
-                Command.of("GET", Objects.requireNonNull(plan.mapping().forward(Key.of(oldName)))));
-        return value.isNil() ? null : value.text();
+    /** The draft comes from what the proxy has seen, which it stores every half second at first. */
+    private void awaitTraffic(Workload workload) {
+        while (!workload.hasSold()) {
+            stop.sleep(Duration.ofMillis(50));
+        }
+        stop.sleep(Duration.ofMillis(1500));
     }
 
     private static NodeChange change(NodeLoad before, NodeLoad after) {

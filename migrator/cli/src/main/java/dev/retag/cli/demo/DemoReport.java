@@ -8,6 +8,7 @@ import java.util.List;
 /**
  * What the demo measured.
  *
+ * @param independent the keys that the draft lets follow an operation by a moment
  * @param keys the keys that the dry run found to move
  * @param keysMissing keys of the sample data that are not under their live name afterwards
  * @param oldKeysLeft keys still under an old name afterwards
@@ -16,6 +17,7 @@ import java.util.List;
  */
 public record DemoReport(
         List<Rule> rules,
+        List<String> independent,
         long keys,
         List<NodeChange> nodes,
         double skewBefore,

@@ -26,6 +26,7 @@ public final class DemoText {
                                 : "The demo failed its own checks. Keys missing: " + Units.count(report.keysMissing())
                                         + ". Old keys left: " + Units.count(report.oldKeysLeft()) + ".");
         report.rules().forEach(rule -> text.line("  " + rule.from() + "  ->  " + rule.to()));
+        report.independent().forEach(pattern -> text.line("  " + pattern + "  is independent"));
         nodes(report).appendTo(text, Integer.MAX_VALUE);
         Table fields = new Table("", ">");
         application(report).rows().forEach(row -> fields.row(row.cells().toArray()));
@@ -61,7 +62,7 @@ public final class DemoText {
                 "",
                 List.of("What", ">Measured"),
                 List.of(
-                        Row.of("Writes acknowledged", Units.count(report.writesAcknowledged())),
+                        Row.of("Operations acknowledged", Units.count(report.writesAcknowledged())),
                         Row.of("Writes lost", Units.count(report.writesLost())),
                         Row.of("Errors seen", Units.count(report.errors())),
                         Row.of("Slowest write", Units.duration(report.longestWaitMs()))));

@@ -26,11 +26,6 @@ final class Ledger {
         acknowledged++;
     }
 
-    /** After a write that failed, nobody knows what the key holds. */
-    void forget(String key) {
-        promised.remove(key);
-    }
-
     long acknowledged() {
         return acknowledged;
     }

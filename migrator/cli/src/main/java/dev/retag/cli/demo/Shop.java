@@ -18,6 +18,8 @@ final class Shop {
     static final int BIG_TENANT_ORDERS = 5_000;
     static final int ORDINARY_TENANTS = 12;
 
+    static final String OPEN_ORDERS = "{tenant:42}:open";
+    static final String TAKINGS = "{tenant:42}:ledger";
     private static final int ORDINARY_ORDERS = 60;
     private static final int BATCH = 500;
     private static final List<String> PARTS = List.of("head", "items", "note");

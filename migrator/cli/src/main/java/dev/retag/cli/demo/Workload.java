@@ -1,5 +1,10 @@
 package dev.retag.cli.demo;
 
+import java.util.ArrayDeque;
+import org.redisson.api.BatchOptions;
+import org.redisson.api.RBatch;
+import org.redisson.api.RFuture;
+import org.redisson.api.RScript;
 import dev.retag.engine.RetagException;
 import java.time.Duration;
 import java.util.List;
@@ -18,14 +23,20 @@ import org.redisson.config.ReadMode;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The demo's application: writers on Redisson that set and delete keys of the big tenant, and know nothing of retag. */
+/** The demo's application: writers on Redisson that place and pay the big tenant's orders, and know nothing of retag. */
 final class Workload implements AutoCloseable {
     static final int WRITERS = 3;
 
     private static final Logger LOG = LoggerFactory.getLogger(Workload.class);
     private static final int WARM_UP = 20;
-    private static final int ORDERS = 900;
-    private static final long THINK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final int UNPAID = 5;
+    private static final String PLACE = """
+            local before = redis.call('HGET', KEYS[1], 'state')
+            redis.call('HSET', KEYS[1], 'state', 'open', 'cents', ARGV[2])
+            redis.call('ZADD', KEYS[2], ARGV[1], ARGV[1])
+            redis.call('HINCRBY', KEYS[3], 'booked', ARGV[2])
+            return before""";
+    private static final long THINK_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     record Result(long acknowledged, long lost, long errors, long longestWaitMs) {}
 
@@ -53,14 +64,27 @@ final class Workload implements AutoCloseable {
         return workload;
     }
 
-    /** Stops the writers, and audits their writes against {@code stored}, which reads a key given its old name. */
-    Result finish(Function<String, @Nullable String> stored) {
+    /** Whether each writer has placed and paid some orders. */
+    boolean hasSold() {
+        return writers.stream().allMatch(writer -> writer.placed > WARM_UP);
+    }
+
+    /** Lets the writers work a little more, stops them, and audits the orders, the index and the ledger. */
+    Result finish(Books books) {
+        int placed = writers.get(0).placed;
+        while (writers.get(0).placed < placed + WARM_UP) {
+            LockSupport.parkNanos(THINK_NANOS);
+        }
         stop();
+        long unbalanced = books.differences(
+                writers.stream().mapToLong(writer -> writer.booked).sum(),
+                writers.stream().mapToLong(writer -> writer.paid).sum(),
+                writers.stream().flatMap(writer -> writer.unpaid.stream()).sorted().toList());
         return new Result(
                 writers.stream()
                         .mapToLong(writer -> writer.ledger.acknowledged())
                         .sum(),
-                writers.stream().mapToLong(writer -> writer.ledger.lost(stored)).sum(),
+                unbalanced + writers.stream().mapToLong(writer -> writer.ledger.lost(books::state)).sum(),
                 writers.stream().mapToLong(writer -> writer.errors).sum(),
                 Math.round(writers.stream()
                                 .mapToLong(w -> w.longestWaitNanos)
@@ -90,51 +114,69 @@ final class Workload implements AutoCloseable {
         }
     }
 
-    /** Writes to orders of its own, so it knows what each of its keys must hold. */
+    /** Sells orders of its own, so it knows what each must hold and what they add to the books. */
     private final class Writer {
         final Ledger ledger = new Ledger();
         final Thread thread;
-        final Random dice;
         final int index;
+        final ArrayDeque<Integer> unpaid = new ArrayDeque<>();
+        volatile int placed;
+        long booked;
+        long paid;
         long errors;
         long longestWaitNanos;
 
         Writer(int index) {
             this.index = index;
-            this.dice = new Random(index);
             this.thread = new Thread(this::run, "demo-writer-" + index);
         }
 
         private void run() {
             while (!stopping) {
-                write();
+                timed(unpaid.size() < UNPAID ? this::place : this::pay);
             }
         }
 
-        private void write() {
-            String key = Shop.name(Shop.BIG_TENANT, index + WRITERS * dice.nextInt(ORDERS / WRITERS), "status");
-            String value = dice.nextInt(4) == 0 ? null : "step-" + ledger.acknowledged();
+        private void place() {
+            int order = Shop.BIG_TENANT_ORDERS + index + WRITERS * placed;
+            placed = placed + 1;
+            String head = Shop.name(Shop.BIG_TENANT, order, "head");
+            String found = redis.getScript().eval(head, RScript.Mode.READ_WRITE, PLACE, RScript.ReturnType.VALUE, List.of(head, Shop.OPEN_ORDERS, Shop.TAKINGS), order, cents(order));
+            ledger.acknowledge(head, found, "open");
+            unpaid.add(order);
+            booked += cents(order);
+        }
+
+        private void pay() {
+            int order = unpaid.remove();
+            String head = Shop.name(Shop.BIG_TENANT, order, "head");
+            RBatch payment = redis.createBatch(BatchOptions.defaults().executionMode(BatchOptions.ExecutionMode.IN_MEMORY_ATOMIC).retryAttempts(0));
+            RFuture<String> found = payment.<String, String>getMap(head).getAsync("state");
+            var unused = List.of(
+                    payment.getMap(head).fastPutAsync("state", "paid"),
+                    payment.getScoredSortedSet(Shop.OPEN_ORDERS).removeAsync(order),
+                    payment.getMap(Shop.TAKINGS).addAndGetAsync("paid", cents(order)));
+            payment.execute();
+            ledger.acknowledge(head, found.toCompletableFuture().join(), "paid");
+            paid += cents(order);
+        }
+
+        private void timed(Runnable operation) {
             long began = System.nanoTime();
             try {
-                RBucket<String> bucket = redis.getBucket(key);
-                ledger.acknowledge(
-                        key,
-                        value == null ? bucket.getAndDelete() : bucket.getAndSet(value, Duration.ofHours(1)),
-                        value);
-                // The first writes load classes, in Redisson and in the proxy.
-                longestWaitNanos =
-                        ledger.acknowledged() < WARM_UP ? 0 : Math.max(longestWaitNanos, System.nanoTime() - began);
+                operation.run();
+                // The first operations load classes, in Redisson and in the proxy.
+                longestWaitNanos = ledger.acknowledged() < WARM_UP ? 0 : Math.max(longestWaitNanos, System.nanoTime() - began);
             } catch (RuntimeException e) {
-                ledger.forget(key);
-                failed(e);
+                if (errors++ == 0) {
+                    LOG.warn("The demo's application saw an error: {}", e.toString());
+                }
             }
             LockSupport.parkNanos(THINK_NANOS);
         }
+    }
 
-        private void failed(RuntimeException e) {
-            if (errors++ == 0) {
-                LOG.warn("The demo's application saw an error: {}", e.toString());
-            }
-        }
+    private static long cents(int order) {
+        return 100 + order % 900;
     }
 }
