@@ -80,7 +80,6 @@ public final class Recovery {
         if (claimed.isError()) {
             return false;
         }
-        // After the claim: an entry that its writer has closed may have lost its markers.
         WriterRecords.View records = new WriterRecords(nodes).read();
         WriterRecord writer = records.newest().get(header.writer());
         if (claimed.items().isEmpty() || (writer != null && writer.hasClosed(header))) {
@@ -114,6 +113,12 @@ public final class Recovery {
                 nodes.together(part.place(), List.of(part.watch(), part.guard(), List.of("MULTI"), List.of("EXEC")));
         if (trial.stream().anyMatch(ReplyTree::isError) || !trial.get(1).text().equals("go")) {
             return !trial.get(1).isError() && trial.get(1).text().equals("landed");
+        }
+        // A failover can bring back an entry that its writer has closed. Its marker goes only after the record says so.
+        Header header = part.entry().header();
+        WriterRecord writer = new WriterRecords(nodes).read().newest().get(header.writer());
+        if (writer == null || writer.hasClosed(header)) {
+            return writer != null;
         }
         List<List<String>> commands = new ArrayList<>(List.of(part.watch(), part.guard(), List.of("MULTI")));
         commands.addAll(part.transaction());

@@ -157,7 +157,6 @@ final class JournalSimulation implements JournalNodes {
         } else if (choice == 14 && !closedLately.isEmpty()) {
             Written back = closedLately.remove(0);
             journal(back.place()).add(0, back);
-            claimed.remove(back.header().id());
         } else if (choice == 15 || choice == 16) {
             depth++;
             new Recovery(this).finish(random.nextInt(2), header -> random.nextBoolean());
