@@ -1,18 +1,19 @@
 package dev.retag.it.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Waits;
+import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
-import java.io.File;
 
 /** A process that listens on loopback. */
 record BenchServer(Process process, int port) {
@@ -28,7 +29,8 @@ record BenchServer(Process process, int port) {
     }
 
     static double cpuSeconds(LabNode node) {
-        return Double.parseDouble(node.info("cpu", "used_cpu_sys")) + Double.parseDouble(node.info("cpu", "used_cpu_user"));
+        return Double.parseDouble(node.info("cpu", "used_cpu_sys"))
+                + Double.parseDouble(node.info("cpu", "used_cpu_user"));
     }
 
     /** A proxy behind which every order's keys are renamed. */
@@ -43,7 +45,8 @@ record BenchServer(Process process, int port) {
     /** {@code ./retag proxy} with one thread and a heap of 256 MB. */
     static BenchServer proxy(Lab lab, String... flags) throws IOException {
         int port = freePort();
-        List<String> command = new ArrayList<>(List.of("../retag", "proxy", "--url", lab.url(), "--listen", "" + port, "--threads", "1"));
+        List<String> command = new ArrayList<>(
+                List.of("../retag", "proxy", "--url", lab.url(), "--listen", "" + port, "--threads", "1"));
         command.addAll(List.of(flags));
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("RETAG_JAVA_OPTS", "-Xmx256m");

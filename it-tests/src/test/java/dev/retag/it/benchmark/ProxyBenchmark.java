@@ -8,19 +8,14 @@ import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Tools;
 import dev.retag.it.lab.Waits;
-import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -188,7 +183,8 @@ class ProxyBenchmark {
                 new StringBuilder("pool:\n  listen: 127.0.0.1:" + port + "\n  redis: true\n  servers:\n");
         for (int i = 0; i < 3; i++) {
             int node = BenchServer.freePort();
-            BenchServer.start(lab, 
+            BenchServer.start(
+                    lab,
                     new ProcessBuilder(
                             Tools.require("redis-server").toString(),
                             "--port",
@@ -201,7 +197,8 @@ class ProxyBenchmark {
             config.append("   - 127.0.0.1:").append(node).append(":1\n");
         }
         Path file = Files.writeString(lab.dir().resolve("nutcracker.yml"), config);
-        return BenchServer.start(lab, 
+        return BenchServer.start(
+                lab,
                 new ProcessBuilder(
                         Tools.require("nutcracker").toString(),
                         "-c",
@@ -212,5 +209,4 @@ class ProxyBenchmark {
                         "" + BenchServer.freePort()),
                 port);
     }
-
 }

@@ -1,5 +1,8 @@
 package dev.retag.it.benchmark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Orders;
@@ -17,8 +20,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisPubSub;
 import redis.clients.jedis.Pipeline;
@@ -26,7 +27,8 @@ import redis.clients.jedis.Protocol;
 
 /** Each kind of operation through the proxy, with its keys renamed, beside the same call to a node. */
 class ProxyOperationsBenchmark {
-    private static final String PLAIN = "if redis.call('PTTL', KEYS[1]) < 0 then redis.call('SET', KEYS[1], 0, 'PX', 600000) end return redis.call('INCR', KEYS[1])";
+    private static final String PLAIN =
+            "if redis.call('PTTL', KEYS[1]) < 0 then redis.call('SET', KEYS[1], 0, 'PX', 600000) end return redis.call('INCR', KEYS[1])";
     private static final String BUILDING = "return redis.call('INCR', KEYS[1] .. ':built')";
     private static final long MEASURED_NANOS = 700_000_000;
 
@@ -86,13 +88,18 @@ class ProxyOperationsBenchmark {
         operations.put("GET of 1 MB", redis -> redis.get(key(1, "large").getBytes(UTF_8)));
         try (Jedis direct = new Jedis("127.0.0.1", node);
                 Jedis proxied = new Jedis("127.0.0.1", proxy)) {
-            operations.forEach((name, operation) -> compare(name, micros(() -> operation.accept(direct)), micros(() -> operation.accept(proxied))));
+            operations.forEach((name, operation) ->
+                    compare(name, micros(() -> operation.accept(direct)), micros(() -> operation.accept(proxied))));
         }
         compare("PUBLISH until it is heard", published(node), published(proxy));
     }
 
     private static void compare(String name, double direct, double proxied) {
-        Figures.report(name + ", microseconds", "within 4 times the direct call", proxied <= 4 * direct, String.format(Locale.ROOT, "%.0f against %.0f direct", proxied, direct));
+        Figures.report(
+                name + ", microseconds",
+                "within 4 times the direct call",
+                proxied <= 4 * direct,
+                String.format(Locale.ROOT, "%.0f against %.0f direct", proxied, direct));
     }
 
     private static double published(int port) {
@@ -110,7 +117,8 @@ class ProxyOperationsBenchmark {
         };
         try (Jedis subscriber = new Jedis("127.0.0.1", port);
                 Jedis publisher = new Jedis("127.0.0.1", port)) {
-            CompletableFuture<Void> listening = CompletableFuture.runAsync(() -> subscriber.subscribe(listener, "news"));
+            CompletableFuture<Void> listening =
+                    CompletableFuture.runAsync(() -> subscriber.subscribe(listener, "news"));
             heard.acquireUninterruptibly();
             double micros = micros(() -> {
                 publisher.publish("news", "x");
@@ -134,17 +142,27 @@ class ProxyOperationsBenchmark {
                 String sha = proxied.scriptLoad(script);
                 direct.scriptLoad(script);
                 for (Protocol.Command verb : List.of(Protocol.Command.EVALSHA, Protocol.Command.EVAL)) {
-                    List<Double> costs = Stream.of(direct, proxied).map(redis -> {
-                        Figures runs = new Figures();
-                        for (int run = 0; run < 7; run++) {
-                            double before = BenchServer.cpuSeconds(node);
-                            IntStream.range(0, 300).forEach(any -> pipelined(redis, (pipeline, n) -> pipeline.sendCommand(verb, verb == Protocol.Command.EVAL ? script : sha, "1", key(n, "limit"))));
-                            runs.add((BenchServer.cpuSeconds(node) - before) * 1e6 / 30_000);
-                        }
-                        return runs.median();
-                    }).toList();
+                    List<Double> costs = Stream.of(direct, proxied)
+                            .map(redis -> {
+                                Figures runs = new Figures();
+                                for (int run = 0; run < 7; run++) {
+                                    double before = BenchServer.cpuSeconds(node);
+                                    IntStream.range(0, 300)
+                                            .forEach(any -> pipelined(
+                                                    redis,
+                                                    (pipeline, n) -> pipeline.sendCommand(
+                                                            verb,
+                                                            verb == Protocol.Command.EVAL ? script : sha,
+                                                            "1",
+                                                            key(n, "limit"))));
+                                    runs.add((BenchServer.cpuSeconds(node) - before) * 1e6 / 30_000);
+                                }
+                                return runs.median();
+                            })
+                            .toList();
                     Figures.report(
-                            "The node's CPU microseconds for " + verb + " of a script " + (script.equals(PLAIN) ? "on its KEYS" : "that builds a name"),
+                            "The node's CPU microseconds for " + verb + " of a script "
+                                    + (script.equals(PLAIN) ? "on its KEYS" : "that builds a name"),
                             script.equals(PLAIN) ? "within 1.3 times the direct call" : "none",
                             !script.equals(PLAIN) || costs.get(1) <= 1.3 * costs.get(0),
                             String.format(Locale.ROOT, "%.1f against %.1f direct", costs.get(1), costs.get(0)));
@@ -159,7 +177,8 @@ class ProxyOperationsBenchmark {
         bench.retag("run", "--full-speed", "--traffic", "off");
         try (Distance distance = new Distance(lab, Duration.ofMillis(2));
                 Jedis redis = new Jedis("127.0.0.1", BenchServer.proxy(lab).port(), 60_000)) {
-            Supplier<Long> rate = () -> Math.round(1e8 / micros(() -> pipelined(redis, (pipeline, n) -> pipeline.incr(key(n, "n")))));
+            Supplier<Long> rate =
+                    () -> Math.round(1e8 / micros(() -> pipelined(redis, (pipeline, n) -> pipeline.incr(key(n, "n")))));
             long before = rate.get();
             assertThat(lab.attempt("cutover", "--full-speed").findings()).contains("pipeline-order");
             lab.plan(Orders.PLAN + "accept: [pipeline-order]\n");
@@ -173,7 +192,8 @@ class ProxyOperationsBenchmark {
                     "Writes a second on one connection with 100 in flight, 2 ms from the nodes",
                     "no slowdown with pipelines: unordered",
                     unordered > 0.9 * before,
-                    before + " before the cutover, " + unordered + " after it, and " + ordered + " where the order is kept");
+                    before + " before the cutover, " + unordered + " after it, and " + ordered
+                            + " where the order is kept");
         }
     }
 }

@@ -13,9 +13,9 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.HdrHistogram.Histogram;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Transaction;
 
@@ -53,12 +53,25 @@ class ShopBenchmark {
             Histogram turns = shop.takeLatencies();
             List<Double> after = nodeSeconds();
             shop.expectBalanced();
-            Figures.report("The shop " + where, "no error", shop.errors().isEmpty(), String.format(
-                    Locale.ROOT, "%d sales a second, p99 %.1f ms; each node's CPU microseconds a sale: %s",
-                    turns.getTotalCount() / MEASURED.toSeconds(), turns.getValueAtPercentile(99) / 1e3,
-                    IntStream.range(0, before.size()).mapToObj(i -> Math.round((after.get(i) - before.get(i)) * 1e6 / turns.getTotalCount())).toList()));
+            Figures.report(
+                    "The shop " + where,
+                    "no error",
+                    shop.errors().isEmpty(),
+                    String.format(
+                            Locale.ROOT,
+                            "%d sales a second, p99 %.1f ms; each node's CPU microseconds a sale: %s",
+                            turns.getTotalCount() / MEASURED.toSeconds(),
+                            turns.getValueAtPercentile(99) / 1e3,
+                            IntStream.range(0, before.size())
+                                    .mapToObj(i ->
+                                            Math.round((after.get(i) - before.get(i)) * 1e6 / turns.getTotalCount()))
+                                    .toList()));
         }
-        lab.db().primaries().forEach(node -> node.texts("KEYS", "*").stream().filter(key -> key.matches("\\{tenant:42.*(sale|open|ledger|audit)")).forEach(key -> node.call("UNLINK", key)));
+        lab.db()
+                .primaries()
+                .forEach(node -> node.texts("KEYS", "*").stream()
+                        .filter(key -> key.matches("\\{tenant:42.*(sale|open|ledger|audit)"))
+                        .forEach(key -> node.call("UNLINK", key)));
     }
 
     private List<Double> nodeSeconds() {
@@ -68,7 +81,8 @@ class ShopBenchmark {
     /** The nodes are far away and the proxy is near, so an operation's time is its number of round trips. */
     @Test
     void shopRoundTrips() throws Exception {
-        lab.plan(Orders.PLAN + "independent: ['{tenant:42}:ledger', '{tenant:42}:open', '{tenant:42}:order:<id>:free']\n");
+        lab.plan(Orders.PLAN
+                + "independent: ['{tenant:42}:ledger', '{tenant:42}:open', '{tenant:42}:order:<id>:free']\n");
         lab.seed(10);
         bench.retag("migrate", "--writers-stopped", "--full-speed");
         try (Distance distance = new Distance(lab, ROUND_TRIP);
@@ -76,8 +90,18 @@ class ShopBenchmark {
             IntFunction<String> free = order -> Orders.oldName(order, "free").toString();
             Map<String, Consumer<Integer>> operations = new LinkedHashMap<>();
             operations.put("SET", n -> redis.set(free.apply(1), "x"));
-            operations.put("MSET of 100 tags", n -> redis.mset(IntStream.range(0, 100).boxed().flatMap(i -> Stream.of(free.apply(i), "x")).toArray(String[]::new)));
-            operations.put("script", n -> redis.eval(ShopBooks.PLACE, List.of(Orders.oldName(n, "sale").toString(), ShopBooks.OPEN, ShopBooks.LEDGER), List.of("" + n, "1")));
+            operations.put(
+                    "MSET of 100 tags",
+                    n -> redis.mset(IntStream.range(0, 100)
+                            .boxed()
+                            .flatMap(i -> Stream.of(free.apply(i), "x"))
+                            .toArray(String[]::new)));
+            operations.put(
+                    "script",
+                    n -> redis.eval(
+                            ShopBooks.PLACE,
+                            List.of(Orders.oldName(n, "sale").toString(), ShopBooks.OPEN, ShopBooks.LEDGER),
+                            List.of("" + n, "1")));
             operations.put("MULTI", n -> {
                 Transaction multi = redis.multi();
                 multi.incr(Orders.oldName(n, "count").toString());
@@ -87,7 +111,9 @@ class ShopBenchmark {
             operations.put("RENAME", n -> redis.rename(free.apply(n), free.apply(1000 + n)));
             operations.put("SUNIONSTORE", n -> redis.sunionstore(free.apply(200), free.apply(201), free.apply(202)));
             operations.put("SMOVE", n -> redis.smove(free.apply(300), free.apply(301), "" + n));
-            redis.sadd(free.apply(300), IntStream.range(0, 100).mapToObj(String::valueOf).toArray(String[]::new));
+            redis.sadd(
+                    free.apply(300),
+                    IntStream.range(0, 100).mapToObj(String::valueOf).toArray(String[]::new));
             Map<String, Long> trips = new LinkedHashMap<>();
             operations.forEach((name, operation) -> {
                 Figures times = new Figures();
@@ -98,7 +124,12 @@ class ShopBenchmark {
                 }
                 trips.put(name, (long) (times.median() / ROUND_TRIP.toNanos()));
             });
-            Figures.report("Round trips of an operation across tags", "2, and 3 with copied operands", trips.entrySet().stream().allMatch(each -> each.getValue() <= (each.getKey().equals("SUNIONSTORE") ? 3 : 2)), trips.toString());
+            Figures.report(
+                    "Round trips of an operation across tags",
+                    "2, and 3 with copied operands",
+                    trips.entrySet().stream()
+                            .allMatch(each -> each.getValue() <= (each.getKey().equals("SUNIONSTORE") ? 3 : 2)),
+                    trips.toString());
         }
     }
 }

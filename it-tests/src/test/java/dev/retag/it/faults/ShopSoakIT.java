@@ -1,6 +1,7 @@
 package dev.retag.it.faults;
 
-import java.util.concurrent.CopyOnWriteArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.retag.client.names.Key;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
@@ -11,13 +12,13 @@ import dev.retag.it.lab.Waits;
 import dev.retag.it.proxy.Served;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.SplittableRandom;
 
 /**
  * The shop sells through two proxies while its job goes forth and back, with a random fault after each switch. Its books
@@ -46,7 +47,8 @@ class ShopSoakIT {
         lab.retag("init", "--client-lease", "3s");
         proxies.addAll(List.of(Served.spawn(lab), Served.spawn(lab)));
         AtomicInteger turn = new AtomicInteger();
-        ShopBooks shop = lab.own(new ShopBooks(() -> proxies.get(turn.incrementAndGet() % 2).port(), 4, 10));
+        ShopBooks shop = lab.own(
+                new ShopBooks(() -> proxies.get(turn.incrementAndGet() % 2).port(), 4, 10));
         shop.awaitTurns(20);
         lab.retag("run", "--full-speed", "--traffic", "off");
         List<Trouble> story = new ArrayList<>();
@@ -58,20 +60,27 @@ class ShopSoakIT {
             complete("cutover");
             shop.awaitTurns(20);
             story.add(Trouble.values()[random.nextInt(Trouble.values().length)]);
-            strike(story.get(fault), random.nextBoolean() ? Key.of(ShopBooks.LEDGER) : Orders.newName(random.nextInt(1000), "sale"));
+            strike(
+                    story.get(fault),
+                    random.nextBoolean() ? Key.of(ShopBooks.LEDGER) : Orders.newName(random.nextInt(1000), "sale"));
         }
         complete("cleanup");
         shop.awaitTurns(20);
 
         shop.expectBalanced();
         assertThat(shop.errors()).noneMatch(error -> error.contains("CROSSSLOT"));
-        System.out.println("Soak: the books of " + shop.turns() + " sales balance after " + story.size() + " faults " + story.stream().collect(Collectors.groupingBy(each -> each, TreeMap::new, Collectors.counting())));
+        System.out.println("Soak: the books of " + shop.turns() + " sales balance after " + story.size() + " faults "
+                + story.stream().collect(Collectors.groupingBy(each -> each, TreeMap::new, Collectors.counting())));
     }
 
     /** A switch may give up with exit 75, as it has only three attempts. */
     private void complete(String verb) {
-        Object[] flags = verb.equals("cleanup") ? new Object[] {"--full-speed"} : new Object[] {"--full-speed", "--max-hold", "10s"};
-        Waits.until(verb + " to succeed", () -> lab.attempt(verb, flags).expectExit(0, 75).exit() == 0);
+        Object[] flags = verb.equals("cleanup")
+                ? new Object[] {"--full-speed"}
+                : new Object[] {"--full-speed", "--max-hold", "10s"};
+        Waits.until(
+                verb + " to succeed",
+                () -> lab.attempt(verb, flags).expectExit(0, 75).exit() == 0);
     }
 
     private void strike(Trouble trouble, Key key) {

@@ -1,16 +1,17 @@
 package dev.retag.it.lab;
 
-import java.util.function.IntSupplier;
-import java.util.concurrent.CopyOnWriteArrayList;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 import redis.clients.jedis.Jedis;
@@ -51,7 +52,9 @@ public final class ShopBooks implements AutoCloseable {
     public ShopBooks(IntSupplier ports, int clerks, long pauseMs) {
         this.ports = ports;
         this.pauseMs = pauseMs;
-        this.clerks = Stream.generate(() -> new Thread(this::work, "clerk")).limit(clerks).toList();
+        this.clerks = Stream.generate(() -> new Thread(this::work, "clerk"))
+                .limit(clerks)
+                .toList();
         this.clerks.forEach(Thread::start);
     }
 
@@ -101,7 +104,10 @@ public final class ShopBooks implements AutoCloseable {
 
     public void awaitTurns(int more) {
         long wanted = turns.get() + more;
-        Waits.until("the shop to go on, after " + errors.stream().distinct().limit(5).toList(), () -> turns.get() >= wanted);
+        Waits.until(
+                "the shop to go on, after "
+                        + errors.stream().distinct().limit(5).toList(),
+                () -> turns.get() >= wanted);
     }
 
     public long turns() {
@@ -146,7 +152,9 @@ public final class ShopBooks implements AutoCloseable {
             List<Object> stored = List.of(
                     redis.hmget(LEDGER, "booked", "paid"),
                     redis.zrange(OPEN, 0, -1),
-                    redis.lrange(AUDIT, 0, -1).stream().sorted(Comparator.comparing(Integer::valueOf)).toList());
+                    redis.lrange(AUDIT, 0, -1).stream()
+                            .sorted(Comparator.comparing(Integer::valueOf))
+                            .toList());
             return stored.equals(wanted) ? "" : "The ledger, index and log are " + stored + ", not " + wanted;
         }
     }

@@ -74,7 +74,8 @@ class ApplicationsIT {
                 .contains("mail", "video", "person", "r:cache", "r:limiter", "tenant:42:order:py")
                 .doesNotContain("bull");
         assertThat(lab.oracle().keys("{session:*")).hasSizeGreaterThan(1);
-        assertThat(lab.oracle().keys("{tenant:42}*")).allMatch(key -> key.toString().matches(".*:session:(index|expirations):.*"));
+        assertThat(lab.oracle().keys("{tenant:42}*"))
+                .allMatch(key -> key.toString().matches(".*:session:(index|expirations):.*"));
     }
 
     private static ProcessBuilder python(String module, String script, int port) throws Exception {
@@ -90,7 +91,10 @@ class ApplicationsIT {
         if (!Files.exists(Path.of("/usr/share/php/Illuminate/Cache"))) {
             throw Tools.missing("Debian's php-illuminate-cache is not installed");
         }
-        return new ProcessBuilder(Tools.require("php").toString(), SCRIPTS.resolve("laravel_cache.php").toString(), "" + port);
+        return new ProcessBuilder(
+                Tools.require("php").toString(),
+                SCRIPTS.resolve("laravel_cache.php").toString(),
+                "" + port);
     }
 
     private static ProcessBuilder bullMq(int port) throws Exception {

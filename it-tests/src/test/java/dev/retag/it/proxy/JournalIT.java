@@ -1,5 +1,7 @@
 package dev.retag.it.proxy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.retag.client.names.Key;
 import dev.retag.client.protocol.Sighting;
 import dev.retag.it.lab.Lab;
@@ -18,7 +20,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
@@ -63,7 +64,14 @@ class JournalIT {
     }
 
     private void awaitBooked() {
-        Waits.until("the entry to be finished", () -> lab.db().number("EXISTS", Key.of(JournalKeys.journal(Orders.renamed(order).slot()))) == 0);
+        Waits.until(
+                "the entry to be finished",
+                () -> lab.db()
+                                .number(
+                                        "EXISTS",
+                                        Key.of(JournalKeys.journal(
+                                                Orders.renamed(order).slot())))
+                        == 0);
         assertThat(lab.db().text("HGET", LEDGER, "booked")).isEqualTo("10");
     }
 
@@ -77,7 +85,8 @@ class JournalIT {
         process.freeze();
         makeRoom();
 
-        assertThat(other.last("MULTI", "HSET " + order + " state paid", "ZREM " + ShopBooks.OPEN + " 1", "EXEC")).isEqualTo("[0, 1]");
+        assertThat(other.last("MULTI", "HSET " + order + " state paid", "ZREM " + ShopBooks.OPEN + " 1", "EXEC"))
+                .isEqualTo("[0, 1]");
         process.thaw();
 
         assertThat(frozen.next()).containsPattern("^10$|its reply was lost");
@@ -110,7 +119,17 @@ class JournalIT {
         makeRoom();
         assertThat(wire.next()).isEqualTo("10");
 
-        lab.faults().moveSlot(LEDGER, () -> wire.write(Stream.of("MULTI", "HSET " + order + " a 1", "HINCRBY " + LEDGER + " paid 1", "ZREM " + ShopBooks.OPEN + " 1", "EXEC").map(line -> line + "\r\n").collect(Collectors.joining())));
+        lab.faults()
+                .moveSlot(
+                        LEDGER,
+                        () -> wire.write(Stream.of(
+                                        "MULTI",
+                                        "HSET " + order + " a 1",
+                                        "HINCRBY " + LEDGER + " paid 1",
+                                        "ZREM " + ShopBooks.OPEN + " 1",
+                                        "EXEC")
+                                .map(line -> line + "\r\n")
+                                .collect(Collectors.joining())));
 
         assertThat(Stream.generate(wire::next).skip(4).findFirst()).contains("[1, 1, 1]");
     }
@@ -128,16 +147,25 @@ class JournalIT {
         assertThat(place(wire).next()).startsWith("-NOPERM").contains("~retag:journal:*");
         wire.call("AUTH", "clerk", "secret");
         assertThat(place(wire).next()).startsWith("-NOPERM");
-        assertThat(wire.last("MULTI", "HSET " + order + " a 1", "HSET " + LEDGER + " a 1", "EXEC")).startsWith("-EXECABORT").contains("NOPERM");
+        assertThat(wire.last("MULTI", "HSET " + order + " a 1", "HSET " + LEDGER + " a 1", "EXEC"))
+                .startsWith("-EXECABORT")
+                .contains("NOPERM");
         assertThat(wire.call("MSET", order, 1, LEDGER, 1)).startsWith("-NOPERM");
         assertThat(lab.oracle().keys("*")).isEmpty();
 
         int slot = Orders.renamed(order).slot();
         String key = "h" + LEDGER;
-        lab.db().call("SET", Key.of(JournalKeys.commands(slot, "nobody-1")), "o" + Deferred.write(List.of(new Deferred(key, true, List.of("SET", LEDGER, "forged")))));
+        lab.db()
+                .call(
+                        "SET",
+                        Key.of(JournalKeys.commands(slot, "nobody-1")),
+                        "o" + Deferred.write(List.of(new Deferred(key, true, List.of("SET", LEDGER, "forged")))));
         lab.db().call("RPUSH", Key.of(JournalKeys.journal(slot)), new Header("nobody-1", "00", 1, List.of(key)).text());
         assertThat(place(proxy.connect()).next()).isEqualTo("10");
-        assertThat(lab.db().texts("HVALS", Key.of(JournalKeys.FAILED))).singleElement().asString().contains("UNSIGNED");
+        assertThat(lab.db().texts("HVALS", Key.of(JournalKeys.FAILED)))
+                .singleElement()
+                .asString()
+                .contains("UNSIGNED");
     }
 
     @Test
@@ -148,19 +176,30 @@ class JournalIT {
         Wire wire = Served.start(lab).connect();
         wire.call("SETRANGE", ShopBooks.OPEN, 9 << 20, "x");
         assertThat(wire.call("COPY", ShopBooks.OPEN, order + ":copy")).isEqualTo("1");
-        Waits.until("the finding", () -> lab.db().texts("HKEYS", Sighting.hashOf(Orders.JOB)).contains("proxy-limit COPY"));
+        Waits.until(
+                "the finding",
+                () -> lab.db().texts("HKEYS", Sighting.hashOf(Orders.JOB)).contains("proxy-limit COPY"));
         wire.call("DEL", order + ":copy");
         lab.retag("plan", "--forget-traffic", "--traffic", "off");
         lab.retag("cutover", "--full-speed", "--max-hold", "20s");
 
         assertThat(wire.call("COPY", ShopBooks.OPEN, order)).contains("over 8 MB");
-        assertThat(wire.call("EVAL", "redis.call('SET', KEYS[1], 1) return redis.call('HLEN', KEYS[2]) + 1", 2, order, LEDGER)).startsWith("-CROSSSLOT").contains("uses a reply");
-        assertThat(wire.last("WATCH " + LEDGER, "MULTI", "SET " + order + " 1", "EXEC")).startsWith("-CROSSSLOT");
+        assertThat(wire.call(
+                        "EVAL",
+                        "redis.call('SET', KEYS[1], 1) return redis.call('HLEN', KEYS[2]) + 1",
+                        2,
+                        order,
+                        LEDGER))
+                .startsWith("-CROSSSLOT")
+                .contains("uses a reply");
+        assertThat(wire.last("WATCH " + LEDGER, "MULTI", "SET " + order + " 1", "EXEC"))
+                .startsWith("-CROSSSLOT");
         assertThat(wire.call("MSETNX", order, 1, LEDGER, 1)).startsWith("-CROSSSLOT");
         assertThat(wire.call("EXISTS", order, LEDGER)).isEqualTo("0");
 
         assertThat(place(wire).next()).startsWith("-WRONGTYPE");
-        assertThat(lab.retag("status").json().at("/journal/failures/0").asText()).startsWith("WRONGTYPE: ");
+        assertThat(lab.retag("status").json().at("/journal/failures/0").asText())
+                .startsWith("WRONGTYPE: ");
     }
 
     @Test

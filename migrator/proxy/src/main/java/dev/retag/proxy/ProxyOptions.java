@@ -31,7 +31,8 @@ public record ProxyOptions(
 
     /** One thread on a free loopback port, for a job that exists. */
     public static ProxyOptions onLoopback(Endpoint home) {
-        return new ProxyOptions(null,
+        return new ProxyOptions(
+                null,
                 home,
                 null,
                 new InetSocketAddress("127.0.0.1", 0),

@@ -1,9 +1,9 @@
 package dev.retag.redis;
 
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A reply made of strings, numbers and lists. */

@@ -5,7 +5,6 @@ import dev.retag.cli.html.HtmlFile;
 import dev.retag.cli.local.LocalCluster;
 import dev.retag.cli.local.ServerProgram;
 import dev.retag.cli.text.Units;
-import dev.retag.client.names.Key;
 import dev.retag.engine.Exit;
 import dev.retag.engine.OutputFiles;
 import dev.retag.engine.Progress;
@@ -23,8 +22,6 @@ import dev.retag.engine.plan.PlanFile;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.Access;
-import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.survey.PlanReport;
 import dev.retag.engine.switchover.HoldOptions;
@@ -41,7 +38,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -98,14 +94,16 @@ public final class Demo {
                 + Units.count(Shop.BIG_TENANT_ORDERS, "order"));
         Shop.fill(cluster);
 
-        say.accept("3/5 retag proxy, and an unchanged Redisson shop behind it. Its script and its transaction each write an order, an index and a ledger");
+        say.accept(
+                "3/5 retag proxy, and an unchanged Redisson shop behind it. Its script and its transaction each write an order, an index and a ledger");
         AnalysisReport before;
         Plan plan;
         PlanReport forecast;
         long splitMs;
         Workload.Result writes;
         try (Proxy proxy = startProxy();
-                Workload workload = Workload.start("redis://" + LocalCluster.HOST + ":" + proxy.address().getPort())) {
+                Workload workload = Workload.start(
+                        "redis://" + LocalCluster.HOST + ":" + proxy.address().getPort())) {
             awaitTraffic(workload);
             Path draft = Files.createTempFile("retag-demo", ".yaml");
             try {
@@ -116,7 +114,11 @@ public final class Demo {
             }
             say.accept("4/5 retag analyze --suggest --relax: " + before.summary());
             forecast = DryRun.run(
-                    new ClusterPair(cluster, cluster), plan, new DryRun.Options(Limits.AUTOMATIC, 1, null, SearchScope.SAMPLE), stop, progress);
+                    new ClusterPair(cluster, cluster),
+                    plan,
+                    new DryRun.Options(Limits.AUTOMATIC, 1, null, SearchScope.SAMPLE),
+                    stop,
+                    progress);
             say.accept("5/5 retag plan and migrate, while the shop goes on selling: " + forecast.summary());
             long began = System.nanoTime();
             perform(plan, job -> job.migrate(new HoldOptions(false, null, 1, MAX_HOLD_MS), 1));
@@ -127,7 +129,7 @@ public final class Demo {
         AnalysisReport after = analyze(null);
         DemoReport report = new DemoReport(
                 plan.mapping().rules(),
- plan.relaxations().patterns(),
+                plan.relaxations().patterns(),
                 forecast.keys(),
                 IntStream.range(0, before.nodes().size())
                         .mapToObj(
@@ -150,7 +152,8 @@ public final class Demo {
     private AnalysisReport analyze(@Nullable Path suggest) {
         return Analyzer.run(
                 cluster,
-                new Analyzer.Options(Limits.FULL_SPEED, null, Analyzer.DEFAULT_TOP, 0, null, suggest, suggest != null, List.of()),
+                new Analyzer.Options(
+                        Limits.FULL_SPEED, null, Analyzer.DEFAULT_TOP, 0, null, suggest, suggest != null, List.of()),
                 stop,
                 progress);
     }

@@ -1,21 +1,16 @@
 package dev.retag.cli.demo;
 
+import dev.retag.engine.RetagException;
 import java.util.ArrayDeque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.redisson.Redisson;
 import org.redisson.api.BatchOptions;
 import org.redisson.api.RBatch;
 import org.redisson.api.RFuture;
 import org.redisson.api.RScript;
-import dev.retag.engine.RetagException;
-import java.time.Duration;
-import java.util.List;
-import java.util.Random;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import org.redisson.Redisson;
-import org.redisson.api.RBucket;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.StringCodec;
 import org.redisson.config.Config;
@@ -79,12 +74,18 @@ final class Workload implements AutoCloseable {
         long unbalanced = books.differences(
                 writers.stream().mapToLong(writer -> writer.booked).sum(),
                 writers.stream().mapToLong(writer -> writer.paid).sum(),
-                writers.stream().flatMap(writer -> writer.unpaid.stream()).sorted().toList());
+                writers.stream()
+                        .flatMap(writer -> writer.unpaid.stream())
+                        .sorted()
+                        .toList());
         return new Result(
                 writers.stream()
                         .mapToLong(writer -> writer.ledger.acknowledged())
                         .sum(),
-                unbalanced + writers.stream().mapToLong(writer -> writer.ledger.lost(books::state)).sum(),
+                unbalanced
+                        + writers.stream()
+                                .mapToLong(writer -> writer.ledger.lost(books::state))
+                                .sum(),
                 writers.stream().mapToLong(writer -> writer.errors).sum(),
                 Math.round(writers.stream()
                                 .mapToLong(w -> w.longestWaitNanos)
@@ -138,10 +139,19 @@ final class Workload implements AutoCloseable {
         }
 
         private void place() {
-            int order = Shop.BIG_TENANT_ORDERS + index + WRITERS * placed;
-            placed = placed + 1;
+            int earlier = placed;
+            int order = Shop.BIG_TENANT_ORDERS + index + WRITERS * earlier;
+            placed = earlier + 1;
             String head = Shop.name(Shop.BIG_TENANT, order, "head");
-            String found = redis.getScript().eval(head, RScript.Mode.READ_WRITE, PLACE, RScript.ReturnType.VALUE, List.of(head, Shop.OPEN_ORDERS, Shop.TAKINGS), order, cents(order));
+            String found = redis.getScript()
+                    .eval(
+                            head,
+                            RScript.Mode.READ_WRITE,
+                            PLACE,
+                            RScript.ReturnType.VALUE,
+                            List.of(head, Shop.OPEN_ORDERS, Shop.TAKINGS),
+                            order,
+                            cents(order));
             ledger.acknowledge(head, found, "open");
             unpaid.add(order);
             booked += cents(order);
@@ -150,7 +160,9 @@ final class Workload implements AutoCloseable {
         private void pay() {
             int order = unpaid.remove();
             String head = Shop.name(Shop.BIG_TENANT, order, "head");
-            RBatch payment = redis.createBatch(BatchOptions.defaults().executionMode(BatchOptions.ExecutionMode.IN_MEMORY_ATOMIC).retryAttempts(0));
+            RBatch payment = redis.createBatch(BatchOptions.defaults()
+                    .executionMode(BatchOptions.ExecutionMode.IN_MEMORY_ATOMIC)
+                    .retryAttempts(0));
             RFuture<String> found = payment.<String, String>getMap(head).getAsync("state");
             var unused = List.of(
                     payment.getMap(head).fastPutAsync("state", "paid"),
@@ -166,7 +178,8 @@ final class Workload implements AutoCloseable {
             try {
                 operation.run();
                 // The first operations load classes, in Redisson and in the proxy.
-                longestWaitNanos = ledger.acknowledged() < WARM_UP ? 0 : Math.max(longestWaitNanos, System.nanoTime() - began);
+                longestWaitNanos =
+                        ledger.acknowledged() < WARM_UP ? 0 : Math.max(longestWaitNanos, System.nanoTime() - began);
             } catch (RuntimeException e) {
                 if (errors++ == 0) {
                     LOG.warn("The demo's application saw an error: {}", e.toString());
@@ -177,6 +190,6 @@ final class Workload implements AutoCloseable {
     }
 
     private static long cents(int order) {
-        return 100 + order % 900;
+        return 100L + order % 900;
     }
 }

@@ -38,7 +38,8 @@ class LedgerTest {
 
     @Test
     void oneLostWriteFailsTheDemo() {
-        DemoReport report = new DemoReport(List.of(), List.of(), 10, List.of(), 3, 1, 100, 1, 0, 0, 0, 5, 1000, "report.html");
+        DemoReport report =
+                new DemoReport(List.of(), List.of(), 10, List.of(), 3, 1, 100, 1, 0, 0, 0, 5, 1000, "report.html");
 
         assertThat(report.exit()).isEqualTo(Exit.FAILED);
         assertThat(DemoText.of(report)).startsWith("The demo failed").containsPattern("Writes lost +1\n");

@@ -65,7 +65,9 @@ public sealed interface Parting {
                 .mapToObj(i -> uses.get(i).key())
                 .distinct()
                 .toList();
-        if (!apart.isEmpty() && tied.length > 0 && independent.test(uses.get(main).key())) {
+        if (!apart.isEmpty()
+                && tied.length > 0
+                && independent.test(uses.get(main).key())) {
             return new Refused(uses.get(main).tie().reason(), apart);
         }
         return apart.isEmpty()

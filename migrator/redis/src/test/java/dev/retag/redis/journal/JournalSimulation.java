@@ -1,7 +1,7 @@
 package dev.retag.redis.journal;
 
-import dev.retag.redis.Tree;
 import dev.retag.client.names.Slots;
+import dev.retag.redis.Tree;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /**
  * Writers that die and freeze, recoveries, failovers that bring entries back, and switches, in random order. It runs the
  * real {@link Entry}, {@link Part} and {@link Recovery} on a model of the nodes and their scripts. Each operation appends
@@ -77,7 +78,10 @@ final class JournalSimulation implements JournalNodes {
         Writer() {
             String key = "h" + liveLog;
             String commands = Deferred.write(List.of(new Deferred(key, true, List.of("RPUSH", liveLog, id))));
-            written = new Written(place, new Header(id, WriterRecord.sign(WriterRecord.signer(SECRET), id, commands), 0, List.of(key)), commands);
+            written = new Written(
+                    place,
+                    new Header(id, WriterRecord.sign(WriterRecord.signer(SECRET), id, commands), 0, List.of(key)),
+                    commands);
             publish(Set.of(0L));
             ran.computeIfAbsent(place, any -> new ArrayList<>()).add(id);
             if (sabotage != Sabotage.JOURNAL_LATER) {
@@ -86,7 +90,8 @@ final class JournalSimulation implements JournalNodes {
         }
 
         void publish(Set<Long> open) {
-            hash(JournalKeys.records(JournalKeys.RECORD_SLOTS.get(0))).put(name, new WriterRecord(SECRET, step, 1, 0, open).text());
+            hash(JournalKeys.records(JournalKeys.RECORD_SLOTS.get(0)))
+                    .put(name, new WriterRecord(SECRET, step, 1, 0, open).text());
         }
 
         boolean isDone() {
@@ -105,7 +110,9 @@ final class JournalSimulation implements JournalNodes {
             } else if (step == (early ? 4 : 3)) {
                 publish(Set.of());
             } else if (step == (early ? 3 : 4) && undisputed) {
-                new Recovery(JournalSimulation.this).deleteMarkers(Map.of(Header.placeOf(written.header().keys().get(0)), List.of(id)));
+                new Recovery(JournalSimulation.this)
+                        .deleteMarkers(
+                                Map.of(Header.placeOf(written.header().keys().get(0)), List.of(id)));
             }
             step++;
         }
@@ -119,7 +126,9 @@ final class JournalSimulation implements JournalNodes {
             }
             List<Tree> replies = deliver(sent);
             Part.Outcome outcome = Part.outcome(replies.get(1), replies.get(replies.size() - 1));
-            Entry again = outcome == Part.Outcome.READ_AGAIN ? Entry.read(place, run(Entry.reading(place, id, false)).items()) : entry;
+            Entry again = outcome == Part.Outcome.READ_AGAIN
+                    ? Entry.read(place, run(Entry.reading(place, id, false)).items())
+                    : entry;
             undisputed &= again != null && outcome != Part.Outcome.LANDED_BEFORE;
             entry = again == null ? entry : again;
             return again == null || outcome != Part.Outcome.READ_AGAIN;
@@ -127,7 +136,12 @@ final class JournalSimulation implements JournalNodes {
     }
 
     private static List<List<String>> transaction(Part part) {
-        return Stream.of(List.of(part.watch(), part.guard(), List.of("MULTI")), part.transaction(), List.of(List.of("EXEC"))).flatMap(List::stream).toList();
+        return Stream.of(
+                        List.of(part.watch(), part.guard(), List.of("MULTI")),
+                        part.transaction(),
+                        List.of(List.of("EXEC")))
+                .flatMap(List::stream)
+                .toList();
     }
 
     /** Null if every promise held. */
@@ -140,7 +154,11 @@ final class JournalSimulation implements JournalNodes {
             deliver(delayed.remove(0));
         }
         List<String> log = logs.getOrDefault(liveLog, List.of());
-        return ran.values().stream().filter(ids -> !log.stream().filter(ids::contains).toList().equals(ids)).map(ids -> ids + " ran, and the log is " + log).findFirst().orElse(null);
+        return ran.values().stream()
+                .filter(ids -> !log.stream().filter(ids::contains).toList().equals(ids))
+                .map(ids -> ids + " ran, and the log is " + log)
+                .findFirst()
+                .orElse(null);
     }
 
     private void disturb() {
@@ -172,8 +190,12 @@ final class JournalSimulation implements JournalNodes {
     private void forgetOldMarkers() {
         now += 3600;
         closedLately.clear();
-        Set<String> open = journals.values().stream().flatMap(List::stream).map(each -> each.header().id()).collect(Collectors.toSet());
-        IntStream.of(5, 6).forEach(slot -> hash(JournalKeys.markers(slot)).keySet().retainAll(open));
+        Set<String> open = journals.values().stream()
+                .flatMap(List::stream)
+                .map(each -> each.header().id())
+                .collect(Collectors.toSet());
+        IntStream.of(5, 6)
+                .forEach(slot -> hash(JournalKeys.markers(slot)).keySet().retainAll(open));
     }
 
     /** Those that do not drain are dropped and fenced. A switch waits for the replicas. */
@@ -241,20 +263,31 @@ final class JournalSimulation implements JournalNodes {
                 ? "landed"
                 : now > Long.parseLong(guard.get(5)) && sabotage != Sabotage.NO_DEADLINE
                         ? "late"
-                        : !markers.keySet().containsAll(guard.subList(6, guard.size())) && sabotage != Sabotage.NO_ORDER ? "early" : "go";
+                        : !markers.keySet().containsAll(guard.subList(6, guard.size())) && sabotage != Sabotage.NO_ORDER
+                                ? "early"
+                                : "go";
         List<Tree> replies = new ArrayList<>(Collections.nCopies(commands.size(), OK));
         replies.set(1, new Tree(verdict));
-        replies.set(commands.size() - 1, verdict.equals("go") ? Tree.of(commands.subList(3, commands.size() - 1).stream().map(this::run).toArray()) : Tree.NIL);
+        replies.set(
+                commands.size() - 1,
+                verdict.equals("go")
+                        ? Tree.of(commands.subList(3, commands.size() - 1).stream()
+                                .map(this::run)
+                                .toArray())
+                        : Tree.NIL);
         return replies;
     }
 
     private Tree run(List<String> words) {
         switch (words.get(0)) {
-            case "RPUSH" -> logs.computeIfAbsent(words.get(1), any -> new ArrayList<>()).add(words.get(2));
+            case "RPUSH" ->
+                logs.computeIfAbsent(words.get(1), any -> new ArrayList<>()).add(words.get(2));
             case "HSET" -> hash(words.get(1)).put(words.get(2), words.get(3));
             case "HDEL" -> words.stream().skip(2).forEach(hash(words.get(1))::remove);
             case "HGETALL" -> {
-                return Tree.of(hash(words.get(1)).entrySet().stream().flatMap(field -> Stream.of(field.getKey(), field.getValue())).toArray());
+                return Tree.of(hash(words.get(1)).entrySet().stream()
+                        .flatMap(field -> Stream.of(field.getKey(), field.getValue()))
+                        .toArray());
             }
             case "LRANGE" -> {
                 return headers(journal(JournalKeys.slotOf(words.get(1))));
@@ -273,7 +306,10 @@ final class JournalSimulation implements JournalNodes {
     /** read.lua and close.lua. */
     private Tree script(List<String> words) {
         List<Written> journal = journal(JournalKeys.slotOf(words.get(3)));
-        Written found = journal.stream().filter(each -> each.header().text().startsWith(words.get(5))).findFirst().orElse(null);
+        Written found = journal.stream()
+                .filter(each -> each.header().text().startsWith(words.get(5)))
+                .findFirst()
+                .orElse(null);
         if (words.size() == 6) {
             if (journal.remove(found)) {
                 closedLately.add(found);
@@ -283,6 +319,12 @@ final class JournalSimulation implements JournalNodes {
         if (found != null && words.get(6).equals("claim") && sabotage != Sabotage.NO_CLAIM) {
             claimed.add(found.header().id());
         }
-        return found == null ? Tree.of() : Tree.of(now, "o" + found.commands(), found.header().text(), headers(journal.subList(0, journal.indexOf(found))));
+        return found == null
+                ? Tree.of()
+                : Tree.of(
+                        now,
+                        "o" + found.commands(),
+                        found.header().text(),
+                        headers(journal.subList(0, journal.indexOf(found))));
     }
 }

@@ -1,16 +1,19 @@
 package dev.retag.redis.journal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Objects;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class JournalSimulationTest {
     private static Stream<String> violations(JournalSimulation.Sabotage sabotage, int histories) {
-        return LongStream.range(0, histories).mapToObj(seed -> new JournalSimulation(seed, sabotage).play()).filter(Objects::nonNull);
+        return LongStream.range(0, histories)
+                .mapToObj(seed -> new JournalSimulation(seed, sabotage).play())
+                .filter(Objects::nonNull);
     }
 
     @Test
