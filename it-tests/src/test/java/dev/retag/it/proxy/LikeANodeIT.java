@@ -44,7 +44,7 @@ class LikeANodeIT {
 
     @Test
     void aRunawayScriptCanBeKilled() {
-        lab.configure("lua-time-limit", 10);
+        lab.configure("lua-time-limit", 500);
         wire.send("EVAL", "while true do end", 1, A);
         Wire operator = proxy.connect();
         Waits.until("the kill", () -> operator.call("SCRIPT", "KILL").equals("OK"));
