@@ -63,6 +63,7 @@ final class LiveSplit {
         assertThat(lab.oracle().ownKeys())
                 .as("retag's own keys")
                 .allMatch(key -> key.toString()
-                        .matches("retag:(jobs|\\{\\d+}:(switches|catalogue)|\\{" + Orders.JOB + "}:[a-z]+)"));
+                        .matches("retag:(jobs|\\{\\d+}:(switches|catalogue)|\\{(retag:scripts|" + Orders.JOB
+                                + ")}:[a-z]+)"));
     }
 }
