@@ -75,9 +75,9 @@ class FirstSplitIT {
                 .contains("valid only behind retag proxy")
                 .doesNotContain("retag forget");
         assertThat(lab.db().texts("SMEMBERS", Orders.newName(1, "index"))).containsExactly(A);
-        assertThat(lab.retag("status").json().has("next"))
-                .as("forget, which a live proxy refuses")
-                .isFalse();
+        assertThat(lab.retag("status").text("next"))
+                .as("a live proxy goes on by the catalogue")
+                .startsWith("retag forget ");
 
         ((Run) proxy.command()).stop().expectExit(0);
         lab.retag("rewrite", "--writers-stopped");
@@ -85,6 +85,6 @@ class FirstSplitIT {
                 .containsExactly(Orders.newName(1, "a").toString());
         assertThat(lab.retag("status").text("next")).startsWith("retag forget ");
         lab.retag("forget");
-        assertThat(lab.retag("status").text("next")).startsWith("retag plan ");
+        assertThat(lab.retag("status").json().path("forgotten").asBoolean()).isTrue();
     }
 }

@@ -218,7 +218,7 @@ class JobIT {
         return Pattern.compile("retag_proxy_\\w+")
                 .matcher(text)
                 .results()
-                .map(found -> found.group())
+                .map(found -> found.group().replaceFirst("_(bucket|count|sum)$", ""))
                 .collect(Collectors.toSet());
     }
 
