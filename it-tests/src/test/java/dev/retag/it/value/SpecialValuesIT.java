@@ -56,11 +56,13 @@ class SpecialValuesIT {
         lab.retag("cutover", "--writers-stopped", "--full-speed");
         lab.retag("migrate", "--writers-stopped", "--full-speed");
 
+        // The digest counts an expired field until its node has reclaimed it, which HEXISTS makes it do.
         Waits.until(
                 "the last field to expire",
                 () -> oracle.keys("*:fleeting").isEmpty()
                         && db.number("HLEN", newName("big", "sessions")) == 4000
-                        && db.number("HLEN", newName(199, "cart")) == 1);
+                        && IntStream.range(0, 200)
+                                .allMatch(n -> db.number("HEXISTS", newName(n, "cart"), "goes" + n) == 0));
         oracle.expectMoved(lasting);
     }
 
