@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.retag.client.names.Key;
 import dev.retag.engine.plan.PlanFile;
 import dev.retag.it.lab.Lab;
+import dev.retag.it.lab.Run;
 import dev.retag.proxy.route.Naming;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +35,8 @@ class PreludeIT {
                             "retag:{vectors}:switched",
                             "plan",
                             PlanFile.read(lab.plan()).mapping().toJson());
-            Wire wire = Served.start(lab, "--switched").connect();
+            Served proxy = Served.start(lab, "--switched");
+            Wire wire = proxy.connect();
             for (var vector : plan.get("names")) {
                 String old = vector.get(0).asText();
                 Key live = Naming.key(vector.get(1).asText(old));
@@ -45,6 +47,8 @@ class PreludeIT {
                         .isEqualTo("OK");
                 assertThat(lab.db().text("GET", live)).as(old).isEqualTo(Integer.toString(checked));
             }
+            // A running proxy would put its catalogue back after the next flush.
+            ((Run) proxy.command()).stop().expectExit(0);
         }
         assertThat(checked).isGreaterThan(20);
     }
