@@ -14,7 +14,7 @@
 
   <properties>
     <!-- These tests mostly wait, for leases, elections and paced copies, so several JVMs share even two cores well. -->
-    <it.forks>4</it.forks>
+    <it.forks>3</it.forks>
   </properties>
 
   <dependencies>
