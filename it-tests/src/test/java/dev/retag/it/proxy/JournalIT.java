@@ -203,6 +203,20 @@ class JournalIT {
     }
 
     @Test
+    void aShopsBooksBalanceThroughWaves() {
+        lab.plan(ShopBooks.PLAN);
+        lab.seed(10);
+        lab.retag("init");
+        Served proxy = Served.start(lab);
+        try (ShopBooks shop = new ShopBooks(proxy::port, 2, 5)) {
+            lab.retag("migrate", "--waves", "3", "--full-speed", "--max-hold", "20s");
+            shop.expectBalanced();
+            assertThat(shop.errors()).isEmpty();
+        }
+        assertThat(lab.oracle().keys(Orders.OLD_NAMES)).isEmpty();
+    }
+
+    @Test
     void partsReachAnotherCluster() {
         Lab target = lab.own(Lab.open());
         lab.plan(ShopBooks.PLAN);
