@@ -1,6 +1,6 @@
 package dev.retag.it.faults;
 
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.faults.Drill.Blow;
 import dev.retag.it.lab.Lab;
 import java.util.List;
@@ -24,15 +24,15 @@ class ClusterFaultsIT {
                         Fault.PARTITION,
                         Fault.PILE_UP)
                 .flatMap(fault -> Stream.of(Victim.values())
-                        .flatMap(victim -> Stream.of(Step.REPLICATE, Step.MAKE_DURABLE)
+                        .flatMap(victim -> Stream.of(SwitchStep.REPLICATE, SwitchStep.MAKE_DURABLE)
                                 .map(step -> new Blow(fault, victim, step))));
         return Matrix.select(
                 all,
                 List.of(
-                        new Blow(Fault.CRASH, Victim.GATE, Step.MAKE_DURABLE),
-                        new Blow(Fault.PILE_UP, Victim.TARGET, Step.REPLICATE),
-                        new Blow(Fault.PARTITION, Victim.SOURCE, Step.REPLICATE),
-                        new Blow(Fault.RESHARD, Victim.SOURCE, Step.REPLICATE)));
+                        new Blow(Fault.CRASH, Victim.GATE, SwitchStep.MAKE_DURABLE),
+                        new Blow(Fault.PILE_UP, Victim.TARGET, SwitchStep.REPLICATE),
+                        new Blow(Fault.PARTITION, Victim.SOURCE, SwitchStep.REPLICATE),
+                        new Blow(Fault.RESHARD, Victim.SOURCE, SwitchStep.REPLICATE)));
     }
 
     @ParameterizedTest

@@ -3,7 +3,7 @@ package dev.retag.it.faults;
 import static dev.retag.it.faults.LiveSplit.flags;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Faults;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
@@ -31,7 +31,7 @@ final class Drill {
     }
 
     /** A fault, and where it lands. The step counts in a switch, and tells whether a cleanup is struck as it looks or deletes. */
-    record Blow(Fault fault, Victim victim, Step step) {}
+    record Blow(Fault fault, Victim victim, SwitchStep step) {}
 
     /** Slow enough for a pass to outlast any fault. It is lifted once the fault has healed. */
     private static final int CRAWL = 30;
@@ -110,7 +110,7 @@ final class Drill {
             pace(CRAWL);
             // The runner hears of a pace and of a pause together.
             lab.retag("resume");
-        } else if (stage == Stage.CLEANUP && blow.step() == Step.MAKE_DURABLE) {
+        } else if (stage == Stage.CLEANUP && blow.step() == SwitchStep.MAKE_DURABLE) {
             command = launch(blow, verb, "--keys-per-second", 10 * CRAWL);
             command.until("the deletes", () -> lab.retag("status").text("stage").equals("cleaning"));
             pace(CRAWL);

@@ -3,7 +3,7 @@ package dev.retag.it.faults;
 import static dev.retag.it.faults.LiveSplit.flags;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.FeatureFlag;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
@@ -44,7 +44,7 @@ class InterruptedSwitchIT {
         }
     }
 
-    record Case(Switch what, Step step) {}
+    record Case(Switch what, SwitchStep step) {}
 
     @AutoClose
     final Lab lab = Lab.withReplicas();
@@ -56,25 +56,25 @@ class InterruptedSwitchIT {
 
     static Stream<Case> kills() {
         return throughGate(
-                new Case(Switch.FOLLOWED_CUTOVER, Step.COMMIT),
-                new Case(Switch.CUTOVER, Step.MAKE_DURABLE),
-                new Case(Switch.ROLLBACK, Step.REPLICATE));
+                new Case(Switch.FOLLOWED_CUTOVER, SwitchStep.COMMIT),
+                new Case(Switch.CUTOVER, SwitchStep.MAKE_DURABLE),
+                new Case(Switch.ROLLBACK, SwitchStep.REPLICATE));
     }
 
     static Stream<Case> shortFreezes() {
-        return throughGate(new Case(Switch.CUTOVER, Step.COMMIT), new Case(Switch.ROLLBACK, Step.SETTLE));
+        return throughGate(new Case(Switch.CUTOVER, SwitchStep.COMMIT), new Case(Switch.ROLLBACK, SwitchStep.SETTLE));
     }
 
     static Stream<Case> longFreezes() {
-        return throughGate(new Case(Switch.CUTOVER, Step.SETTLE), new Case(Switch.ROLLBACK, Step.COMMIT));
+        return throughGate(new Case(Switch.CUTOVER, SwitchStep.SETTLE), new Case(Switch.ROLLBACK, SwitchStep.COMMIT));
     }
 
     static Stream<Case> hookKills() {
-        return withHooks(new Case(Switch.CUTOVER, Step.RELEASE_HOOK));
+        return withHooks(new Case(Switch.CUTOVER, SwitchStep.RELEASE_HOOK));
     }
 
     static Stream<Case> hookFreezes() {
-        return withHooks(new Case(Switch.CUTOVER, Step.SWITCH_HOOK));
+        return withHooks(new Case(Switch.CUTOVER, SwitchStep.SWITCH_HOOK));
     }
 
     @ParameterizedTest
@@ -216,10 +216,11 @@ class InterruptedSwitchIT {
     }
 
     private static Stream<Case> withHooks(Case... sample) {
-        return Matrix.select(cases(List.of(Switch.CUTOVER, Switch.ROLLBACK), List.of(Step.values())), List.of(sample));
+        return Matrix.select(
+                cases(List.of(Switch.CUTOVER, Switch.ROLLBACK), List.of(SwitchStep.values())), List.of(sample));
     }
 
-    private static Stream<Case> cases(List<Switch> switches, List<Step> steps) {
+    private static Stream<Case> cases(List<Switch> switches, List<SwitchStep> steps) {
         return switches.stream().flatMap(what -> steps.stream().map(step -> new Case(what, step)));
     }
 }

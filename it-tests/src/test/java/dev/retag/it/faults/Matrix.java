@@ -1,6 +1,6 @@
 package dev.retag.it.faults;
 
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Seeds;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** How much of each fault matrix runs: a fixed sample, as many cases drawn by {@code -Dit.seed}, or with {@code -Dit.matrix=all} every case. */
 final class Matrix {
-    static final List<Step> GATE_STEPS = Stream.of(Step.values())
+    static final List<SwitchStep> GATE_STEPS = Stream.of(SwitchStep.values())
             .filter(step -> !step.name().endsWith("_HOOK"))
             .toList();
 

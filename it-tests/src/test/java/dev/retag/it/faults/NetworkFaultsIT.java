@@ -4,7 +4,7 @@ import static dev.retag.it.faults.LiveSplit.flags;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.faults.Drill.Blow;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
@@ -26,13 +26,13 @@ class NetworkFaultsIT {
 
     @Test
     void theJobCarriesOnThroughConnectionResetsInEveryStage() {
-        Drill.play(lab, stage -> new Blow(Fault.RESET, Victim.SOURCE, Step.SETTLE));
+        Drill.play(lab, stage -> new Blow(Fault.RESET, Victim.SOURCE, SwitchStep.SETTLE));
     }
 
     @Test
     void theJobOutwaitsANodeThatIsSilentForLongerThanTheTimeout() {
         lab.env().put("RETAG_TIMEOUT", "2s");
-        Drill.play(lab, stage -> new Blow(Fault.SILENCE, Victim.SOURCE, Step.SETTLE));
+        Drill.play(lab, stage -> new Blow(Fault.SILENCE, Victim.SOURCE, SwitchStep.SETTLE));
     }
 
     @Test

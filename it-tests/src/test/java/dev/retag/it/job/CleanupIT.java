@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.cli.local.LocalCluster;
 import dev.retag.client.names.Key;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
@@ -94,7 +94,7 @@ class CleanupIT {
 
         Outcome report = lab.start(
                         step -> {
-                            if (step == Step.RELEASE) {
+                            if (step == SwitchStep.RELEASE) {
                                 lab.db().call("RPUSH", oldName(1, "items"), "late");
                                 lab.db().call("DEL", oldName(2, "items"));
                                 lab.db().call("XACK", stream, "shipping", "1-0");

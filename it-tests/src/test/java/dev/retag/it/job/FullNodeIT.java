@@ -14,7 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Oracle.Held;
@@ -78,7 +78,7 @@ class FullNodeIT {
         AtomicInteger commits = new AtomicInteger();
         Run stopped = lab.start(
                 step -> {
-                    if (step == Step.RELEASE && commits.incrementAndGet() == 2) {
+                    if (step == SwitchStep.RELEASE && commits.incrementAndGet() == 2) {
                         throw RetagException.unfinished("Stopped by the test.");
                     }
                 },

@@ -14,7 +14,7 @@ import dev.retag.client.Gate;
 import dev.retag.client.GateOptions;
 import dev.retag.client.Route;
 import dev.retag.client.names.Key;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Oracle.Held;
 import dev.retag.it.lab.Orders;
@@ -52,8 +52,8 @@ class GateSwitchIT {
         Workload application = lab.gatedWorkload();
         Gate stuck = Operator.join(lab, GateOptions.defaults());
         List<Long> holds = new CopyOnWriteArrayList<>();
-        Consumer<Step> watch = step -> {
-            if (step == Step.DRAIN) {
+        Consumer<SwitchStep> watch = step -> {
+            if (step == SwitchStep.DRAIN) {
                 holds.add(lab.db().number("PTTL", Orders.HOLD));
             }
         };
@@ -79,8 +79,8 @@ class GateSwitchIT {
         run(lab);
         Operator.join(lab, GateOptions.defaults());
         Key key = oldName(7, "head");
-        Consumer<Step> bypass = step -> {
-            if (step == Step.COMMIT) {
+        Consumer<SwitchStep> bypass = step -> {
+            if (step == SwitchStep.COMMIT) {
                 lab.db().call(write.equals("SET") ? command("SET", key, "bypassed") : command("DEL", key));
             }
         };
@@ -99,10 +99,10 @@ class GateSwitchIT {
     void aKeyThatExpiresInsideTheHoldIsNoWriter() {
         run(lab);
         Key key = oldName(7, "note");
-        Consumer<Step> expire = step -> {
-            if (step == Step.HOLD) {
+        Consumer<SwitchStep> expire = step -> {
+            if (step == SwitchStep.HOLD) {
                 lab.db().call("PEXPIRE", key, 1000);
-            } else if (step == Step.COMMIT) {
+            } else if (step == SwitchStep.COMMIT) {
                 Waits.until("the expiry", () -> lab.db().number("EXISTS", key) == 0);
             }
         };
@@ -122,13 +122,13 @@ class GateSwitchIT {
                         .mapToObj(n -> command("XADD", stream, "*", "scan", Operator.noise(10_000, n))));
         run(lab);
         Operator.join(lab, GateOptions.defaults());
-        List<Step> steps = new CopyOnWriteArrayList<>();
+        List<SwitchStep> steps = new CopyOnWriteArrayList<>();
 
         Outcome refusal =
                 lab.start(steps::add, "cutover", FAST, "--max-hold", "10ms").await();
 
         assertThat(refusal.expectExit(3).text("error")).contains(stream.toString(), "--max-hold");
-        assertThat(steps).containsExactly(Step.ROLL_CALL, Step.REHEARSE);
+        assertThat(steps).containsExactly(SwitchStep.ROLL_CALL, SwitchStep.REHEARSE);
     }
 
     @Test

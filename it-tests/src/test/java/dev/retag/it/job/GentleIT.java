@@ -12,7 +12,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.cluster.Dump;
 import dev.retag.engine.redis.cluster.KeyStats;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Oracle;
 import dev.retag.it.lab.Orders;
@@ -129,9 +129,9 @@ class GentleIT {
 
         Outcome report = lab.start(
                         step -> {
-                            if (step == Step.HOLD) {
+                            if (step == SwitchStep.HOLD) {
                                 lab.db().call("RPUSH", oldName(1, "items"), "last");
-                            } else if (step == Step.REPLICATE) {
+                            } else if (step == SwitchStep.REPLICATE) {
                                 lab.db().call("RPUSH", newName(1, "items"), "foreign");
                             }
                         },

@@ -10,7 +10,7 @@ import static dev.retag.it.lab.Orders.oldName;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Outcome;
 import dev.retag.it.lab.Run;
@@ -38,13 +38,13 @@ class HooksIT {
 
     @Test
     void theyRunInOrderInBothDirectionsAndTheLastWriteBeforeTheHoldIsCarriedOver() throws IOException {
-        lab.start(writeAt(Step.HOLD, oldName(1, "last")), "cutover", hooks())
+        lab.start(writeAt(SwitchStep.HOLD, oldName(1, "last")), "cutover", hooks())
                 .await()
                 .expectExit(0);
         expectCalls("hold old", "switch new", "release new");
         assertThat(lab.db().text("GET", newName(1, "last"))).isEqualTo("written");
 
-        lab.start(writeAt(Step.HOLD, newName(2, "last")), "rollback", hooks())
+        lab.start(writeAt(SwitchStep.HOLD, newName(2, "last")), "rollback", hooks())
                 .await()
                 .expectExit(0);
         expectCalls("hold new", "switch old", "release old");
@@ -62,7 +62,7 @@ class HooksIT {
 
     @Test
     void aWriterThatTheHoldMissedReleasesAndSwitchesNothing() throws IOException {
-        lab.start(writeAt(Step.COMMIT, oldName(1, "last")), "cutover", hooks())
+        lab.start(writeAt(SwitchStep.COMMIT, oldName(1, "last")), "cutover", hooks())
                 .await()
                 .expectExit(3);
 
@@ -146,7 +146,7 @@ class HooksIT {
         return outcome;
     }
 
-    private Consumer<Step> writeAt(Step wanted, Key key) {
+    private Consumer<SwitchStep> writeAt(SwitchStep wanted, Key key) {
         return step -> {
             if (step == wanted) {
                 lab.db().call("SET", key, "written");

@@ -18,7 +18,7 @@ import dev.retag.client.GateOptions;
 import dev.retag.client.Route;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Oracle.Held;
 import dev.retag.it.lab.Orders;
@@ -122,8 +122,8 @@ class WavesIT {
     @Test
     void theOldNamesThatARefusedRollbackRestoredAreCleanedUpAgain() {
         Key late = newName(orderOn(finishFirstWave()), "late");
-        Consumer<Step> bypass = step -> {
-            if (step == Step.COMMIT) {
+        Consumer<SwitchStep> bypass = step -> {
+            if (step == SwitchStep.COMMIT) {
                 lab.db().call("SET", late, 1);
             }
         };

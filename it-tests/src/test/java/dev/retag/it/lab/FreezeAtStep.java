@@ -2,7 +2,7 @@ package dev.retag.it.lab;
 
 import dev.retag.cli.Cli;
 import dev.retag.engine.Stop;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -15,7 +15,7 @@ final class FreezeAtStep {
     private FreezeAtStep() {}
 
     public static void main(String[] args) {
-        AtomicReference<Step> wanted = new AtomicReference<>(Step.valueOf(args[0]));
+        AtomicReference<SwitchStep> wanted = new AtomicReference<>(SwitchStep.valueOf(args[0]));
         List<String> arguments = List.of(args).subList(1, args.length);
         System.exit(Cli.run(arguments, System.getenv(), System.out, System.err, new Stop(), step -> {
             if (wanted.compareAndSet(step, null)) {

@@ -5,7 +5,7 @@ import dev.retag.cli.local.LocalCluster.Shape;
 import dev.retag.engine.Stop;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Access;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -207,7 +207,7 @@ public final class Lab implements AutoCloseable {
     }
 
     /** The same. {@code steps} hears each step of a switch just before it is taken, and may hold it up. */
-    public Run start(Consumer<Step> steps, String verb, Object... flags) {
+    public Run start(Consumer<SwitchStep> steps, String verb, Object... flags) {
         return own(new Run(arguments(verb, flags), Map.copyOf(env), steps));
     }
 
@@ -235,7 +235,7 @@ public final class Lab implements AutoCloseable {
     }
 
     /** Starts a process, which freezes itself just before it first takes this step: see {@link Spawned#awaitFrozen}. */
-    public Spawned spawnToFreezeAt(Step step, String verb, Object... flags) {
+    public Spawned spawnToFreezeAt(SwitchStep step, String verb, Object... flags) {
         return own(new Spawned(List.of(FreezeAtStep.class.getName(), step.name()), arguments(verb, flags), env, dir));
     }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.retag.cli.Cli;
 import dev.retag.engine.Stop;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class Run implements Running {
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
     private final FutureTask<Integer> exit;
 
-    Run(List<String> arguments, Map<String, String> env, Consumer<Step> steps) {
+    Run(List<String> arguments, Map<String, String> env, Consumer<SwitchStep> steps) {
         this.arguments = arguments;
         exit = new FutureTask<>(() -> Cli.run(
                 arguments, env, new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8), stop, steps));

@@ -17,8 +17,8 @@ import dev.retag.engine.plan.PlanFile;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.ServerClocks;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.storednames.LiveKeys;
 import dev.retag.engine.storednames.Rewrite;
 import dev.retag.engine.storednames.SearchScope;
@@ -255,7 +255,7 @@ class HoldersIT {
     private static Command.Fence fence(long deadline, Runnable asked) {
         return new Command.Fence() {
             @Override
-            public long deadline(ServerClocks clocks, Node node) {
+            public long deadline(ServerClocks clocks, ServerNode node) {
                 asked.run();
                 return deadline;
             }

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.retag.client.names.Key;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
@@ -70,10 +70,10 @@ class RewriteIT {
 
         lab.start(
                         step -> {
-                            if (step == Step.HOLD_HOOK) {
+                            if (step == SwitchStep.HOLD_HOOK) {
                                 data.expectOld(lab);
                                 lab.db().call("SET", Key.of("{tenant:42}:late"), oldName(1, "head"));
-                            } else if (step == Step.SWITCH_HOOK) {
+                            } else if (step == SwitchStep.SWITCH_HOOK) {
                                 assertThat(lab.db().text("GETDEL", Key.of("{tenant:42}:late")))
                                         .isEqualTo(newName(1, "head").toString());
                                 data.expectNew(lab);
@@ -117,7 +117,7 @@ class RewriteIT {
         // Not even a value that appears as the writers stop gets through.
         Outcome refused = lab.start(
                         step -> {
-                            if (step == Step.HOLD_HOOK) {
+                            if (step == SwitchStep.HOLD_HOOK) {
                                 lab.db().call("XADD", events, "1-1", "about", oldName(2, "head"));
                             }
                         },
@@ -166,8 +166,8 @@ class RewriteIT {
         data.expectNew(lab);
     }
 
-    private static void stopAt(Step step, Workload application) {
-        if (step == Step.HOLD_HOOK) {
+    private static void stopAt(SwitchStep step, Workload application) {
+        if (step == SwitchStep.HOLD_HOOK) {
             application.stop();
             application.deleteKeys();
         }
@@ -199,7 +199,7 @@ class RewriteIT {
     private void interruptAfterTheCommit(String verb) {
         lab.start(
                         step -> {
-                            if (step == Step.RELEASE) {
+                            if (step == SwitchStep.RELEASE) {
                                 throw RetagException.unfinished("Interrupted.");
                             }
                         },

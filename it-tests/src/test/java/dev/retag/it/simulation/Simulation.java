@@ -16,7 +16,7 @@ import dev.retag.engine.switchover.HoldOptions;
 import dev.retag.engine.switchover.ProxyFence;
 import dev.retag.engine.switchover.RollCall;
 import dev.retag.engine.switchover.RuleChange;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.engine.switchover.Writers;
 import java.util.ArrayList;
 import java.util.List;
@@ -196,7 +196,7 @@ final class Simulation {
         }
     }
 
-    private void step(Step step) {
+    private void step(SwitchStep step) {
         world.note("retag: %s", step);
         if (world.chance(0.3)) {
             Fault fault = world.oneOf(faults);

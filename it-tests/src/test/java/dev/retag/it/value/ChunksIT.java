@@ -11,7 +11,7 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.Rule;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.references.References;
 import dev.retag.engine.value.types.Chunks;
@@ -82,7 +82,7 @@ class ChunksIT {
     void membersThatAScanRepeatsCountOnce() {
         BigValue.SET.fill(db, KEY, 3000, 1);
         AtomicInteger calls = new AtomicInteger();
-        List<Reply> last = new ArrayList<>();
+        List<ServerReply> last = new ArrayList<>();
         Commands stuttering = commands -> {
             if (calls.incrementAndGet() != 8) {
                 last.clear();

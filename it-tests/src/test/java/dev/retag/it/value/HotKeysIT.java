@@ -6,7 +6,7 @@ import static dev.retag.it.lab.Orders.oldName;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Oracle;
@@ -78,10 +78,10 @@ class HotKeysIT {
                             .toArray());
             for (String verb : List.of("cutover", "rollback")) {
                 AtomicLong scans = new AtomicLong();
-                Consumer<Step> compare = step -> {
-                    if (step == Step.HOLD) {
+                Consumer<SwitchStep> compare = step -> {
+                    if (step == SwitchStep.HOLD) {
                         scans.set(scans(target));
-                    } else if (step == Step.COMMIT) {
+                    } else if (step == SwitchStep.COMMIT) {
                         scans.set(scans(target) - scans.get());
                         expectEqualNames(target);
                     }
@@ -121,8 +121,8 @@ class HotKeysIT {
         assertThat(db.number("ZCARD", newName(1, "ranks"))).isEqualTo(SIZE + 1);
         db.call("ZREM", newName(1, "ranks"), "foreign");
 
-        Consumer<Step> intrude = step -> {
-            if (step == Step.HOLD) {
+        Consumer<SwitchStep> intrude = step -> {
+            if (step == SwitchStep.HOLD) {
                 db.call("ZADD", newName(1, "ranks"), 1, "foreign");
             }
         };
@@ -141,8 +141,8 @@ class HotKeysIT {
     @Test
     void aWriterOutsideTheGateIsNamed() {
         hotRanks();
-        Consumer<Step> bypass = step -> {
-            if (step == Step.COMMIT) {
+        Consumer<SwitchStep> bypass = step -> {
+            if (step == SwitchStep.COMMIT) {
                 db.call("ZADD", RANKS, 1, "bypassed");
             }
         };
@@ -158,7 +158,7 @@ class HotKeysIT {
     @Test
     void aKillWhileAShadowStandsLeavesNoConflictAndNoShadow() {
         HotApplication application = hotRanks();
-        Spawned runner = lab.spawnToFreezeAt(Step.HOLD, "cutover", flags("--max-hold", "60s"));
+        Spawned runner = lab.spawnToFreezeAt(SwitchStep.HOLD, "cutover", flags("--max-hold", "60s"));
         runner.awaitFrozen();
         assertThat(temporaryKeys()).hasSize(1);
         Waits.until("the server to drop the frozen runner's MONITOR", () -> monitors() == 0);
@@ -187,13 +187,13 @@ class HotKeysIT {
         lab.logInAs("mover", "secret", "~* &* +@all -monitor");
         HotApplication application = hotRanks();
         assertThat(lab.retag("plan", "--full-speed").said()).contains("copied whole", "MONITOR");
-        List<Step> steps = new CopyOnWriteArrayList<>();
+        List<SwitchStep> steps = new CopyOnWriteArrayList<>();
 
         Outcome refusal =
                 lab.start(steps::add, "cutover", flags("--max-hold", "20ms")).await();
 
         assertThat(refusal.expectExit(3).text("error")).contains(RANKS.toString(), "MONITOR", "--max-hold");
-        assertThat(steps).doesNotContain(Step.HOLD);
+        assertThat(steps).doesNotContain(SwitchStep.HOLD);
         assertThat(db.number("ZCARD", newName(1, "ranks"))).isEqualTo(SIZE);
         lab.retag("cutover", flags("--max-hold", "60s"));
         application.close();
@@ -248,8 +248,8 @@ class HotKeysIT {
 
         for (String verb : List.of("cutover", "rollback")) {
             AtomicLong reads = new AtomicLong();
-            Consumer<Step> count = step -> {
-                if (step == Step.HOLD || step == Step.COMMIT) {
+            Consumer<SwitchStep> count = step -> {
+                if (step == SwitchStep.HOLD || step == SwitchStep.COMMIT) {
                     reads.set(lab.calls("xrange") - reads.get());
                 }
             };

@@ -16,8 +16,8 @@ import dev.retag.engine.redis.cluster.CallCounts;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.ServerClocks;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
@@ -47,7 +47,7 @@ class ShadowFuzzIT {
 
     private static final Command.Fence NO_FENCE = new Command.Fence() {
         @Override
-        public long deadline(ServerClocks clocks, Node node) {
+        public long deadline(ServerClocks clocks, ServerNode node) {
             return Long.MAX_VALUE;
         }
 
@@ -250,7 +250,7 @@ class ShadowFuzzIT {
 
     private Shadow shadow() {
         db.call("DEL", COPY);
-        Node node = cluster.topology().owner(KEY.slot());
+        ServerNode node = cluster.topology().owner(KEY.slot());
         Commands disturbed = commands -> {
             beforeEachRead.run();
             return cluster.on(node).callAll(commands);

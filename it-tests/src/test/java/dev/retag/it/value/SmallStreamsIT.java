@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.engine.sync.SilentKeys;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
@@ -95,8 +95,8 @@ class SmallStreamsIT {
                 .map(shared ->
                         newName(ordersWhoseNamesShareANode(shared).findFirst().orElseThrow(), "events"))
                 .toList();
-        Consumer<Step> consume = step -> {
-            if (step == Step.HOLD) {
+        Consumer<SwitchStep> consume = step -> {
+            if (step == SwitchStep.HOLD) {
                 early.forEach(name -> db.call("XREADGROUP", "GROUP", "g", "c", "STREAMS", name, ">"));
             }
         };
@@ -154,11 +154,11 @@ class SmallStreamsIT {
     /** Makes a cutover with these writes just before its hold, and compares the two names of every stream. */
     private long dumpsInTheHold(Runnable lastWrites) {
         AtomicLong dumps = new AtomicLong();
-        Consumer<Step> steps = step -> {
-            if (step == Step.HOLD) {
+        Consumer<SwitchStep> steps = step -> {
+            if (step == SwitchStep.HOLD) {
                 lastWrites.run();
                 dumps.set(lab.calls("dump"));
-            } else if (step == Step.COMMIT) {
+            } else if (step == SwitchStep.COMMIT) {
                 dumps.set(lab.calls("dump") - dumps.get());
             }
         };

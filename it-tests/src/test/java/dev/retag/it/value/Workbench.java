@@ -7,7 +7,7 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.types.Chunks;
 import dev.retag.engine.value.types.Destination;
@@ -60,7 +60,7 @@ final class Workbench {
         db.call("DEL", COPY);
         List<Command> commands = new ArrayList<>();
         Commands measured = sent -> {
-            List<Reply> replies = cluster.callAll(sent);
+            List<ServerReply> replies = cluster.callAll(sent);
             replies.forEach(reply -> largestReply = Math.max(largestReply, size(reply)));
             return replies;
         };
@@ -70,7 +70,7 @@ final class Workbench {
                     .addAll(command));
         });
         Fingerprint fingerprint = Chunks.copy(measured, KEY, destination, System.currentTimeMillis(), element -> {});
-        cluster.callAll(commands).forEach(Reply::orThrow);
+        cluster.callAll(commands).forEach(ServerReply::orThrow);
         return fingerprint;
     }
 
@@ -163,7 +163,7 @@ final class Workbench {
         return reply instanceof byte[] bytes ? bytes.length + ":" + new String(bytes, ISO_8859_1) : "" + reply;
     }
 
-    private static long size(Reply reply) {
+    private static long size(ServerReply reply) {
         if (reply.isList()) {
             return reply.items().stream().mapToLong(Workbench::size).sum();
         }

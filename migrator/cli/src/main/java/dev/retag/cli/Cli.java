@@ -11,7 +11,7 @@ import dev.retag.engine.Exit;
 import dev.retag.engine.Report;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -30,7 +30,7 @@ public final class Cli {
 
     private final List<String> words;
     private final Map<String, String> env;
-    private final Output output;
+    private final StandardOutput output;
     private final Console console;
     private final Stop stop;
     private volatile @Nullable Invocation invocation;
@@ -39,7 +39,7 @@ public final class Cli {
     Cli(List<String> words, Map<String, String> env, PrintStream out, PrintStream err, Stop stop) {
         this.words = words;
         this.env = env;
-        this.output = new Output(out, Parser.asksForJson(words, env));
+        this.output = new StandardOutput(out, Parser.asksForJson(words, env));
         this.console = new Console(err, Parser.asksForJsonLogs(words, env));
         this.stop = stop;
     }
@@ -51,11 +51,11 @@ public final class Cli {
             PrintStream out,
             PrintStream err,
             Stop stop,
-            Consumer<Step> steps) {
+            Consumer<SwitchStep> steps) {
         return new Cli(args, env, out, err, stop).run(steps, () -> 0).code();
     }
 
-    Exit run(Consumer<Step> steps, IntSupplier terminalColumns) {
+    Exit run(Consumer<SwitchStep> steps, IntSupplier terminalColumns) {
         console.attach();
         try {
             Answer answer = answer(steps, terminalColumns);
@@ -88,7 +88,7 @@ public final class Cli {
         return end(failure.exit(), failure.getMessage(), answer, failure);
     }
 
-    private Answer answer(Consumer<Step> steps, IntSupplier terminalColumns) {
+    private Answer answer(Consumer<SwitchStep> steps, IntSupplier terminalColumns) {
         Parser parser = new Parser(words, env);
         if (parser.asksForVersion()) {
             String version = version();

@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 final class AsyncCall<T extends @Nullable Object> {
     private static final Key[] NO_KEYS = {};
 
-    private final Admission admission;
+    private final GateAdmission admission;
     private final Key[] keys;
     private final @Nullable Object outer;
     private final Function<Route, ? extends CompletionStage<T>> operation;
     private final CompletableFuture<T> result = new CompletableFuture<>();
 
     AsyncCall(
-            Admission admission,
+            GateAdmission admission,
             Key[] keys,
             @Nullable Object outer,
             Function<Route, ? extends CompletionStage<T>> operation) {

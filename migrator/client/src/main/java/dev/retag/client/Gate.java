@@ -25,10 +25,10 @@ public final class Gate extends Router implements AutoCloseable {
     private static final Pattern JOB = Pattern.compile("[^{}\\s]+");
 
     private final String id;
-    private final Admission admission;
+    private final GateAdmission admission;
     private final @Nullable CheckInLoop loop;
 
-    private Gate(String id, Admission admission, @Nullable CheckInLoop loop) {
+    private Gate(String id, GateAdmission admission, @Nullable CheckInLoop loop) {
         super(admission, null);
         this.id = id;
         this.admission = admission;
@@ -51,7 +51,7 @@ public final class Gate extends Router implements AutoCloseable {
                 + UUID.randomUUID().toString().substring(0, 8);
         Semaphore alarm = new Semaphore(0);
         GateMachine machine = new GateMachine(options.followsTarget, alarm::release);
-        Admission admission = new Admission(job, machine, options);
+        GateAdmission admission = new GateAdmission(job, machine, options);
         CheckInLoop loop = new CheckInLoop(job, machine, new GateLink(connector, job, id), admission::checkedIn, alarm);
         Gate gate = new Gate(id, admission, loop);
         loop.start();
@@ -74,7 +74,7 @@ public final class Gate extends Router implements AutoCloseable {
         GateMachine machine = new GateMachine(false, () -> {});
         long now = System.nanoTime();
         machine.finish(machine.begin(now), new Reading(fixedGate(mapping, 1, SlotSet.ALL), null), true, now);
-        return new Gate("none", new Admission("none", machine, GateOptions.defaults()), null);
+        return new Gate("none", new GateAdmission("none", machine, GateOptions.defaults()), null);
     }
 
     /** The fields of a gate that exists only in memory, with a lease that never ends. */

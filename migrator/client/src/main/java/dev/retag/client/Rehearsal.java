@@ -20,7 +20,7 @@ final class Rehearsal {
     private static boolean done;
 
     private final GateMachine machine = new GateMachine(false, () -> {});
-    private final Admission admission = new Admission("rehearsal", machine, GateOptions.defaults());
+    private final GateAdmission admission = new GateAdmission("rehearsal", machine, GateOptions.defaults());
 
     private Rehearsal() {}
 

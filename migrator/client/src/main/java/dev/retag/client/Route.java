@@ -15,11 +15,11 @@ public final class Route implements AutoCloseable {
     final Key[] keys;
     final Operation operation;
 
-    private final Admission admission;
+    private final GateAdmission admission;
     private final Object owner;
     private boolean closed;
 
-    Route(Admission admission, Key[] keys, Operation operation, Object owner) {
+    Route(GateAdmission admission, Key[] keys, Operation operation, Object owner) {
         this.admission = admission;
         this.keys = keys;
         this.operation = operation;

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  * start, and with {@link InDoubtException} if it ran but may have used stale names.
  */
 public sealed class Router permits Gate {
-    private final Admission admission;
+    private final GateAdmission admission;
     private final @Nullable Object outer;
 
-    Router(Admission admission, @Nullable Object outer) {
+    Router(GateAdmission admission, @Nullable Object outer) {
         this.admission = admission;
         this.outer = outer;
     }

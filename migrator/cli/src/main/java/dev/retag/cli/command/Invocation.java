@@ -17,7 +17,7 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.PlanFile;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.storednames.SearchScope;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -44,7 +44,7 @@ public final class Invocation {
     final Map<String, String> env;
     final Console console;
     final Stop stop;
-    final Consumer<Step> steps;
+    final Consumer<SwitchStep> steps;
     final Progress progress = new Progress();
 
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
@@ -53,7 +53,7 @@ public final class Invocation {
     private volatile @Nullable Metrics metrics;
     private @Nullable Plan plan;
 
-    public Invocation(Arguments args, Map<String, String> env, Console console, Stop stop, Consumer<Step> steps) {
+    public Invocation(Arguments args, Map<String, String> env, Console console, Stop stop, Consumer<SwitchStep> steps) {
         this.args = args;
         this.env = env;
         this.console = console;

@@ -6,7 +6,7 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ record Books(Cluster cluster, Mapping mapping) {
     }
 
     private @Nullable String field(String oldName, String field) {
-        Reply value = cluster.call(Command.of("HGET", live(oldName), field));
+        ServerReply value = cluster.call(Command.of("HGET", live(oldName), field));
         return value.isNil() ? null : value.text();
     }
 

@@ -1,11 +1,11 @@
 package dev.retag.engine.analyze;
 
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.ClusterTopology;
 import dev.retag.engine.redis.cluster.Right;
-import dev.retag.engine.redis.cluster.Topology;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -14,12 +14,12 @@ import java.util.Map;
  *
  * @param measuresMemory whether MEMORY USAGE is allowed
  */
-record Servers(Topology topology, Map<Node, Info> info, long keys, boolean measuresMemory) {
+record Servers(ClusterTopology topology, Map<ServerNode, ServerInfo> info, long keys, boolean measuresMemory) {
     static Servers read(Cluster cluster) {
-        Topology topology = cluster.refresh();
-        Map<Node, Info> info = new LinkedHashMap<>();
+        ClusterTopology topology = cluster.refresh();
+        Map<ServerNode, ServerInfo> info = new LinkedHashMap<>();
         long keys = 0;
-        for (Node node : topology.primaries()) {
+        for (ServerNode node : topology.primaries()) {
             info.put(node, cluster.info(node, "stats", "memory"));
             keys += cluster.on(node).call(Command.of("DBSIZE")).number();
         }

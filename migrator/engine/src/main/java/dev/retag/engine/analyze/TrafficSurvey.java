@@ -13,7 +13,7 @@ import dev.retag.engine.check.traffic.Traffic;
 import dev.retag.engine.check.traffic.TrafficSource;
 import dev.retag.engine.check.traffic.TrafficSummary;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.redis.traffic.KeyedOperation;
 import dev.retag.redis.traffic.SeenOperation;
 import dev.retag.redis.traffic.TrafficProfile;
@@ -84,7 +84,7 @@ final class TrafficSurvey {
 
     /** The commands a second that the primaries of these slots reported. */
     private long rateOf(SlotSet slots) {
-        List<Node> nodes = servers.topology().primariesOf(slots);
+        List<ServerNode> nodes = servers.topology().primariesOf(slots);
         return servers.info().entrySet().stream()
                 .filter(node -> nodes.contains(node.getKey()))
                 .mapToLong(node -> node.getValue().number("instantaneous_ops_per_sec", 0))

@@ -10,7 +10,7 @@ import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.state.Contents;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.types.Chunks;
@@ -36,8 +36,8 @@ final class ChunkedKey implements AutoCloseable {
         this.key = key;
         this.link = cluster.open(cluster.topology().owner(key.slot()));
         this.paced = commands -> {
-            List<Reply> replies = link.serving().callAll(commands);
-            long bytes = replies.stream().mapToLong(Reply::size).sum();
+            List<ServerReply> replies = link.serving().callAll(commands);
+            long bytes = replies.stream().mapToLong(ServerReply::size).sum();
             progress.read(0, bytes);
             pacer.spent(bytes);
             return replies;
@@ -133,13 +133,13 @@ final class ChunkedKey implements AutoCloseable {
     }
 
     /** Runs the commands, and ends the watch. Throws {@link Chunks.Changed}, having run none, if the key changed. */
-    List<Reply> ifUnchanged(List<Command> commands) {
+    List<ServerReply> ifUnchanged(List<Command> commands) {
         List<Command> transaction = new ArrayList<>(List.of(Command.of("MULTI")));
         transaction.addAll(commands);
         transaction.add(Command.of("EXEC"));
-        List<Reply> replies = link.serving().callAll(transaction);
-        replies.forEach(Reply::orThrow);
-        Reply results = replies.get(replies.size() - 1);
+        List<ServerReply> replies = link.serving().callAll(transaction);
+        replies.forEach(ServerReply::orThrow);
+        ServerReply results = replies.get(replies.size() - 1);
         if (results.isNil()) {
             throw new Chunks.Changed();
         }
@@ -150,7 +150,7 @@ final class ChunkedKey implements AutoCloseable {
     long length() {
         String command = KeyStats.LENGTH_COMMANDS.get(
                 connection().call(Command.of("TYPE", key)).text());
-        Reply length = command == null
+        ServerReply length = command == null
                 ? null
                 : connection().callAll(List.of(Command.of(command, key))).get(0);
         return length == null || length.isError() ? 0 : length.number();
@@ -166,7 +166,7 @@ final class ChunkedKey implements AutoCloseable {
 
     private byte[] dump(Key name, Chunks.Inexact why) {
         long size = KeyStats.sizes(cluster, List.of(name))[0];
-        Reply payload = size > ValueAdapter.LARGEST_OPAQUE
+        ServerReply payload = size > ValueAdapter.LARGEST_OPAQUE
                 ? null
                 : paced.callAll(List.of(Command.of("DUMP", name))).get(0);
         if (payload == null || payload.isError("TOOLONG")) {

@@ -10,8 +10,8 @@ import dev.retag.engine.pace.MemoryGuard;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.state.Contents;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobLock;
@@ -122,7 +122,7 @@ public final class ChunkedWriter {
         });
     }
 
-    private Reply ifStill(Key key, ChunkedKey watch, Contents seen, Command write) {
+    private ServerReply ifStill(Key key, ChunkedKey watch, Contents seen, Command write) {
         try {
             return watch.ifUnchanged(List.of(write)).get(0);
         } catch (Chunks.Changed e) {

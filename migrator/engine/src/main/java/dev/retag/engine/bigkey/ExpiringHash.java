@@ -7,10 +7,10 @@ import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.OwnKeys;
-import dev.retag.engine.redis.cluster.Replicas;
+import dev.retag.engine.redis.cluster.ReplicaBarrier;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Contents;
 import dev.retag.engine.state.Field;
@@ -30,7 +30,8 @@ final class ExpiringHash {
     private ExpiringHash() {}
 
     /** Runs the write if the standby still holds what was seen, and throws {@link Chunks.Changed} otherwise. */
-    static Reply ifStill(JobLock lock, Namespace side, Key key, ChunkedKey standby, Contents seen, Command write) {
+    static ServerReply ifStill(
+            JobLock lock, Namespace side, Key key, ChunkedKey standby, Contents seen, Command write) {
         // A hash that someone is really writing must stay where it is.
         standby.confirmByRereading(seen);
 
@@ -62,7 +63,7 @@ final class ExpiringHash {
             var node = cluster.topology().owner(key.slot());
             long reply =
                     cluster.on(node).call(MOVE.on(List.of(aside, key), lock)).number();
-            Replicas.await(cluster, List.of(node));
+            ReplicaBarrier.await(cluster, List.of(node));
             return reply;
         });
         lock.update(new Change().remove(Field.ASIDE, runner));

@@ -11,11 +11,11 @@ import dev.retag.engine.keyspace.StandbyWrites;
 import dev.retag.engine.pace.MemoryGuard;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.CallCounts;
-import dev.retag.engine.redis.cluster.Topology;
+import dev.retag.engine.redis.cluster.ClusterTopology;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.state.Receipt;
 import dev.retag.engine.value.references.References;
@@ -101,8 +101,8 @@ public final class ShadowCopies {
                 .map(copy -> new KeyStore.Write(copy.key(), false, Receipt.NONE))
                 .toList();
 
-        Topology topology = standby.cluster().topology();
-        Map<Node, List<Integer>> byNode = IntStream.range(0, copies.size())
+        ClusterTopology topology = standby.cluster().topology();
+        Map<ServerNode, List<Integer>> byNode = IntStream.range(0, copies.size())
                 .boxed()
                 .collect(Collectors.groupingBy(
                         i -> topology.owner(copies.get(i).temporary().name().slot())));
@@ -111,7 +111,7 @@ public final class ShadowCopies {
         return ordering.apply(writes, () -> {
             BitSet failed = new BitSet();
             byNode.forEach((node, positions) -> {
-                List<Reply> replies = standby.cluster()
+                List<ServerReply> replies = standby.cluster()
                         .on(node)
                         .callAll(positions.stream().map(promote::apply).toList());
                 for (int i = 0; i < positions.size(); i++) {

@@ -15,8 +15,8 @@ import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Dump;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.state.Contents;
 import dev.retag.engine.state.Receipt;
 import dev.retag.engine.value.format.Fingerprint;
@@ -48,10 +48,10 @@ public final class ShadowCopy {
         this.search = search;
         Cluster cluster = standby.other().cluster();
         Key name = standby.other().name(pair);
-        Node node = cluster.topology().owner(name.slot());
+        ServerNode node = cluster.topology().owner(name.slot());
         Commands paced = commands -> {
-            List<Reply> replies = cluster.on(node).callAll(commands);
-            long bytes = replies.stream().mapToLong(Reply::size).sum();
+            List<ServerReply> replies = cluster.on(node).callAll(commands);
+            long bytes = replies.stream().mapToLong(ServerReply::size).sum();
             progress.read(0, bytes);
             pacer.spent(bytes);
             return replies;

@@ -9,12 +9,12 @@ import dev.retag.engine.redis.cluster.CallCounts;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.OwnKeys;
-import dev.retag.engine.redis.cluster.Replicas;
+import dev.retag.engine.redis.cluster.ReplicaBarrier;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobLock;
@@ -79,7 +79,7 @@ final class TemporaryKey implements AutoCloseable {
     }
 
     void flush(Commands connection) {
-        guarded(connection).callAll(pipeline).forEach(Reply::orThrow);
+        guarded(connection).callAll(pipeline).forEach(ServerReply::orThrow);
         pipeline.clear();
         waiting = 0;
     }
@@ -113,9 +113,9 @@ final class TemporaryKey implements AutoCloseable {
     private static void discard(Cluster cluster, Key temporary, JobLock lock, String holder) {
         lock.outwaitDoubt();
         cluster.retrying(() -> {
-            Node node = cluster.topology().owner(temporary.slot());
+            ServerNode node = cluster.topology().owner(temporary.slot());
             cluster.on(node).call(lock.fenced(temporary, Command.of("UNLINK", temporary)));
-            Replicas.await(cluster, List.of(node));
+            ReplicaBarrier.await(cluster, List.of(node));
             return true;
         });
         lock.update(new Change().remove(Field.TEMPORARY, holder));

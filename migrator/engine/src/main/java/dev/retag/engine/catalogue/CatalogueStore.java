@@ -4,10 +4,10 @@ import dev.retag.client.names.Key;
 import dev.retag.client.protocol.Catalogue;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.Topology;
+import dev.retag.engine.redis.cluster.ClusterTopology;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,7 @@ public record CatalogueStore(Cluster cluster) {
         List<Map<String, String>> copies = new ArrayList<>();
         for (Key key : keys()) {
             try {
-                Reply copy = cluster.on(cluster.topology().owner(key.slot()))
+                ServerReply copy = cluster.on(cluster.topology().owner(key.slot()))
                         .callAll(List.of(Command.of("HGETALL", key)))
                         .get(0);
                 copies.add(copy.isError() ? Map.of() : copy.texts());
@@ -47,7 +47,7 @@ public record CatalogueStore(Cluster cluster) {
                                 .map(key -> Command.of("HGETALL", key))
                                 .toList())
                         .stream()
-                        .map(Reply::texts)
+                        .map(ServerReply::texts)
                         .toList();
         Catalogue changed = change.apply(newest(copies));
         List<Command> writes = new ArrayList<>();
@@ -57,7 +57,7 @@ public record CatalogueStore(Cluster cluster) {
                 writes.add(MERGE.on(List.of(keys.get(i)), arguments.toArray()));
             }
         }
-        cluster.callAll(writes).forEach(Reply::orThrow);
+        cluster.callAll(writes).forEach(ServerReply::orThrow);
         return changed;
     }
 
@@ -72,7 +72,7 @@ public record CatalogueStore(Cluster cluster) {
     }
 
     private List<Key> keys() {
-        Topology topology = cluster.topology();
+        ClusterTopology topology = cluster.topology();
         return topology.primaries().stream()
                 .map(node -> Catalogue.keyIn(
                         topology.slotsOf(node).stream().findFirst().orElseThrow()))

@@ -3,7 +3,7 @@ package dev.retag.engine.catalogue;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.redis.split.FailedOperation;
 import java.util.List;
@@ -16,7 +16,7 @@ public final class FailedOperations {
     public static List<FailedOperation> read(Cluster cluster) {
         Key hash = Key.of(FailedOperation.HASH);
         try {
-            Reply stored = cluster.on(cluster.topology().owner(hash.slot()))
+            ServerReply stored = cluster.on(cluster.topology().owner(hash.slot()))
                     .callAll(List.of(Command.of("HGETALL", hash)))
                     .get(0);
             return stored.isError() ? List.of() : FailedOperation.read(stored.texts(), System.currentTimeMillis());

@@ -22,10 +22,10 @@ import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Blocker;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Plan;
-import dev.retag.engine.redis.cluster.ClientList;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
+import dev.retag.engine.redis.cluster.NodeClients;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.state.JobStore;
@@ -167,7 +167,7 @@ public final class ApplicationChecks {
     private boolean hasProxyInDisguise() {
         Cluster source = clusters.source();
         return ProxiedNames.clients(source, plan).stream().anyMatch(ProxyName::isProxy)
-                && ClientList.of(source, "normal").isEmpty();
+                && NodeClients.of(source, "normal").isEmpty();
     }
 
     /** The patterns with which another retag may be scanning for this job. */

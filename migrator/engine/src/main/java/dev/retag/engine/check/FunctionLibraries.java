@@ -7,8 +7,8 @@ import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,10 +48,10 @@ record FunctionLibraries(Plan plan, Unchecked unchecked) {
         Map<String, Map<Key, Key>> byNode = new LinkedHashMap<>();
         nodes.forEach((address, node) -> {
             // INFO needs no further right, and settles it for the many nodes that have no library.
-            Info memory = Info.of(node.callAll(List.of(Command.of("INFO", "memory"))));
+            ServerInfo memory = ServerInfo.of(node.callAll(List.of(Command.of("INFO", "memory"))));
             Map<Key, Key> libraries = new TreeMap<>();
             if (memory.number("number_of_libraries", 1) > 0) {
-                Reply listed = node.callAll(List.of(Command.of("FUNCTION", "LIST", "WITHCODE")))
+                ServerReply listed = node.callAll(List.of(Command.of("FUNCTION", "LIST", "WITHCODE")))
                         .get(0);
                 if (listed.isError() && (listed.isError("NOPERM") || memory.has("number_of_libraries"))) {
                     unchecked.add(
@@ -59,8 +59,8 @@ record FunctionLibraries(Plan plan, Unchecked unchecked) {
                             "FUNCTION LIST is not allowed, so the nodes' function libraries were not compared.");
                     return;
                 }
-                for (Reply library : listed.isList() ? listed.items() : List.<Reply>of()) {
-                    Map<String, Reply> fields = library.fields();
+                for (ServerReply library : listed.isList() ? listed.items() : List.<ServerReply>of()) {
+                    Map<String, ServerReply> fields = library.fields();
                     libraries.put(field(fields, "library_name"), field(fields, "library_code"));
                 }
             }
@@ -69,7 +69,7 @@ record FunctionLibraries(Plan plan, Unchecked unchecked) {
         return byNode;
     }
 
-    private static Key field(Map<String, Reply> fields, String name) {
+    private static Key field(Map<String, ServerReply> fields, String name) {
         return Key.of(Objects.requireNonNull(fields.get(name), name).bytes());
     }
 }

@@ -5,8 +5,8 @@ import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,11 +29,11 @@ final class InfoFields {
     private InfoFields() {}
 
     static Optional<Finding> finding(ClusterPair clusters, Plan plan) {
-        Map<Guard, Node> blind = new LinkedHashMap<>();
+        Map<Guard, ServerNode> blind = new LinkedHashMap<>();
         for (Cluster cluster : clusters.all()) {
             cluster.retrying(() -> {
-                for (Node node : cluster.topology().primaries()) {
-                    Info info = cluster.info(node, "server", "memory", "persistence", "replication");
+                for (ServerNode node : cluster.topology().primaries()) {
+                    ServerInfo info = cluster.info(node, "server", "memory", "persistence", "replication");
                     GUARDS.stream()
                             .filter(guard -> guard.fields().stream().noneMatch(info::has))
                             .forEach(guard -> blind.putIfAbsent(guard, node));

@@ -9,7 +9,7 @@ import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.redis.Glob;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -76,8 +76,8 @@ final class ModuleChecks {
     private Map<Key, List<Glob>> prefixes(Collection<Commands> nodes) {
         Map<Key, List<Glob>> prefixes = new TreeMap<>();
         for (Commands node : nodes) {
-            Reply listed = ask(node, Command.of("FT._LIST"), "search indexes");
-            for (Reply index : listed.isList() ? listed.items() : List.<Reply>of()) {
+            ServerReply listed = ask(node, Command.of("FT._LIST"), "search indexes");
+            for (ServerReply index : listed.isList() ? listed.items() : List.<ServerReply>of()) {
                 prefixes.computeIfAbsent(Key.of(index.bytes()), name -> prefixesOf(node, name));
             }
         }
@@ -86,7 +86,7 @@ final class ModuleChecks {
 
     /** An index with no prefix covers every key. */
     private List<Glob> prefixesOf(Commands node, Key index) {
-        List<Reply> prefixes = items(field(
+        List<ServerReply> prefixes = items(field(
                 field(ask(node, Command.of("FT.INFO", index.bytes()), "search indexes"), "index_definition"),
                 "prefixes"));
         return prefixes.isEmpty()
@@ -98,14 +98,14 @@ final class ModuleChecks {
 
     /** Reads the links of one node's time series. The server filters by type, so other keys cost only its own scan. */
     void readLinks(Commands node, Key glob, Runnable beforeEachPage) {
-        Reply known = node.callAll(List.of(Command.of("TS.INFO"))).get(0);
+        ServerReply known = node.callAll(List.of(Command.of("TS.INFO"))).get(0);
         if (known.error().contains("unknown command")) {
             return;
         }
         String cursor = "0";
         do {
             beforeEachPage.run();
-            List<Reply> page = node.call(
+            List<ServerReply> page = node.call(
                             Command.of("SCAN", cursor, "MATCH", glob.bytes(), "COUNT", PAGE, "TYPE", TIME_SERIES))
                     .items();
             cursor = page.get(0).text();
@@ -113,7 +113,7 @@ final class ModuleChecks {
                     .map(name -> Key.of(name.bytes()))
                     .filter(name -> mapping.forward(name) != null)
                     .toList();
-            List<Reply> infos = node.callAll(
+            List<ServerReply> infos = node.callAll(
                     series.stream().map(name -> Command.of("TS.INFO", name)).toList());
             for (int i = 0; i < series.size(); i++) {
                 noteLinks(series.get(i), noted(infos.get(i), "TS.INFO", "compaction rules"));
@@ -121,12 +121,12 @@ final class ModuleChecks {
         } while (!cursor.equals("0"));
     }
 
-    private void noteLinks(Key series, Reply info) {
+    private void noteLinks(Key series, ServerReply info) {
         if (sameCluster && !items(field(info, "labels")).isEmpty()) {
             count(countedTwice, "labels " + KeyShape.of(series, mapping), series + " has labels, and so will its copy");
         }
-        Reply source = field(info, "sourceKey");
-        List<Reply> rules = items(field(info, "rules"));
+        ServerReply source = field(info, "sourceKey");
+        List<ServerReply> rules = items(field(info, "rules"));
         String link = !rules.isEmpty()
                 ? " is compacted into " + Key.of(rules.get(0).items().get(0).bytes())
                 : source == null || source.isNil() ? "" : " is compacted from " + Key.of(source.bytes());
@@ -163,20 +163,20 @@ final class ModuleChecks {
                 links.values());
     }
 
-    private Reply ask(Commands node, Command command, String subject) {
+    private ServerReply ask(Commands node, Command command, String subject) {
         return noted(node.callAll(List.of(command)).get(0), command.toString(), subject);
     }
 
     /** A server without the module calls the command unknown before it looks at the user's rights. */
-    private Reply noted(Reply reply, String command, String subject) {
+    private ServerReply noted(ServerReply reply, String command, String subject) {
         if (reply.isError("NOPERM")) {
             unchecked.add(Unchecked.Subject.MODULES, command + " is not allowed, so " + subject + " were not checked.");
         }
         return reply;
     }
 
-    private static @Nullable Reply field(@Nullable Reply fields, String name) {
-        List<Reply> items = items(fields);
+    private static @Nullable ServerReply field(@Nullable ServerReply fields, String name) {
+        List<ServerReply> items = items(fields);
         for (int i = 0; i + 1 < items.size(); i++) {
             if (!items.get(i).isList()
                     && !items.get(i).isNil()
@@ -187,7 +187,7 @@ final class ModuleChecks {
         return null;
     }
 
-    private static List<Reply> items(@Nullable Reply reply) {
+    private static List<ServerReply> items(@Nullable ServerReply reply) {
         return reply != null && reply.isList() ? reply.items() : List.of();
     }
 }

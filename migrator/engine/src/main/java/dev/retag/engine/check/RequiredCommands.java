@@ -8,14 +8,14 @@ import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
+import dev.retag.engine.redis.cluster.ClusterTopology;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.cluster.Rights;
-import dev.retag.engine.redis.cluster.Topology;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Info;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -63,7 +63,7 @@ public final class RequiredCommands {
 
     /** A user who may write nothing at all is meant for dry runs, and is told so without being stopped. */
     static Optional<Finding> finding(ClusterPair clusters, Plan plan) {
-        Map<Set<String>, List<Node>> missing = missing(clusters, plan);
+        Map<Set<String>, List<ServerNode>> missing = missing(clusters, plan);
         if (missing.isEmpty()) {
             return Optional.empty();
         }
@@ -82,8 +82,8 @@ public final class RequiredCommands {
     }
 
     /** The nodes, by what they refuse. A replica counts, because it may become a primary half way. */
-    private static Map<Set<String>, List<Node>> missing(ClusterPair clusters, Plan plan) {
-        Map<Set<String>, List<Node>> nodes = new LinkedHashMap<>();
+    private static Map<Set<String>, List<ServerNode>> missing(ClusterPair clusters, Plan plan) {
+        Map<Set<String>, List<ServerNode>> nodes = new LinkedHashMap<>();
         for (Cluster cluster : clusters.all()) {
             cluster.retrying(() -> refusedByNode(clusters, plan, cluster))
                     .forEach((node, refused) -> nodes.computeIfAbsent(refused, same -> new ArrayList<>())
@@ -93,7 +93,7 @@ public final class RequiredCommands {
         return nodes;
     }
 
-    private static List<String> describe(Map<Set<String>, List<Node>> nodes) {
+    private static List<String> describe(Map<Set<String>, List<ServerNode>> nodes) {
         return nodes.entrySet().stream()
                 .map(lack -> String.join(", ", lack.getKey()) + " on "
                         + lack.getValue().get(0)
@@ -103,16 +103,16 @@ public final class RequiredCommands {
                 .toList();
     }
 
-    private static Map<Node, Set<String>> refusedByNode(ClusterPair clusters, Plan plan, Cluster cluster) {
-        Topology topology = cluster.topology();
-        Map<Node, Set<String>> byNode = new LinkedHashMap<>();
+    private static Map<ServerNode, Set<String>> refusedByNode(ClusterPair clusters, Plan plan, Cluster cluster) {
+        ClusterTopology topology = cluster.topology();
+        Map<ServerNode, Set<String>> byNode = new LinkedHashMap<>();
         Key gate = OwnKeys.ofJob(plan.job(), "gate");
         List<Command> commands = new ArrayList<>(on(gate, COMMANDS));
         if (cluster.equals(clusters.source())) {
             commands.add(Command.of("PUBLISH", gate, "x"));
         }
         KeyRights keys = new KeyRights(clusters, plan, cluster);
-        for (Node node : topology.nodes()) {
+        for (ServerNode node : topology.nodes()) {
             boolean primary = topology.primaries().contains(node);
             try (Link link = cluster.open(node)) {
                 Set<String> refused = new LinkedHashSet<>();
@@ -136,11 +136,11 @@ public final class RequiredCommands {
     }
 
     private static boolean cannotConfirmReplicas(Link link) {
-        List<Reply> replies =
+        List<ServerReply> replies =
                 link.serving().callAll(List.of(Command.of("INFO", "replication"), Command.of("WAIT", 0, 1)));
         return !replies.get(0).isError()
                 && replies.get(1).isError()
-                && !Info.of(replies.subList(0, 1)).has("master_repl_offset");
+                && !ServerInfo.of(replies.subList(0, 1)).has("master_repl_offset");
     }
 
     private static List<Command> on(Key key, List<String> commands) {

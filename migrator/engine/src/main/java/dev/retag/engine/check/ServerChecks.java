@@ -10,9 +10,9 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.Protection;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.engine.survey.Moves;
 import dev.retag.engine.survey.Primary;
@@ -35,7 +35,7 @@ final class ServerChecks {
     private static final long TOLERATED_CLOCK_SKEW_MS = 500;
 
     /** A clock's lead over this machine's lies between these bounds. */
-    record Lead(Node node, long least, long most) {}
+    record Lead(ServerNode node, long least, long most) {}
 
     private ServerChecks() {}
 
@@ -75,7 +75,7 @@ final class ServerChecks {
             }
             note(formats, server.node().toString(), server.info());
             Cluster cluster = server.source() ? clusters.source() : clusters.target();
-            for (Node replica : cluster.topology().replicasOf(server.node())) {
+            for (ServerNode replica : cluster.topology().replicasOf(server.node())) {
                 try {
                     note(formats, "the replica " + replica, cluster.info(replica, "server"));
                 } catch (TransientFault e) {
@@ -96,7 +96,7 @@ final class ServerChecks {
                 List.copyOf(formats.values())));
     }
 
-    private static void note(Map<String, String> formats, String node, Info info) {
+    private static void note(Map<String, String> formats, String node, ServerInfo info) {
         ServerVersion version = ServerVersion.of(info);
         formats.putIfAbsent(version.payloadFormat(), node + " runs " + version);
     }
@@ -145,9 +145,9 @@ final class ServerChecks {
                 List.of(ahead.node() + " is at least " + skew + " ms ahead of " + behind.node())));
     }
 
-    private static Lead lead(Cluster cluster, Node node) {
+    private static Lead lead(Cluster cluster, ServerNode node) {
         long sent = System.nanoTime() / 1_000_000;
-        List<Reply> time = cluster.on(node).call(Command.of("TIME")).items();
+        List<ServerReply> time = cluster.on(node).call(Command.of("TIME")).items();
         long theirs = time.get(0).number() * 1000 + time.get(1).number() / 1000;
         return new Lead(node, theirs - System.nanoTime() / 1_000_000, theirs - sent);
     }

@@ -11,8 +11,8 @@ import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.redis.Glob;
 import dev.retag.redis.split.KeyUse;
 import dev.retag.redis.split.Parting;
@@ -238,7 +238,7 @@ final class Sightings {
         String by = behindProxies ? BESIDE_PROXY : DIRECT;
         fresh.forEach(seen -> command.add(field(seen.sighting)).add(seen.sighting.value(by, now)));
         overflowed.forEach(code -> command.add(code).add(""));
-        Reply reply = source.callAll(List.of(command)).get(0);
+        ServerReply reply = source.callAll(List.of(command)).get(0);
         return !reply.isError() && reply.number() == 1;
     }
 

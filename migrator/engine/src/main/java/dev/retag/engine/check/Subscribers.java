@@ -4,10 +4,10 @@ import dev.retag.client.names.Key;
 import dev.retag.client.protocol.Sighting;
 import dev.retag.engine.check.traffic.ConnectionNames;
 import dev.retag.engine.plan.Plan;
-import dev.retag.engine.redis.cluster.ClientList;
+import dev.retag.engine.redis.cluster.NodeClients;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -20,9 +20,9 @@ record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> fo
     private static final Pattern KEYSPACE = Pattern.compile("^__keyspace@\\d+__:");
 
     void check() {
-        List<Reply> asked = node.callAll(List.of(
+        List<ServerReply> asked = node.callAll(List.of(
                 Command.of("PUBSUB", "CHANNELS", "__key*@" + database + "__:*"), Command.of("PUBSUB", "NUMPAT")));
-        if (asked.stream().anyMatch(Reply::isError)) {
+        if (asked.stream().anyMatch(ServerReply::isError)) {
             if (eventsAreRaised().orElse(true)) {
                 unchecked.add(
                         Unchecked.Subject.SUBSCRIBERS,
@@ -41,7 +41,7 @@ record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> fo
         }
         Optional<Boolean> raised = eventsAreRaised();
         if (raised.orElse(true)) {
-            Optional<List<ClientList.Client>> clients = ClientList.of(node, "pubsub");
+            Optional<List<NodeClients.Client>> clients = NodeClients.of(node, "pubsub");
             if (!channels.isEmpty() && subscriptions(channels) > subscriptionsOfProxies(clients)) {
                 channels.forEach(channel -> found.accept(sighting("SUBSCRIBE", channel)));
             }
@@ -76,7 +76,7 @@ record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> fo
 
     /** Empty where the setting cannot be read. */
     private Optional<Boolean> eventsAreRaised() {
-        Reply setting = node.callAll(List.of(Command.of("CONFIG", "GET", "notify-keyspace-events")))
+        ServerReply setting = node.callAll(List.of(Command.of("CONFIG", "GET", "notify-keyspace-events")))
                 .get(0);
         return setting.isError()
                 ? Optional.empty()
@@ -88,21 +88,23 @@ record Subscribers(Plan plan, Commands node, int database, Consumer<Sighting> fo
     private long subscriptions(List<Key> channels) {
         Command command = Command.of("PUBSUB", "NUMSUB");
         channels.forEach(channel -> command.add(channel.bytes()));
-        Reply counts = node.callAll(List.of(command)).get(0);
+        ServerReply counts = node.callAll(List.of(command)).get(0);
         return counts.isError()
                 ? Long.MAX_VALUE
-                : counts.fields().values().stream().mapToLong(Reply::number).sum();
+                : counts.fields().values().stream()
+                        .mapToLong(ServerReply::number)
+                        .sum();
     }
 
     /** The server does not say who holds which channel, so the proxies are credited with as many as they can hold. */
-    private long subscriptionsOfProxies(Optional<List<ClientList.Client>> clients) {
+    private long subscriptionsOfProxies(Optional<List<NodeClients.Client>> clients) {
         return clients.orElse(List.of()).stream()
                 .filter(client -> ConnectionNames.isProxyOf(plan.job(), client.name()))
                 .mapToLong(client -> client.number("sub"))
                 .sum();
     }
 
-    private boolean hasPatternsOfItsOwn(ClientList.Client client) {
+    private boolean hasPatternsOfItsOwn(NodeClients.Client client) {
         return client.number("psub") > 0 && !ConnectionNames.isProxyOf(plan.job(), client.name());
     }
 }

@@ -3,11 +3,11 @@ package dev.retag.engine.command;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.check.OtherJobs;
+import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.Deletion;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.KeyStores;
 import dev.retag.engine.job.Rewriting;
-import dev.retag.engine.job.Totals;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.Stage;
@@ -21,7 +21,7 @@ record AbortCommand(
         KeyStores stores,
         OtherJobs otherJobs,
         Rewriting rewriting,
-        Totals totals) {
+        CommandTotals totals) {
     void run() {
         if (!isDue(control.state()) || !isDue(control.lock())) {
             return;

@@ -2,10 +2,10 @@ package dev.retag.engine.command;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.Deletion;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.LateNames;
-import dev.retag.engine.job.Totals;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
@@ -18,7 +18,7 @@ import dev.retag.engine.sync.Sync;
 import org.jspecify.annotations.Nullable;
 
 /** {@code cleanup}: deletes the old names of the switched wave, and those that have appeared since a job was done. */
-record CleanupCommand(JobControl control, Deletion deletion, Namespace oldNames, Totals totals) {
+record CleanupCommand(JobControl control, Deletion deletion, Namespace oldNames, CommandTotals totals) {
     void run() {
         if (isDue(control.state()) && isDue(control.lock())) {
             after(null);

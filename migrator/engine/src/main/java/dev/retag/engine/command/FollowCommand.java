@@ -4,11 +4,11 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Exit;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.Heartbeat;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.Requests;
 import dev.retag.engine.job.Switchover;
-import dev.retag.engine.job.Totals;
 import dev.retag.engine.job.WaveSync;
 import dev.retag.engine.pace.Throttle;
 import dev.retag.engine.plan.FindingCode;
@@ -31,7 +31,7 @@ record FollowCommand(
         RunCommand copying,
         CutoverCommand cutover,
         Heartbeat heartbeat,
-        Totals totals,
+        CommandTotals totals,
         Plan plan,
         Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(FollowCommand.class);

@@ -12,9 +12,9 @@ import dev.retag.engine.catalogue.FinishedJob;
 import dev.retag.engine.catalogue.JobEntry;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.check.OtherJobs;
+import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.LateNames;
-import dev.retag.engine.job.Totals;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.reconcile.Conflicts;
@@ -38,7 +38,12 @@ import java.util.TreeMap;
  * serving its rules from the catalogue.
  */
 record ForgetCommand(
-        JobControl control, Namespace oldNames, OtherJobs otherJobs, Totals totals, Progress progress, Clock clock) {
+        JobControl control,
+        Namespace oldNames,
+        OtherJobs otherJobs,
+        CommandTotals totals,
+        Progress progress,
+        Clock clock) {
     /** How long no proxy must have seen an old name before the rules are taken out. */
     private static final Duration UNUSED_FOR = Duration.ofMinutes(1);
 

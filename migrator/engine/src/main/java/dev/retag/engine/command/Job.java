@@ -10,6 +10,7 @@ import dev.retag.engine.catalogue.FinishedJob;
 import dev.retag.engine.catalogue.JobEntry;
 import dev.retag.engine.check.OtherJobs;
 import dev.retag.engine.check.traffic.TrafficSource;
+import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.Deletion;
 import dev.retag.engine.job.GateOpener;
 import dev.retag.engine.job.Heartbeat;
@@ -29,7 +30,6 @@ import dev.retag.engine.job.StartChecks;
 import dev.retag.engine.job.Switchover;
 import dev.retag.engine.job.TargetCluster;
 import dev.retag.engine.job.TimeBudget;
-import dev.retag.engine.job.Totals;
 import dev.retag.engine.job.WaveSync;
 import dev.retag.engine.job.Waves;
 import dev.retag.engine.keyspace.KeyRange;
@@ -53,7 +53,7 @@ import dev.retag.engine.state.SwitchMarks;
 import dev.retag.engine.storednames.Rewrite;
 import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.switchover.HoldOptions;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.engine.sync.Sync;
 import dev.retag.engine.value.references.References;
 import java.io.PrintStream;
@@ -79,7 +79,7 @@ public final class Job implements AutoCloseable {
             Limits limits,
             Stop stop,
             Progress progress,
-            Consumer<Step> steps,
+            Consumer<SwitchStep> steps,
             SearchScope references,
             @Nullable TrafficSource traffic,
             Duration clientLease,
@@ -113,7 +113,7 @@ public final class Job implements AutoCloseable {
     private final KeyWarmer warmer;
     private final ProxyChecks proxyChecks;
     private final OtherKeysCheck otherKeys;
-    private final Totals totals;
+    private final CommandTotals totals;
     private final Rewriting rewriting;
 
     private Job(Plan plan, Cluster source, TargetCluster.Connector target, Settings settings) {
@@ -124,7 +124,7 @@ public final class Job implements AutoCloseable {
         this.settings = settings;
         this.progress = settings.progress();
         this.clock = Clock.of(settings.stop());
-        this.totals = new Totals(clock);
+        this.totals = new CommandTotals(clock);
         this.clusters = TargetCluster.connect(store, first, target);
         this.throttle = Throttle.start(clusters, settings.limits(), settings.stop(), progress);
         this.marks = new SwitchMarks(source, plan.job(), plan.mapping());

@@ -1,9 +1,9 @@
 package dev.retag.engine.command;
 
+import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.Switchover;
 import dev.retag.engine.job.TimeBudget;
-import dev.retag.engine.job.Totals;
 import dev.retag.engine.job.WaveSync;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
@@ -17,7 +17,7 @@ record MigrateCommand(
         CutoverCommand cutover,
         CleanupCommand cleanup,
         TimeBudget budget,
-        Totals totals) {
+        CommandTotals totals) {
 
     void run(Switchover.Order order, int waves) {
         JobState state = control.state();

@@ -3,11 +3,11 @@ package dev.retag.engine.command;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.protocol.CatalogueEntry;
 import dev.retag.engine.Progress;
+import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.Evidence;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.KeyStores;
 import dev.retag.engine.job.TargetCluster;
-import dev.retag.engine.job.Totals;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.Orphans;
@@ -39,7 +39,7 @@ record RecoverCommand(
         SwitchMarks marks,
         Duration clientLease,
         Pacer pacer,
-        Totals totals,
+        CommandTotals totals,
         Progress progress) {
 
     /** @param word the operator's word, if given */

@@ -4,11 +4,11 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.KeyStores;
 import dev.retag.engine.job.LateNames;
 import dev.retag.engine.job.Requests;
-import dev.retag.engine.job.Totals;
 import dev.retag.engine.keyspace.KeyListing;
 import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.NamePair;
@@ -39,7 +39,7 @@ record ResolveCommand(
         Requests requests,
         Plan plan,
         Pacer pacer,
-        Totals totals,
+        CommandTotals totals,
         Progress progress,
         Clock clock) {
 

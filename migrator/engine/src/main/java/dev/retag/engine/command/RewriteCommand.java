@@ -3,10 +3,10 @@ package dev.retag.engine.command;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Clock;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.Rewriting;
 import dev.retag.engine.job.Switchover;
-import dev.retag.engine.job.Totals;
 import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.GateStore;
@@ -20,7 +20,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** {@code rewrite}: makes the values of a job hold the names that are live already. */
-record RewriteCommand(JobControl control, Rewriting rewriting, Switchover switchover, Totals totals, Clock clock) {
+record RewriteCommand(
+        JobControl control, Rewriting rewriting, Switchover switchover, CommandTotals totals, Clock clock) {
     void run(HoldOptions holding) {
         require(control.state(), holding);
         JobState state = control.lock();

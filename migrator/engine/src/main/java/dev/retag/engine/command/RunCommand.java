@@ -2,10 +2,10 @@ package dev.retag.engine.command;
 
 import dev.retag.engine.Clock;
 import dev.retag.engine.Stop;
+import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.Heartbeat;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.Shard;
-import dev.retag.engine.job.Totals;
 import dev.retag.engine.job.WaveSync;
 import dev.retag.engine.job.Waves;
 import dev.retag.engine.state.Change;
@@ -28,7 +28,7 @@ record RunCommand(
         Waves waves,
         WaveSync.Factory syncs,
         Heartbeat heartbeat,
-        Totals totals,
+        CommandTotals totals,
         Stop stop,
         Clock clock) {
     /** How a shard describes itself in the lock, followed by its number. */

@@ -24,7 +24,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What {@code cleanup} and {@code abort} share: deleting one side's names, and then the receipts. */
 public record Deletion(
-        JobControl control, KeyStores stores, Plan plan, Pacer pacer, Totals totals, Progress progress, Clock clock) {
+        JobControl control,
+        KeyStores stores,
+        Plan plan,
+        Pacer pacer,
+        CommandTotals totals,
+        Progress progress,
+        Clock clock) {
     /**
      * False if there are conflicts; the receipts then stay too.
      *

@@ -13,10 +13,10 @@ import dev.retag.engine.storednames.SearchScope;
 public final class OtherKeysCheck {
     private final ClusterPair clusters;
     private final Pacer pacer;
-    private final Totals totals;
+    private final CommandTotals totals;
     private volatile boolean searched;
 
-    public OtherKeysCheck(ClusterPair clusters, Pacer pacer, Totals totals) {
+    public OtherKeysCheck(ClusterPair clusters, Pacer pacer, CommandTotals totals) {
         this.clusters = clusters;
         this.pacer = pacer;
         this.totals = totals;

@@ -25,10 +25,10 @@ public final class ProxyChecks {
 
     private final JobControl control;
     private final ClusterPair clusters;
-    private final Totals totals;
+    private final CommandTotals totals;
     private @Nullable ProxiedNames names;
 
-    public ProxyChecks(JobControl control, ClusterPair clusters, Totals totals) {
+    public ProxyChecks(JobControl control, ClusterPair clusters, CommandTotals totals) {
         this.control = control;
         this.clusters = clusters;
         this.totals = totals;

@@ -29,13 +29,13 @@ public final class Requests {
 
     private final JobControl control;
     private final Request forTheLock;
-    private final Totals totals;
+    private final CommandTotals totals;
     private final Progress progress;
     private final Clock clock;
     private final JobStore store;
     private final String id = UUID.randomUUID().toString();
 
-    public Requests(JobControl control, Request forTheLock, Totals totals, Progress progress, Clock clock) {
+    public Requests(JobControl control, Request forTheLock, CommandTotals totals, Progress progress, Clock clock) {
         this.control = control;
         this.forTheLock = forTheLock;
         this.totals = totals;

@@ -47,7 +47,7 @@ public final class Rewriting implements AutoCloseable {
     private final JobControl control;
     private final ClusterPair clusters;
     private final Throttle throttle;
-    private final Totals totals;
+    private final CommandTotals totals;
     private final Progress progress;
     private final Clock clock;
     private Plan plan;
@@ -63,7 +63,7 @@ public final class Rewriting implements AutoCloseable {
             Plan plan,
             SearchScope where,
             Throttle throttle,
-            Totals totals,
+            CommandTotals totals,
             Progress progress,
             Clock clock) {
         this.control = control;

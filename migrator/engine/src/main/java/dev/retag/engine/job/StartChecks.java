@@ -31,7 +31,7 @@ public record StartChecks(
         OtherKeysCheck others,
         Pacer pacer,
         Progress progress,
-        Totals totals) {
+        CommandTotals totals) {
     private static final Logger LOG = LoggerFactory.getLogger(StartChecks.class);
 
     /** Looks at the traffic, the names and the servers before a wave. It refuses nothing yet: see {@link #refuseIfStopped}. */

@@ -30,7 +30,7 @@ import dev.retag.engine.switchover.JournalFirst;
 import dev.retag.engine.switchover.LastCopy;
 import dev.retag.engine.switchover.ProxyFence;
 import dev.retag.engine.switchover.RollCall;
-import dev.retag.engine.switchover.Step;
+import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.engine.switchover.SyncedCopies;
 import dev.retag.engine.switchover.Writers;
 import java.io.PrintStream;
@@ -54,20 +54,20 @@ public final class Switchover {
     private final JobControl control;
     private final Requests requests;
     private final Rewriting rewriting;
-    private final Totals totals;
+    private final CommandTotals totals;
     private final Throttle throttle;
     private final Clock clock;
-    private final Consumer<Step> steps;
+    private final Consumer<SwitchStep> steps;
     private final PrintStream hookOutput;
 
     public Switchover(
             JobControl control,
             Requests requests,
             Rewriting rewriting,
-            Totals totals,
+            CommandTotals totals,
             Throttle throttle,
             Clock clock,
-            Consumer<Step> steps,
+            Consumer<SwitchStep> steps,
             PrintStream hookOutput) {
         this.control = control;
         this.requests = requests;

@@ -3,7 +3,7 @@ package dev.retag.engine.job;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.JobStore;
@@ -55,6 +55,6 @@ public final class TargetCluster {
     }
 
     private static List<String> ids(Cluster cluster) {
-        return cluster.topology().nodes().stream().map(Node::id).toList();
+        return cluster.topology().nodes().stream().map(ServerNode::id).toList();
     }
 }

@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 public final class TimeBudget {
     private final @Nullable Duration budget;
     private final Waves waves;
-    private final Totals totals;
+    private final CommandTotals totals;
     private final Progress progress;
     private final Stop stop;
     private final Clock clock;
     private final long began;
 
     public TimeBudget(
-            @Nullable Duration budget, Waves waves, Totals totals, Progress progress, Stop stop, Clock clock) {
+            @Nullable Duration budget, Waves waves, CommandTotals totals, Progress progress, Stop stop, Clock clock) {
         this.budget = budget;
         this.waves = waves;
         this.totals = totals;

@@ -48,7 +48,7 @@ public final class WaveSync implements AutoCloseable {
     private final ReferenceCheck referenceCheck;
     private final Rewriting rewriting;
     private final JobControl control;
-    private final Totals totals;
+    private final CommandTotals totals;
     private final Progress progress;
     private final Clock clock;
     private final ClusterGate gate;
@@ -63,7 +63,7 @@ public final class WaveSync implements AutoCloseable {
             ReferenceCheck referenceCheck,
             Rewriting rewriting,
             JobControl control,
-            Totals totals,
+            CommandTotals totals,
             Progress progress,
             Clock clock) {
         this.sync = sync;

@@ -3,8 +3,8 @@ package dev.retag.engine.keyspace;
 import dev.retag.engine.Clock;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ final class DeleteEvents {
 
     private final Cluster cluster;
     private final Clock clock;
-    private final Map<Node, Answer> answers = new HashMap<>();
+    private final Map<ServerNode, Answer> answers = new HashMap<>();
     private boolean denied;
 
     DeleteEvents(Cluster cluster) {
@@ -27,11 +27,11 @@ final class DeleteEvents {
     }
 
     /** Whether the node has just shown that it publishes no event for a delete. False where CONFIG GET is denied. */
-    synchronized boolean deletesSilently(Node node) {
+    synchronized boolean deletesSilently(ServerNode node) {
         Answer answer = answers.get(node);
 
         if (!denied && (answer == null || clock.millis() - answer.askedAt > TRUSTED_MS)) {
-            Reply setting = cluster.on(node)
+            ServerReply setting = cluster.on(node)
                     .callAll(List.of(Command.of("CONFIG", "GET", "notify-keyspace-events")))
                     .get(0);
             denied = setting.isError();

@@ -4,7 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.pace.MemoryGuard;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.Arrays;
 import java.util.List;
 
@@ -24,7 +24,7 @@ enum EvictionRank {
         long[] ranks = new long[keys.size()];
         Arrays.fill(ranks, -1);
         if (this != NONE) {
-            List<Reply> replies = cluster.callAll(
+            List<ServerReply> replies = cluster.callAll(
                     keys.stream().map(key -> Command.of("OBJECT", this, key)).toList());
             Arrays.setAll(
                     ranks,

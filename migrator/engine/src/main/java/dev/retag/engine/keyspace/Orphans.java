@@ -5,7 +5,7 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -46,7 +46,7 @@ public final class Orphans {
         List<List<NamePair>> groups = List.copyOf(pairs.stream()
                 .collect(Collectors.groupingBy(pair -> side.name(pair).slot()))
                 .values());
-        List<Reply> counts = side.cluster()
+        List<ServerReply> counts = side.cluster()
                 .callAll(groups.stream().map(group -> exists(side, group)).toList());
         List<NamePair> suspects = new ArrayList<>();
         for (int i = 0; i < groups.size(); i++) {
@@ -54,7 +54,7 @@ public final class Orphans {
                 suspects.addAll(groups.get(i));
             }
         }
-        List<Reply> found = side.cluster()
+        List<ServerReply> found = side.cluster()
                 .callAll(suspects.stream()
                         .map(pair -> exists(side, List.of(pair)))
                         .toList());

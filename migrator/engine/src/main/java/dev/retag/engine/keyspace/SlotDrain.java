@@ -4,9 +4,9 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -51,7 +51,7 @@ final class SlotDrain {
      * @return whether every key that is still in the slot has been handed over. If not, a scan must list the rest
      */
     static boolean each(Cluster cluster, int slot, IntSupplier pageKeys, Predicate<List<Key>> page) {
-        Node node = cluster.topology().owner(slot);
+        ServerNode node = cluster.topology().owner(slot);
         if (!hasSlotIndex(cluster.info(node, "server"))) {
             return false;
         }
@@ -69,14 +69,14 @@ final class SlotDrain {
     }
 
     /** Later servers walk the slot's hash table from its start, past all the buckets that have been emptied. */
-    private static boolean hasSlotIndex(Info server) {
+    private static boolean hasSlotIndex(ServerInfo server) {
         return !server.has("valkey_version") && server.text("redis_version").matches("(6\\.2|7\\.[02])\\..*");
     }
 
     /** The keys that the last page did not have, or null if the command is denied. */
     private @Nullable List<Key> next(int wanted) {
         long count = staying + Math.min(fitting, Math.max(SMALLEST_PAGE, wanted));
-        Reply reply = node.callAll(List.of(Command.of("CLUSTER", "GETKEYSINSLOT", slot, count)))
+        ServerReply reply = node.callAll(List.of(Command.of("CLUSTER", "GETKEYSINSLOT", slot, count)))
                 .get(0);
         if (reply.isError()) {
             return null;
@@ -85,7 +85,7 @@ final class SlotDrain {
         List<Key> fresh = new ArrayList<>(reply.items().size());
         listed = new HashSet<>(2 * reply.items().size());
         long bytes = 1;
-        for (Reply name : reply.items()) {
+        for (ServerReply name : reply.items()) {
             Key key = Key.of(name.bytes());
             bytes += key.length();
             if (listed.add(key) && !before.contains(key)) {

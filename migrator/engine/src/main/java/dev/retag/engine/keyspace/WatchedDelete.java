@@ -3,9 +3,9 @@ package dev.retag.engine.keyspace;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.state.JobLock;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -68,9 +68,10 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
             UnaryOperator<List<NamePair>> unchanged,
             KeyStore.OwnWrites own,
             LongConsumer deleted) {
-        List<List<Reply>> opened = callEach(links, i -> List.of(naming("WATCH", groups.get(i)), Command.of("MULTI")));
+        List<List<ServerReply>> opened =
+                callEach(links, i -> List.of(naming("WATCH", groups.get(i)), Command.of("MULTI")));
         for (int i = 0; i < links.size(); i++) {
-            links.get(i).served(opened.get(i)).forEach(Reply::orThrow);
+            links.get(i).served(opened.get(i)).forEach(ServerReply::orThrow);
         }
         List<NamePair> watched = groups.stream().flatMap(List::stream).toList();
         List<NamePair> chosen = unchanged.apply(watched);
@@ -86,7 +87,7 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
                                 .filter(pair -> !left.contains(pair))
                                 .toList())
                         .toList();
-        List<List<Reply>> ended = own.unreported(
+        List<List<ServerReply>> ended = own.unreported(
                 chosen,
                 () -> callEach(
                         links,
@@ -94,12 +95,12 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
                                 script(links.get(i).node(), slotOf(groups.get(i)), toDelete.get(i)),
                                 Command.of("EXEC"))));
         // The scratch name never exists, and keeps the command whole where no key was chosen.
-        List<List<Reply>> existing = callEach(
+        List<List<ServerReply>> existing = callEach(
                 links,
                 i -> List.of(naming("EXISTS", toDelete.get(i)).add(StandbyWrites.discardedIn(slotOf(groups.get(i))))));
         for (int i = 0; i < links.size(); i++) {
             // A node that is out of memory refuses transactions, and still runs the script that deletes one key.
-            Reply result = ended.get(i).get(1);
+            ServerReply result = ended.get(i).get(1);
             boolean done = result.isList() && !result.items().get(0).isError();
             if (done) {
                 deleted.accept(result.items().get(0).number());
@@ -113,7 +114,7 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
         return List.copyOf(left);
     }
 
-    private Command script(Node node, int slot, List<NamePair> pairs) {
+    private Command script(ServerNode node, int slot, List<NamePair> pairs) {
         StandbyWrites.Companion mark = ordering.markIn(slot);
         List<Key> keys = new ArrayList<>(List.of(StandbyWrites.discardedIn(slot), mark.hash()));
         keys.addAll(ordering.standby().names(pairs));
@@ -121,14 +122,14 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
     }
 
     /** Sends each connection its pipeline, all at once. Even after a fault, no write is left unanswered and unnoted. */
-    private static List<List<Reply>> callEach(List<Link> links, IntFunction<List<Command>> pipeline) {
+    private static List<List<ServerReply>> callEach(List<Link> links, IntFunction<List<Command>> pipeline) {
         if (links.isEmpty()) {
             return new ArrayList<>();
         }
         int last = links.size() - 1;
-        Supplier<List<Reply>> sent = links.get(last).send(pipeline.apply(last));
-        List<List<Reply>> replies;
-        List<Reply> own;
+        Supplier<List<ServerReply>> sent = links.get(last).send(pipeline.apply(last));
+        List<List<ServerReply>> replies;
+        List<ServerReply> own;
         try {
             replies = callEach(links.subList(0, last), pipeline);
         } finally {

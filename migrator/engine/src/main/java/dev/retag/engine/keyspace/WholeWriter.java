@@ -3,12 +3,12 @@ package dev.retag.engine.keyspace;
 import dev.retag.client.names.Key;
 import dev.retag.engine.pace.MemoryGuard;
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.ClusterTopology;
 import dev.retag.engine.redis.cluster.Dump;
-import dev.retag.engine.redis.cluster.Topology;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.state.JobLock;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -49,13 +49,13 @@ record WholeWriter(StandbyWrites ordering, MemoryGuard guard) {
                             : replace(first, companions.get(from), ranking));
             firsts.add(from);
         }
-        List<Reply> replies;
+        List<ServerReply> replies;
         try (MemoryGuard.Claim claim = guard.claim(cluster, topology -> bytes(writes, topology))) {
             replies = cluster.callAll(scripts);
         }
         BitSet failed = new BitSet();
         for (int i = 0; i < replies.size(); i++) {
-            for (Reply place : replies.get(i).items()) {
+            for (ServerReply place : replies.get(i).items()) {
                 failed.set(firsts.get(i) + (int) place.number());
             }
         }
@@ -140,11 +140,12 @@ record WholeWriter(StandbyWrites ordering, MemoryGuard guard) {
         return dump.payload() == null ? NOTHING : dump.form().verb();
     }
 
-    private Map<Node, Long> bytes(List<KeyStore.Write> writes, Topology topology) {
-        Map<Node, Long> bytes = new HashMap<>();
+    private Map<ServerNode, Long> bytes(List<KeyStore.Write> writes, ClusterTopology topology) {
+        Map<ServerNode, Long> bytes = new HashMap<>();
         for (KeyStore.Write write : writes) {
             if (!write.deletes()) {
-                Node node = topology.owner(ordering.standby().name(write.pair()).slot());
+                ServerNode node =
+                        topology.owner(ordering.standby().name(write.pair()).slot());
                 bytes.merge(node, write.wanted().dump().size() + RECEIPT_BYTES, Long::sum);
             }
         }

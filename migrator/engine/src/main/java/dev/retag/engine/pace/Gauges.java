@@ -3,8 +3,8 @@ package dev.retag.engine.pace;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,16 +18,16 @@ final class Gauges {
     private static final long LAG_LIMIT = TimeUnit.MILLISECONDS.toNanos(2_500);
     private static final int NODES_A_PROBE = 3;
 
-    private record Primary(Cluster cluster, Node node) {}
+    private record Primary(Cluster cluster, ServerNode node) {}
 
-    private record Probe(long micros, Node node) {}
+    private record Probe(long micros, ServerNode node) {}
 
     /** The primary had reached this offset at this time. */
     private record Mark(long offset, long at) {}
 
     private final ClusterPair clusters;
-    private final Map<Node, NodeLatency> latencies = new HashMap<>();
-    private final Map<Node, Mark> marks = new HashMap<>();
+    private final Map<ServerNode, NodeLatency> latencies = new HashMap<>();
+    private final Map<ServerNode, Mark> marks = new HashMap<>();
     private final List<Probe> probes = new ArrayList<>();
     private int turn;
 
@@ -56,7 +56,7 @@ final class Gauges {
         for (Primary primary : primaries()) {
             Memory memory = guard.sample(primary.cluster(), primary.node());
             long began = System.nanoTime();
-            Info info = primary.cluster().info(primary.node(), "cpu", "replication");
+            ServerInfo info = primary.cluster().info(primary.node(), "cpu", "replication");
             timed(primary.node(), began);
             NodeLatency latency = latencyOf(primary.node());
             latency.noteCpu(info, began);
@@ -78,7 +78,7 @@ final class Gauges {
                 : new Load(delay(slow), slow.node().address(), lagging, headroom, fullest, roundTrip, demand);
     }
 
-    private long timed(Node node, long began) {
+    private long timed(ServerNode node, long began) {
         long micros = (System.nanoTime() - began) / 1_000;
         latencyOf(node).noteAnswer(micros);
         return micros;
@@ -88,12 +88,12 @@ final class Gauges {
         return latencyOf(probe.node()).delayIn(probe.micros());
     }
 
-    private NodeLatency latencyOf(Node node) {
+    private NodeLatency latencyOf(ServerNode node) {
         return latencies.computeIfAbsent(node, unused -> new NodeLatency());
     }
 
     /** Replicas report once a second, so lag is measured in time: how long an offset has gone unconfirmed. A tool that poses as a replica stays at 0. */
-    private boolean lags(Node node, Info info) {
+    private boolean lags(ServerNode node, ServerInfo info) {
         Mark mark = marks.get(node);
         if (mark == null
                 || info.replicaOffsets().values().stream().allMatch(offset -> offset == 0 || offset >= mark.offset())) {

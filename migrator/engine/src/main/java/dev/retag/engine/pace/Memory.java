@@ -1,6 +1,6 @@
 package dev.retag.engine.pace;
 
-import dev.retag.engine.redis.wire.Info;
+import dev.retag.engine.redis.wire.ServerInfo;
 
 /**
  * A node's memory against its limit.
@@ -15,7 +15,7 @@ public record Memory(long used, long limit, boolean limited, long machine, Strin
     private static final long LEAST_RESERVE = 2 << 20;
 
     /** Without used_memory or maxmemory there is no room to measure. A job starts then only if its plan accepts that. */
-    public static Memory of(Info info) {
+    public static Memory of(ServerInfo info) {
         return new Memory(
                 Math.max(0, info.number("used_memory", 0) - info.number("mem_not_counted_for_evict", 0)),
                 info.number("maxmemory", 0),

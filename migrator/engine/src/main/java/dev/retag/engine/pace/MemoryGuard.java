@@ -4,8 +4,8 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.Topology;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.cluster.ClusterTopology;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.time.Duration;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ public final class MemoryGuard {
         boolean evictsUnaided;
     }
 
-    private final Map<Node, Account> accounts = new HashMap<>();
+    private final Map<ServerNode, Account> accounts = new HashMap<>();
     private final Stop stop;
     private final Consumer<String> pausedFor;
 
@@ -49,7 +49,7 @@ public final class MemoryGuard {
     }
 
     /** The node's memory now. */
-    public Memory sample(Cluster cluster, Node node) {
+    public Memory sample(Cluster cluster, ServerNode node) {
         long counted;
         synchronized (this) {
             counted = account(node).written;
@@ -66,7 +66,7 @@ public final class MemoryGuard {
     /** Whether the node that serves this key may have evicted it. */
     public boolean mayHaveEvicted(Cluster cluster, Key key, boolean expiring) {
         return cluster.retrying(() -> {
-            Node node = cluster.topology().owner(key.slot());
+            ServerNode node = cluster.topology().owner(key.slot());
             Memory known = lastSample(node);
             // The count of evictions is read afresh only where it could change the answer.
             boolean enough = known != null && (!known.evicts() || known.evicted() > 0);
@@ -87,19 +87,19 @@ public final class MemoryGuard {
         return "";
     }
 
-    private synchronized @Nullable Memory lastSample(Node node) {
+    private synchronized @Nullable Memory lastSample(ServerNode node) {
         Sample sample = account(node).sample;
         return sample == null ? null : sample.memory();
     }
 
     /** Blocks until each node has room for its bytes. */
-    public Claim claim(Cluster cluster, Function<Topology, Map<Node, Long>> bytes) {
+    public Claim claim(Cluster cluster, Function<ClusterTopology, Map<ServerNode, Long>> bytes) {
         return cluster.retrying(() -> await(cluster, bytes.apply(cluster.topology())));
     }
 
-    private Claim await(Cluster cluster, Map<Node, Long> bytes) {
+    private Claim await(Cluster cluster, Map<ServerNode, Long> bytes) {
         long began = System.nanoTime();
-        for (Node full = tryClaim(bytes); full != null; full = tryClaim(bytes)) {
+        for (ServerNode full = tryClaim(bytes); full != null; full = tryClaim(bytes)) {
             Memory memory = sample(cluster, full);
             if (memory.room() < bytes.getOrDefault(full, 0L)) {
                 pause(cluster, began, full + " is near its memory limit; free memory there or raise maxmemory");
@@ -112,8 +112,8 @@ public final class MemoryGuard {
         return () -> settle(bytes);
     }
 
-    private synchronized @Nullable Node tryClaim(Map<Node, Long> bytes) {
-        for (Map.Entry<Node, Long> wanted : bytes.entrySet()) {
+    private synchronized @Nullable ServerNode tryClaim(Map<ServerNode, Long> bytes) {
+        for (Map.Entry<ServerNode, Long> wanted : bytes.entrySet()) {
             Account account = account(wanted.getKey());
             // Written bytes count double until they are sampled: they also pass through the replication buffers.
             if (account.sample == null
@@ -125,7 +125,7 @@ public final class MemoryGuard {
         return null;
     }
 
-    private synchronized void settle(Map<Node, Long> bytes) {
+    private synchronized void settle(Map<ServerNode, Long> bytes) {
         bytes.forEach((node, size) -> {
             account(node).unwritten -= size;
             account(node).written += size;
@@ -139,7 +139,7 @@ public final class MemoryGuard {
     void awaitBufferRoom() {
         long began = System.nanoTime();
         for (var tight = tightNode(); tight != null; tight = tightNode()) {
-            Node node = tight.getKey();
+            ServerNode node = tight.getKey();
             Cluster cluster = tight.getValue().cluster();
             try {
                 long evicted = sample(cluster, node).evicted();
@@ -154,8 +154,8 @@ public final class MemoryGuard {
         }
     }
 
-    private synchronized Map.@Nullable Entry<Node, Sample> tightNode() {
-        for (Map.Entry<Node, Account> entry : accounts.entrySet()) {
+    private synchronized Map.@Nullable Entry<ServerNode, Sample> tightNode() {
+        for (Map.Entry<ServerNode, Account> entry : accounts.entrySet()) {
             Sample sample = entry.getValue().sample;
             if (sample != null
                     && sample.memory().evicts()
@@ -167,11 +167,11 @@ public final class MemoryGuard {
         return null;
     }
 
-    private synchronized void forget(Node node) {
+    private synchronized void forget(ServerNode node) {
         account(node).sample = null;
     }
 
-    private synchronized void noteEvicting(Node node) {
+    private synchronized void noteEvicting(ServerNode node) {
         account(node).evictsUnaided = true;
     }
 
@@ -183,7 +183,7 @@ public final class MemoryGuard {
         stop.sleep(RECHECK);
     }
 
-    private Account account(Node node) {
+    private Account account(ServerNode node) {
         return accounts.computeIfAbsent(node, unused -> new Account());
     }
 }

@@ -1,6 +1,6 @@
 package dev.retag.engine.pace;
 
-import dev.retag.engine.redis.wire.Info;
+import dev.retag.engine.redis.wire.ServerInfo;
 import java.util.regex.Pattern;
 
 /**
@@ -22,7 +22,7 @@ final class NodeLatency {
     }
 
     /** A node that hides its CPU time, or has restarted, does not count as idle. */
-    void noteCpu(Info info, long nanoTime) {
+    void noteCpu(ServerInfo info, long nanoTime) {
         double seconds = seconds(info.text("used_cpu_sys")) + seconds(info.text("used_cpu_user"));
         double share = (seconds - cpuSeconds) * 1e9 / (nanoTime - cpuReadAt);
         idle = share > 0 && share < MOSTLY_IDLE;

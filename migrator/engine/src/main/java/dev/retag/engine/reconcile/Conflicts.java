@@ -6,7 +6,7 @@ import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Dump;
 import dev.retag.engine.redis.cluster.KeyStats;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -35,7 +35,7 @@ public record Conflicts(long count, List<Conflict> listed) {
         Cluster cluster = side.cluster();
         List<Key> names = side.names(pairs);
         List<KeyStats> stats = KeyStats.read(cluster, names);
-        List<Reply> deadlines = cluster.callAll(
+        List<ServerReply> deadlines = cluster.callAll(
                 names.stream().map(name -> Dump.deadlineOf(cluster, name)).toList());
         return IntStream.range(0, names.size())
                 .mapToObj(i -> new Conflict.Side(

@@ -5,12 +5,12 @@ import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.protocol.ProxyName;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.Replicas;
+import dev.retag.engine.redis.cluster.ReplicaBarrier;
 import dev.retag.engine.redis.cluster.TopologyStamp;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.redis.split.Relaxations;
 import java.time.Duration;
 import java.util.List;
@@ -104,7 +104,7 @@ public final class GateStore {
 
     /** The epoch in which the rules last changed, or 0 if they never did. */
     public long rulesChangedIn() {
-        Reply epoch = cluster.call(Command.of("HGET", store.key("gate"), "plan_epoch"));
+        ServerReply epoch = cluster.call(Command.of("HGET", store.key("gate"), "plan_epoch"));
         return epoch.isNil() ? 0 : epoch.number();
     }
 
@@ -118,13 +118,19 @@ public final class GateStore {
     }
 
     /** Sent once, to that node alone. */
-    public void hold(JobLock lock, Node home, String attempt, SlotSet slots, long millis) {
+    public void hold(JobLock lock, ServerNode home, String attempt, SlotSet slots, long millis) {
         lock.run(cluster.on(home), HOLD, store.keys("gate", "hold"), attempt, slots, millis);
     }
 
     /** Sent once, to that node alone. The arguments are those of commit.lua. */
     public boolean commit(
-            JobLock lock, Node home, String attempt, int unheld, SlotSet switched, Change change, String request) {
+            JobLock lock,
+            ServerNode home,
+            String attempt,
+            int unheld,
+            SlotSet switched,
+            Change change,
+            String request) {
         List<Key> keys = store.keys("gate", "hold", "clients");
         return lock.run(cluster.on(home), COMMIT, keys, attempt, unheld, switched, change.toJson(), request)
                         .number()
@@ -135,12 +141,12 @@ public final class GateStore {
     public SlotSet makeDurable() {
         Key gate = store.key("gate");
         return cluster.retrying(() -> {
-            Node home = cluster.topology().owner(store.slot());
+            ServerNode home = cluster.topology().owner(store.slot());
             Map<String, String> fields =
                     cluster.on(home).call(Command.of("HGETALL", gate)).texts();
             String epoch = fields.getOrDefault("epoch", "");
             if (!epoch.equals(fields.getOrDefault("durable", ""))) {
-                Replicas.await(cluster, List.of(home));
+                ReplicaBarrier.await(cluster, List.of(home));
                 cluster.on(home).call(DURABLE.on(List.of(gate), epoch));
             }
             return SlotSet.parse(fields.getOrDefault("switched", ""));

@@ -6,13 +6,13 @@ import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
 import dev.retag.engine.Workers;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.Replicas;
+import dev.retag.engine.redis.cluster.ReplicaBarrier;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
 import dev.retag.engine.redis.wire.ServerClocks;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.time.Duration;
 import java.util.Arrays;
@@ -142,7 +142,7 @@ public final class JobLock implements Command.Fence, AutoCloseable {
     /** Confirms, just now, that the lock is still this runner's. */
     public void renew() {
         long sent = System.nanoTime();
-        Reply fields = run(store.cluster(), RENEW, store.keys(), Json.write(self.get()));
+        ServerReply fields = run(store.cluster(), RENEW, store.keys(), Json.write(self.get()));
         renewedAt = sent;
         onRenewal.accept(new JobState(store.job(), fields.texts(), Map.of(), null, store.now()));
     }
@@ -155,16 +155,16 @@ public final class JobLock implements Command.Fence, AutoCloseable {
     public void awaitReplicas() {
         Cluster cluster = store.cluster();
         cluster.retrying(() -> {
-            Replicas.await(cluster, List.of(cluster.topology().owner(store.slot())));
+            ReplicaBarrier.await(cluster, List.of(cluster.topology().owner(store.slot())));
             return true;
         });
     }
 
     /** Runs a script that begins with owner.lua. */
-    Reply run(Commands where, Script script, List<Key> keys, Object... arguments) {
+    ServerReply run(Commands where, Script script, List<Key> keys, Object... arguments) {
         Command command = script.on(keys, Field.RUNNER.of(name), id);
         Arrays.stream(arguments).forEach(command::add);
-        Reply reply = where.callAll(List.of(command)).get(0);
+        ServerReply reply = where.callAll(List.of(command)).get(0);
         if (reply.isError("LOCKLOST")) {
             lost = true;
             if (closed.getCount() > 0) {
@@ -185,7 +185,7 @@ public final class JobLock implements Command.Fence, AutoCloseable {
     }
 
     @Override
-    public long deadline(ServerClocks clocks, Node node) {
+    public long deadline(ServerClocks clocks, ServerNode node) {
         while (!lost) {
             long renewed = renewedAt;
             long age = System.nanoTime() - renewed;

@@ -6,8 +6,8 @@ import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ public final class JobStore {
     /** The names of the jobs that have a gate. */
     public static List<String> jobs(Cluster cluster) {
         return cluster.call(Command.of("SMEMBERS", JOBS)).items().stream()
-                .map(Reply::text)
+                .map(ServerReply::text)
                 .sorted()
                 .toList();
     }
@@ -51,7 +51,7 @@ public final class JobStore {
     }
 
     private JobState readOnce() {
-        List<Reply> replies =
+        List<ServerReply> replies =
                 cluster.callAll(List.of(Command.of("HGETALL", key("state")), Command.of("HGETALL", key("gate"))));
         JobState state =
                 new JobState(job, replies.get(0).texts(), replies.get(1).texts(), null, now());

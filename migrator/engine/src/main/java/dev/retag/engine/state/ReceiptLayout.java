@@ -6,7 +6,7 @@ import dev.retag.client.names.Slots;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -71,7 +71,7 @@ public final class ReceiptLayout {
 
     /** Null if it is not stored. */
     public static @Nullable ReceiptLayout read(JobStore store) {
-        Reply stored = store.cluster().call(Command.of("GET", store.key("layout")));
+        ServerReply stored = store.cluster().call(Command.of("GET", store.key("layout")));
         if (stored.isNil()) {
             return null;
         }

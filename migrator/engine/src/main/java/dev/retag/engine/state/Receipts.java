@@ -8,10 +8,10 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.OwnKeys;
-import dev.retag.engine.redis.cluster.Replicas;
+import dev.retag.engine.redis.cluster.ReplicaBarrier;
 import dev.retag.engine.redis.cluster.TopologyStamp;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,7 +81,7 @@ public final class Receipts {
             commands.get(commands.size() - 1).add(places.get(i).field());
         }
         List<Receipt> receipts = new ArrayList<>(places.size());
-        for (Reply reply : cluster.callAll(commands)) {
+        for (ServerReply reply : cluster.callAll(commands)) {
             reply.items()
                     .forEach(stored -> receipts.add(stored.isNil() ? Receipt.NONE : Receipt.decode(stored.bytes())));
         }
@@ -99,15 +99,15 @@ public final class Receipts {
                             "HSET", place.hash(), place.field(), receipts.get(i).encode());
             commands.add(lock.fenced(place.hash(), write));
         }
-        cluster.callAll(commands).forEach(Reply::orThrow);
+        cluster.callAll(commands).forEach(ServerReply::orThrow);
     }
 
     /** Returns once the replicas have the deletions. If a failover may have undone some, it deletes again. */
     public void deleteAll(JobLock lock, SlotSet slots) {
         cluster.retrying(() -> {
             TopologyStamp servers = TopologyStamp.of(cluster, slots);
-            onEachHash(slots, hash -> lock.fenced(hash, Command.of("UNLINK", hash)), Reply::orThrow);
-            Replicas.await(cluster, servers.nodes());
+            onEachHash(slots, hash -> lock.fenced(hash, Command.of("UNLINK", hash)), ServerReply::orThrow);
+            ReplicaBarrier.await(cluster, servers.nodes());
             servers.confirm(cluster);
             return true;
         });
@@ -118,7 +118,7 @@ public final class Receipts {
         onEachHash(slots, hash -> Command.of("TOUCH", hash), reply -> {});
     }
 
-    private void onEachHash(SlotSet slots, Function<Key, Command> command, Consumer<Reply> replies) {
+    private void onEachHash(SlotSet slots, Function<Key, Command> command, Consumer<ServerReply> replies) {
         List<Command> batch = new ArrayList<>();
         for (int slot : slots.stream().toArray()) {
             for (int bucket = 0; bucket < layout.hashesIn(slot); bucket++) {

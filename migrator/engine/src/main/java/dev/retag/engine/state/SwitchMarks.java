@@ -11,8 +11,8 @@ import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.Comparator;
 import java.util.List;
@@ -87,7 +87,7 @@ public final class SwitchMarks {
 
     /** Refuses if old names in these slots may have been deleted by a later epoch of this job, or by another job. */
     public void refuseIfCleanedUp(IntStream oldSlots, long epoch) {
-        for (Reply hash : source.callAll(oldSlots.distinct()
+        for (ServerReply hash : source.callAll(oldSlots.distinct()
                 .mapToObj(slot -> Command.of("HGETALL", hashIn(slot)))
                 .toList())) {
             hash.fields().forEach((owner, stored) -> {
@@ -114,10 +114,10 @@ public final class SwitchMarks {
         source.callAll(hashes.stream()
                         .map(hash -> lock.fenced(hash, Command.of("HDEL", hash, job)))
                         .toList())
-                .forEach(Reply::orThrow);
+                .forEach(ServerReply::orThrow);
     }
 
-    private static @Nullable SwitchMark parse(Reply stored) {
+    private static @Nullable SwitchMark parse(ServerReply stored) {
         SwitchMark mark = stored.isNil() ? null : Json.read(stored.text(), SwitchMark.class);
         if (mark != null && mark.version() > SwitchMark.VERSION) {
             throw RetagException.refused("A switch mark was written by a newer retag. Upgrade retag.");

@@ -4,7 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.references.NameRewriter;
 import dev.retag.engine.value.types.Element;
 import dev.retag.engine.value.types.ValueAdapter;
@@ -63,7 +63,7 @@ final class EditReader {
             pacer.admit(0);
             List<Command> commands = new ArrayList<>(open.size());
             open.forEach(holder -> commands.add(scans.get(holder).next()));
-            List<Reply> replies = cluster.callAll(commands);
+            List<ServerReply> replies = cluster.callAll(commands);
             serversFree.run();
             List<List<Element>> pages = new ArrayList<>(open.size());
             long bytes = 0;

@@ -7,8 +7,8 @@ import dev.retag.engine.Workers;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.ValueType;
 import dev.retag.engine.value.references.NameRewriter;
 import dev.retag.engine.value.references.Obstacle;
@@ -170,7 +170,7 @@ final class ElementWriter {
             return scripts;
         }
 
-        private void note(List<List<Part>> scripts, List<Reply> replies) {
+        private void note(List<List<Part>> scripts, List<ServerReply> replies) {
             long before = names;
             for (int i = 0; i < scripts.size(); i++) {
                 byte[] outcomes = replies.get(i).bytes();

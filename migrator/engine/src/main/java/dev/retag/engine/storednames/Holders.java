@@ -6,7 +6,7 @@ import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Case;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.NameFeed;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.engine.value.references.NameRewriter;
 import dev.retag.engine.value.references.StoredName;
@@ -71,7 +71,8 @@ final class Holders implements AutoCloseable {
         progress.begin("searching values for key names", 0, 0);
         List<LiveKeys.Part> parts = rewriter.hasNothingToFind() ? List.of() : keys.parts();
         for (LiveKeys.Part part : parts) {
-            List<Node> nodes = feed.watchNodes(part.cluster(), part.scope().slots());
+            List<ServerNode> nodes =
+                    feed.watchNodes(part.cluster(), part.scope().slots());
             if (following) {
                 feed.track(part.cluster(), nodes, part.prefixes(), key -> noteChange(part, key));
             }

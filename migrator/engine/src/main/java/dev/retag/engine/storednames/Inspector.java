@@ -7,7 +7,7 @@ import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Dump;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.ValueType;
 import dev.retag.engine.value.references.NameRewriter;
 import dev.retag.engine.value.references.Obstacle;
@@ -75,7 +75,7 @@ final class Inspector {
                 values.add(new ValueReader.Value<>(value.key(), value.search(), Dump.ABSENT, false));
             }
         });
-        List<Reply> types = cluster.callAll(
+        List<ServerReply> types = cluster.callAll(
                 values.stream().map(value -> Command.of("TYPE", value.key())).toList());
         List<Holder> holders = new ArrayList<>(values.size());
         for (int i = 0; i < values.size(); i++) {
@@ -117,7 +117,7 @@ final class Inspector {
     /** Asks whether the members and fields that are to be added are there already. */
     private static void lookForDuplicates(Cluster cluster, List<EditReader.Page> pages, List<KeyTotals> tallies) {
         List<Command> questions = new ArrayList<>();
-        List<Consumer<Reply>> hearers = new ArrayList<>();
+        List<Consumer<ServerReply>> hearers = new ArrayList<>();
         for (EditReader.Page page : pages) {
             KeyTotals tally = tallies.get(page.holder());
             String verb = tally.membership();
@@ -131,7 +131,7 @@ final class Inspector {
                 hearers.add(reply -> tally.hear(renamed, reply));
             }
         }
-        List<Reply> replies = cluster.callAll(questions);
+        List<ServerReply> replies = cluster.callAll(questions);
         for (int i = 0; i < replies.size(); i++) {
             hearers.get(i).accept(replies.get(i));
         }
@@ -211,9 +211,9 @@ final class Inspector {
             after.add(Hashing.xxh3_64().hashBytesToLong(renamed));
         }
 
-        void hear(List<Edit> renamed, Reply reply) {
+        void hear(List<Edit> renamed, ServerReply reply) {
             for (int i = 0; i < renamed.size() && !reply.isError("WRONGTYPE"); i++) {
-                Reply answer = reply.items().get(i);
+                ServerReply answer = reply.items().get(i);
                 if (suspect.type() == ValueType.SET ? answer.number() > 0 : !answer.isNil()) {
                     block(renamed.get(i).names().get(0), Obstacle.DUPLICATE);
                 }

@@ -2,7 +2,7 @@ package dev.retag.engine.storednames;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -66,7 +66,7 @@ final class KeyExistence {
                 commands.add(Command.of("EXISTS", place.key()));
             }
         }
-        List<Reply> replies = keys.cluster(onTarget).callAll(commands);
+        List<ServerReply> replies = keys.cluster(onTarget).callAll(commands);
         for (int i = 0; i < here.size(); i++) {
             // A word outside the user's key patterns is not one of the application's keys.
             known.put(

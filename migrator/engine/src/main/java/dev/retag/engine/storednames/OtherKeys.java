@@ -14,7 +14,7 @@ import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.references.References;
 import dev.retag.engine.value.references.Renaming;
 import java.util.ArrayList;
@@ -204,7 +204,7 @@ public final class OtherKeys {
 
     /** SCAN lists keys that the user's ACL does not let it read. */
     private List<Key> readable(List<Key> keys) {
-        Iterator<Reply> replies = cluster.callAll(
+        Iterator<ServerReply> replies = cluster.callAll(
                         keys.stream().map(key -> Command.of("TYPE", key)).toList())
                 .iterator();
         return keys.stream().filter(key -> !replies.next().isError("NOPERM")).toList();

@@ -11,7 +11,7 @@ import dev.retag.engine.plan.Case;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
-import dev.retag.engine.redis.cluster.Replicas;
+import dev.retag.engine.redis.cluster.ReplicaBarrier;
 import dev.retag.engine.redis.cluster.TopologyStamp;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.value.references.NameRewriter;
@@ -208,7 +208,7 @@ public final class Rewrite implements AutoCloseable {
                             part, TopologyStamp.of(part.cluster(), part.scope().slots())));
             found.forEach(writer::rewrite);
             stamps.forEach((part, stamp) -> {
-                Replicas.await(part.cluster(), stamp.nodes());
+                ReplicaBarrier.await(part.cluster(), stamp.nodes());
                 stamp.confirm(part.cluster());
             });
             return found;

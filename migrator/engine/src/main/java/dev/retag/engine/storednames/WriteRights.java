@@ -10,7 +10,7 @@ import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.cluster.Rights;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +66,7 @@ final class WriteRights {
         for (int from = 0; from < staying.size(); from += KEYS_A_QUESTION) {
             List<Key> some = staying.subList(from, Math.min(staying.size(), from + KEYS_A_QUESTION));
             source.retrying(() -> {
-                Map<Node, List<Key>> byNode = some.stream()
+                Map<ServerNode, List<Key>> byNode = some.stream()
                         .collect(Collectors.groupingBy(key -> source.topology().owner(key.slot())));
                 byNode.forEach((node, keys) -> require(source, node, link -> Rights.refusedKeys(link, keys)));
                 return true;
@@ -74,7 +74,7 @@ final class WriteRights {
         }
     }
 
-    private static void require(Cluster cluster, Node node, Function<Link, Collection<?>> refused) {
+    private static void require(Cluster cluster, ServerNode node, Function<Link, Collection<?>> refused) {
         try (Link link = cluster.open(node)) {
             String missing = refused.apply(link).stream()
                     .limit(FindingCode.EXAMPLES)

@@ -5,7 +5,7 @@ import dev.retag.client.names.Mapping;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +16,8 @@ public final class CommandForecast {
     record Rates(long before, @Nullable Long after) {}
 
     private final ClusterPair clusters;
-    private final Map<Node, Double> before = new HashMap<>();
-    private final Map<Node, Double> change = new HashMap<>();
+    private final Map<ServerNode, Double> before = new HashMap<>();
+    private final Map<ServerNode, Double> change = new HashMap<>();
     private boolean sampled;
 
     /** Asks each primary for its rate, so it comes before retag adds commands of its own. */
@@ -41,11 +41,11 @@ public final class CommandForecast {
      * @param perSecond old names, with the commands a second that each stands for
      */
     public CommandForecast divide(Map<Key, Double> perSecond, Mapping mapping, SlotSet switched) {
-        Map<Node, Double> seen = new HashMap<>();
+        Map<ServerNode, Double> seen = new HashMap<>();
         perSecond.forEach((key, rate) -> seen.merge(nodeOf(key, mapping, switched), rate, Double::sum));
         seen.forEach((node, rate) -> before.merge(node, rate, Math::max));
         perSecond.forEach((key, rate) -> {
-            Node from = nodeOf(key, mapping, switched);
+            ServerNode from = nodeOf(key, mapping, switched);
             double commands = rate / seen.getOrDefault(from, rate) * before.getOrDefault(from, rate);
             change.merge(from, -commands, Double::sum);
             change.merge(nodeOf(key, mapping, SlotSet.ALL), commands, Double::sum);
@@ -54,14 +54,14 @@ public final class CommandForecast {
         return this;
     }
 
-    private Node nodeOf(Key old, Mapping mapping, SlotSet switched) {
+    private ServerNode nodeOf(Key old, Mapping mapping, SlotSet switched) {
         Key renamed = mapping.forward(old);
         return renamed != null && switched.contains(renamed.slot())
                 ? clusters.target().topology().owner(renamed.slot())
                 : clusters.source().topology().owner(old.slot());
     }
 
-    Rates of(Node node) {
+    Rates of(ServerNode node) {
         double now = before.getOrDefault(node, 0.0);
         return new Rates(
                 Math.round(now), sampled ? Math.max(0, Math.round(now + change.getOrDefault(node, 0.0))) : null);

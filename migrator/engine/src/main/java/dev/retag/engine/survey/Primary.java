@@ -4,9 +4,9 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.pace.Memory;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
-import dev.retag.engine.redis.cluster.Topology;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.cluster.ClusterTopology;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,13 +16,13 @@ import java.util.List;
  * @param source whether its cluster holds the old names
  * @param target whether its cluster gets the new names
  */
-public record Primary(Node node, SlotSet slots, boolean source, boolean target, int database, Info info) {
+public record Primary(ServerNode node, SlotSet slots, boolean source, boolean target, int database, ServerInfo info) {
     /** Every primary of both clusters. */
     static List<Primary> of(ClusterPair clusters) {
         List<Primary> servers = new ArrayList<>();
         for (Cluster cluster : clusters.all()) {
             servers.addAll(cluster.retrying(() -> {
-                Topology topology = cluster.topology();
+                ClusterTopology topology = cluster.topology();
                 return topology.primaries().stream()
                         .map(node -> new Primary(
                                 node,

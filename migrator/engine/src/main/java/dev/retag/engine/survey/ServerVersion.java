@@ -1,6 +1,6 @@
 package dev.retag.engine.survey;
 
-import dev.retag.engine.redis.wire.Info;
+import dev.retag.engine.redis.wire.ServerInfo;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 public record ServerVersion(boolean valkey, String version) {
     private static final Pattern MAJOR_MINOR = Pattern.compile("(\\d{1,4})\\.(\\d{1,2})\\b.*");
 
-    public static ServerVersion of(Info info) {
+    public static ServerVersion of(ServerInfo info) {
         String valkey = info.text("valkey_version");
         return new ServerVersion(!valkey.isEmpty(), valkey.isEmpty() ? info.text("redis_version") : valkey);
     }

@@ -1,6 +1,6 @@
 package dev.retag.engine.survey;
 
-import dev.retag.engine.redis.wire.Info;
+import dev.retag.engine.redis.wire.ServerInfo;
 import java.util.Arrays;
 import java.util.List;
 
@@ -17,7 +17,7 @@ public final class Skew {
     private Skew() {}
 
     /** The memory that a node's keys take, from INFO memory: what it uses, less its own start and its buffers. */
-    public static long data(Info memory) {
+    public static long data(ServerInfo memory) {
         return Math.max(
                 0,
                 memory.number("used_memory", 0)

@@ -2,10 +2,10 @@ package dev.retag.engine.survey;
 
 import dev.retag.client.names.Slots;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.Topology;
+import dev.retag.engine.redis.cluster.ClusterTopology;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -19,12 +19,12 @@ public final class SlotCounts {
     /** Indexed by slot. Empty where CLUSTER COUNTKEYSINSLOT is not allowed. */
     public static Optional<long[]> read(Cluster cluster) {
         return cluster.retrying(() -> {
-            Topology topology = cluster.topology();
+            ClusterTopology topology = cluster.topology();
             long[] counts = new long[Slots.COUNT];
-            for (Node node : topology.primaries()) {
+            for (ServerNode node : topology.primaries()) {
                 int[] slots = topology.slotsOf(node).stream().toArray();
                 for (int from = 0; from < slots.length; from += PIPELINE) {
-                    List<Reply> replies = cluster.on(node)
+                    List<ServerReply> replies = cluster.on(node)
                             .callAll(Arrays.stream(slots, from, Math.min(slots.length, from + PIPELINE))
                                     .mapToObj(slot -> Command.of("CLUSTER", "COUNTKEYSINSLOT", slot))
                                     .toList());

@@ -9,7 +9,7 @@ import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -117,7 +117,7 @@ public final class WayBack {
 
     private static void weigh(Namespace newNames, List<NamePair> pairs, int weight, Moves moves, long[] missing) {
         List<KeyStats> stats = KeyStats.read(newNames.cluster(), newNames.names(pairs));
-        List<Reply> old = newNames.other()
+        List<ServerReply> old = newNames.other()
                 .cluster()
                 .callAll(pairs.stream()
                         .map(pair -> Command.of("EXISTS", pair.oldName()))

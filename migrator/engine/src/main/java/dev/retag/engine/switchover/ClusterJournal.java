@@ -9,7 +9,7 @@ import dev.retag.engine.Words;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.redis.journal.JournalNodes;
 import dev.retag.redis.journal.JournalStatus;
@@ -36,8 +36,8 @@ public record ClusterJournal(ClusterPair clusters) implements JournalNodes, Jour
     }
 
     @Override
-    public List<Reply> each(List<Placed> commands) {
-        Map<Cluster, Iterator<Reply>> replies = new HashMap<>();
+    public List<ServerReply> each(List<Placed> commands) {
+        Map<Cluster, Iterator<ServerReply>> replies = new HashMap<>();
         commands.stream()
                 .collect(Collectors.groupingBy(
                         each -> clusterOf(each.place()),
@@ -51,7 +51,7 @@ public record ClusterJournal(ClusterPair clusters) implements JournalNodes, Jour
     }
 
     @Override
-    public List<Reply> together(int place, List<List<String>> commands) {
+    public List<ServerReply> together(int place, List<List<String>> commands) {
         return clusterOf(place)
                 .alone(
                         List.of(place % Slots.COUNT),

@@ -3,7 +3,7 @@ package dev.retag.engine.switchover;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.catalogue.JobEntry;
 import dev.retag.engine.catalogue.RunningProxies;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.state.JobLock;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ public record ClusterProxies(RunningProxies running, JobEntry entry, JobLock loc
     public ProxyFence.Listing list() {
         List<RunningProxies.Connection> found = new ArrayList<>();
         boolean denied = false;
-        for (Node node : running.cluster().topology().primaries()) {
+        for (ServerNode node : running.cluster().topology().primaries()) {
             Optional<List<RunningProxies.Connection>> listed = running.on(node);
             listed.ifPresent(found::addAll);
             denied |= listed.isEmpty();

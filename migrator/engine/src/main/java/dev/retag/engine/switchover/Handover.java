@@ -44,7 +44,7 @@ public final class Handover {
     private final Writers writers;
     private final HoldOptions holding;
     private final Clock clock;
-    private final Consumer<Step> steps;
+    private final Consumer<SwitchStep> steps;
     private int attempts;
     private RollCall.Roll roll = new RollCall.Roll(0, Map.of());
     private long heldSince;
@@ -57,7 +57,7 @@ public final class Handover {
             Writers writers,
             HoldOptions holding,
             Clock clock,
-            Consumer<Step> steps) {
+            Consumer<SwitchStep> steps) {
         this.gate = gate;
         this.rollCall = rollCall;
         this.fence = fence;
@@ -94,12 +94,12 @@ public final class Handover {
     }
 
     private void prepare() {
-        steps.accept(Step.ROLL_CALL);
+        steps.accept(SwitchStep.ROLL_CALL);
         copies.catchUp();
         fence.announce(gate, holding, copies::catchUp);
         roll = rollCall.take(holding.vouched(), holding.minClients(), copies::catchUp);
         fence.raise(gate, roll, holding, copies::catchUp);
-        steps.accept(Step.REHEARSE);
+        steps.accept(SwitchStep.REHEARSE);
         copies.rehearse(lengthOfHold());
 
         attempts++;
@@ -135,9 +135,9 @@ public final class Handover {
                 gate.release(id);
                 return gate.makeDurable();
             }
-            steps.accept(Step.MAKE_DURABLE);
+            steps.accept(SwitchStep.MAKE_DURABLE);
             SlotSet standing = gate.makeDurable();
-            steps.accept(Step.RELEASE);
+            steps.accept(SwitchStep.RELEASE);
             gate.release(id);
             return standing;
         } catch (TransientFault e) {
@@ -149,7 +149,7 @@ public final class Handover {
     private void holdAndCommit(String id, SlotSet slots, SlotSet switched) {
         boolean held = roll.live() > 0;
         long length = lengthOfHold();
-        steps.accept(Step.HOLD);
+        steps.accept(SwitchStep.HOLD);
         long began = holding.hooks() != null && holding.maxHoldMs() > 0 ? heldSince : clock.millis();
         long deadline = length == 0 ? Long.MAX_VALUE : began + length;
         Runnable inTime = () -> {
@@ -158,18 +158,18 @@ public final class Handover {
             }
         };
         gate.hold(id, held ? slots : SlotSet.NONE, length);
-        steps.accept(Step.DRAIN);
+        steps.accept(SwitchStep.DRAIN);
         if (held) {
             drain(id, deadline);
         }
-        steps.accept(Step.SETTLE);
+        steps.accept(SwitchStep.SETTLE);
         copies.settle(inTime);
-        steps.accept(Step.REPLICATE);
+        steps.accept(SwitchStep.REPLICATE);
         copies.replicate();
         if (length == 0 && holding.writersStopped()) {
             clock.sleep(WATCH);
         }
-        steps.accept(Step.COMMIT);
+        steps.accept(SwitchStep.COMMIT);
         copies.confirmQuiet(inTime);
         inTime.run();
         if (!gate.commit(id, held ? -1 : roll.excused().size(), switched)) {

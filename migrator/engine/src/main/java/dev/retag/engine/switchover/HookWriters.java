@@ -42,7 +42,7 @@ public final class HookWriters implements Writers {
     private final Purpose purpose;
     private final JobStore store;
     private final JobLock lock;
-    private final Consumer<Step> steps;
+    private final Consumer<SwitchStep> steps;
     private final PrintStream output;
     private boolean held;
 
@@ -51,7 +51,7 @@ public final class HookWriters implements Writers {
             Purpose purpose,
             JobStore store,
             JobLock lock,
-            Consumer<Step> steps,
+            Consumer<SwitchStep> steps,
             PrintStream output) {
         this.hooks = hooks;
         this.purpose = purpose;
@@ -81,13 +81,13 @@ public final class HookWriters implements Writers {
     /** The second half of {@link #holdFor}, for a run that finds the work done. */
     public void switchAndRelease() {
         Live live = purpose.direction().liveAfter();
-        steps.accept(Step.SWITCH_HOOK);
+        steps.accept(SwitchStep.SWITCH_HOOK);
         run(Hook.SWITCH, hooks.switchOver(), live, " The " + purpose.direction() + " is committed." + STILL_HELD);
         release(live);
     }
 
     private void hold() {
-        steps.accept(Step.HOLD_HOOK);
+        steps.accept(SwitchStep.HOLD_HOOK);
         if (!overridesAnother()) {
             lock.update(Transitions.beginHooks(new Change(), purpose.direction()));
             lock.awaitReplicas();
@@ -109,7 +109,7 @@ public final class HookWriters implements Writers {
     }
 
     private void release(Live live) {
-        steps.accept(Step.RELEASE_HOOK);
+        steps.accept(SwitchStep.RELEASE_HOOK);
         run(Hook.RELEASE, hooks.release(), live, STILL_HELD);
         lock.update(Transitions.finishHooks());
         held = false;

@@ -6,7 +6,7 @@ import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Majority;
 import dev.retag.engine.redis.cluster.Protection;
 import dev.retag.engine.redis.cluster.Protection.Excused;
-import dev.retag.engine.redis.cluster.Replicas;
+import dev.retag.engine.redis.cluster.ReplicaBarrier;
 
 /**
  * Whether the names that are about to be the only ones would survive what the others would have.
@@ -18,7 +18,7 @@ public record LastCopy(Namespace survivors, SlotSet slots, boolean accepted) {
     /** Throws {@link TransientFault} unless every primary's replicas have all its writes, and it still serves. */
     public void confirmReplicated() {
         for (Cluster cluster : survivors.clusters().all()) {
-            Replicas.await(cluster, cluster.topology().primaries());
+            ReplicaBarrier.await(cluster, cluster.topology().primaries());
             Majority.confirm(cluster);
         }
     }

@@ -10,8 +10,8 @@ import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.CallCounts;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.format.GroupState;
 import java.util.ArrayList;
@@ -43,8 +43,8 @@ public final class SilentKeys implements AutoCloseable {
     private record Stamp(long hash, int bytes, @Nullable GroupState groups) {}
 
     /** The nodes on which a key cannot have changed unseen, by the state of its groups. */
-    private record Spared(Set<Node> groupless, Set<Node> nothingPending, Set<Node> all) {
-        Set<Node> of(Stamp stamp) {
+    private record Spared(Set<ServerNode> groupless, Set<ServerNode> nothingPending, Set<ServerNode> all) {
+        Set<ServerNode> of(Stamp stamp) {
             return stamp.groups == GroupState.NO_GROUP
                     ? groupless
                     : stamp.groups == GroupState.PENDING_ENTRIES ? all : nothingPending;
@@ -59,13 +59,13 @@ public final class SilentKeys implements AutoCloseable {
     private final Map<NamePair, Stamp> stamps = new ConcurrentHashMap<>();
 
     /** From before every stamp was made or last confirmed. */
-    private final Map<Node, CallCounts.Snapshot> counts;
+    private final Map<ServerNode, CallCounts.Snapshot> counts;
 
     /** Where MONITOR has been on since before every stamp was made or last confirmed. */
-    private Set<Node> monitored = Set.of();
+    private Set<ServerNode> monitored = Set.of();
 
     /** The monitored nodes on which no blocked consumer can claim a pending entry unseen. */
-    private Set<Node> withoutTimedClaims = Set.of();
+    private Set<ServerNode> withoutTimedClaims = Set.of();
 
     private @Nullable SilentWrites monitor;
     private boolean monitorDenied;
@@ -112,7 +112,7 @@ public final class SilentKeys implements AutoCloseable {
                 changed.accept(pair);
             }
         });
-        List<Node> nodes = nodes(live);
+        List<ServerNode> nodes = nodes(live);
         try {
             monitorDenied = !nodes.stream().allMatch(node -> writes.watch(live.cluster(), node, words));
             if (!monitorDenied) {
@@ -151,7 +151,7 @@ public final class SilentKeys implements AutoCloseable {
 
     /** Of all the silent keys, those that may have changed since they were settled, and that nothing has named. */
     public List<NamePair> read(List<NamePair> keys, Pacer pacer) {
-        Map<Node, CallCounts.Snapshot> now = readCounts();
+        Map<ServerNode, CallCounts.Snapshot> now = readCounts();
         Spared spared = spared(now);
         for (Namespace side : sides) {
             if (!spared.all.containsAll(nodes(side))) {
@@ -168,7 +168,7 @@ public final class SilentKeys implements AutoCloseable {
         return keys.stream().filter(pair -> !stamps.containsKey(pair)).toList();
     }
 
-    private static boolean isDue(Namespace side, NamePair pair, Set<Node> spared) {
+    private static boolean isDue(Namespace side, NamePair pair, Set<ServerNode> spared) {
         return !spared.contains(side.cluster().topology().owner(side.name(pair).slot()));
     }
 
@@ -190,13 +190,13 @@ public final class SilentKeys implements AutoCloseable {
     }
 
     private void confirm(Namespace side, List<NamePair> batch) {
-        Iterator<Reply> payloads = side.cluster()
+        Iterator<ServerReply> payloads = side.cluster()
                 .callAll(batch.stream()
                         .map(pair -> Command.of("DUMP", side.name(pair)))
                         .toList())
                 .iterator();
         for (NamePair pair : batch) {
-            Reply payload = payloads.next();
+            ServerReply payload = payloads.next();
             if (payload.isError()
                     || payload.isNil()
                     || hash(payload.bytes()) != Objects.requireNonNull(stamps.get(pair)).hash) {
@@ -206,10 +206,10 @@ public final class SilentKeys implements AutoCloseable {
     }
 
     /** Consumers may be at work on the live names' nodes at any moment, so a rehearsal must not count on their rest. */
-    private Spared spared(Map<Node, CallCounts.Snapshot> now) {
+    private Spared spared(Map<ServerNode, CallCounts.Snapshot> now) {
         Spared spared =
                 new Spared(new HashSet<>(monitored), new HashSet<>(monitored), new HashSet<>(withoutTimedClaims));
-        List<Node> inUse = nodes(live);
+        List<ServerNode> inUse = nodes(live);
         now.forEach((node, reading) -> {
             CallCounts.Snapshot before = counts.get(node);
             if (before != null && reading.since(before, SilentWrites::includeWithoutGroups) == 0) {
@@ -224,8 +224,8 @@ public final class SilentKeys implements AutoCloseable {
     }
 
     /** A monitored node keeps its earlier counts, which still hold if MONITOR is lost. */
-    private Map<Node, CallCounts.Snapshot> readCounts() {
-        Map<Node, CallCounts.Snapshot> now = new HashMap<>();
+    private Map<ServerNode, CallCounts.Snapshot> readCounts() {
+        Map<ServerNode, CallCounts.Snapshot> now = new HashMap<>();
         for (Namespace side : sides) {
             nodes(side).stream()
                     .filter(node -> !monitored.contains(node))
@@ -234,7 +234,7 @@ public final class SilentKeys implements AutoCloseable {
         return now;
     }
 
-    private List<Node> nodes(Namespace side) {
+    private List<ServerNode> nodes(Namespace side) {
         return side.cluster().topology().primariesOf(side.scope(slots).slots());
     }
 

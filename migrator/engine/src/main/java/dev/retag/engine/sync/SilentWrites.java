@@ -5,8 +5,8 @@ import dev.retag.engine.bigkey.monitor.Monitors;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.bigkey.monitor.WriteLog;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -44,7 +44,7 @@ public final class SilentWrites implements AutoCloseable {
      * Whether this server may have {@code XREADGROUP BLOCK ... CLAIM}, which came with Redis 8.4. A consumer that is blocked in
      * it takes over a pending entry once that has been idle long enough, and MONITOR shows nothing then.
      */
-    public static boolean mayClaimByTime(Info server) {
+    public static boolean mayClaimByTime(ServerInfo server) {
         return server.has("valkey_version")
                 ? !server.text("valkey_version").matches("([78]|9\\.[01])\\..*")
                 : !server.text("redis_version").matches("([67]|8\\.[0-3])\\..*");
@@ -55,7 +55,7 @@ public final class SilentWrites implements AutoCloseable {
      *
      * @param words gets every argument of such a command, on the connection's thread
      */
-    public boolean watch(Cluster cluster, Node node, Consumer<Key> words) {
+    public boolean watch(Cluster cluster, ServerNode node, Consumer<Key> words) {
         try {
             logs.add(monitors.listen(cluster, node, line -> {
                 if (include(line.command())) {

@@ -9,7 +9,7 @@ import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.reconcile.BoundedKeySet;
 import dev.retag.engine.reconcile.Delete;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.Replicas;
+import dev.retag.engine.redis.cluster.ReplicaBarrier;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +55,7 @@ public record Sweep(
                     progress.begin("deleting", 0, keys.expectedKeys());
                     session.deleteAll(keys.standbyNames());
                     Cluster cluster = keys.standby().cluster();
-                    Replicas.await(
+                    ReplicaBarrier.await(
                             cluster,
                             cluster.topology()
                                     .primariesOf(

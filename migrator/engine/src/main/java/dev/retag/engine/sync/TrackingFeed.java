@@ -7,7 +7,7 @@ import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.redis.cluster.NameFeed;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -50,7 +50,8 @@ final class TrackingFeed implements ChangeFeed {
     }
 
     private void track(Namespace side, SlotSet slots, boolean names) {
-        List<Node> nodes = feed.watchNodes(side.cluster(), side.scope(slots).slots());
+        List<ServerNode> nodes =
+                feed.watchNodes(side.cluster(), side.scope(slots).slots());
         List<byte[]> prefixes =
                 names ? side.patterns().stream().map(KeyPattern::prefix).toList() : List.of();
         boolean written = side.isNew() == standby.isNew();

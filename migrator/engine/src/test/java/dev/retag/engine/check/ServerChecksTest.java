@@ -6,14 +6,14 @@ import dev.retag.engine.check.ServerChecks.Lead;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.plan.Plans;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ServerChecksTest {
     private static final Plan PLAN = Plans.of("{t}:<id> -> {t:<id>}");
-    private static final Node A = new Node("a", "a", 1);
-    private static final Node B = new Node("b", "b", 2);
+    private static final ServerNode A = new ServerNode("a", "a", 1);
+    private static final ServerNode B = new ServerNode("b", "b", 2);
 
     @Test
     void clocksThatDifferAreNamedWithoutStoppingTheJob() {

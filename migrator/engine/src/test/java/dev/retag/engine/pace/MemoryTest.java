@@ -2,19 +2,19 @@ package dev.retag.engine.pace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.retag.engine.redis.wire.Info;
+import dev.retag.engine.redis.wire.ServerInfo;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class MemoryTest {
     private static boolean mayHaveEvicted(Map<String, String> fields) {
-        return Memory.of(new Info(fields)).mayHaveEvicted(false);
+        return Memory.of(new ServerInfo(fields)).mayHaveEvicted(false);
     }
 
     @Test
     void aNodeWithNoLimitHasFourFifthsOfItsMachine() {
-        Memory nearlyFull = Memory.of(
-                new Info(Map.of("maxmemory", "0", "total_system_memory", "1000000000", "used_memory", "790000000")));
+        Memory nearlyFull = Memory.of(new ServerInfo(
+                Map.of("maxmemory", "0", "total_system_memory", "1000000000", "used_memory", "790000000")));
 
         assertThat(nearlyFull.headroom()).isEqualTo(10_000_000);
         assertThat(nearlyFull.room()).isZero();

@@ -2,7 +2,7 @@ package dev.retag.engine.pace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.retag.engine.redis.wire.Info;
+import dev.retag.engine.redis.wire.ServerInfo;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -13,7 +13,8 @@ class NodeLatencyTest {
         node.noteAnswer(3 * roundTripMicros);
         node.noteAnswer(roundTripMicros);
         for (int i = 0; i < userSeconds.length; i++) {
-            node.noteCpu(new Info(Map.of("used_cpu_sys", "2.5", "used_cpu_user", userSeconds[i])), i * 1_000_000_000L);
+            node.noteCpu(
+                    new ServerInfo(Map.of("used_cpu_sys", "2.5", "used_cpu_user", userSeconds[i])), i * 1_000_000_000L);
         }
         return node;
     }

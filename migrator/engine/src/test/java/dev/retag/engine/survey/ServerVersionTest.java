@@ -2,7 +2,7 @@ package dev.retag.engine.survey;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.retag.engine.redis.wire.Info;
+import dev.retag.engine.redis.wire.ServerInfo;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -31,11 +31,12 @@ class ServerVersionTest {
     }
 
     private static String redis(String version) {
-        return ServerVersion.of(new Info(Map.of("redis_version", version))).payloadFormat();
+        return ServerVersion.of(new ServerInfo(Map.of("redis_version", version)))
+                .payloadFormat();
     }
 
     private static String valkey(String version) {
-        return ServerVersion.of(new Info(Map.of("redis_version", "7.2.4", "valkey_version", version)))
+        return ServerVersion.of(new ServerInfo(Map.of("redis_version", "7.2.4", "valkey_version", version)))
                 .payloadFormat();
     }
 }

@@ -13,11 +13,11 @@ import dev.retag.proxy.observe.Counter;
 import dev.retag.proxy.observe.Counters;
 import dev.retag.proxy.resp.Receiver;
 import dev.retag.proxy.resp.Reply;
+import dev.retag.proxy.route.CommandRoute;
 import dev.retag.proxy.route.Location;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Node;
 import dev.retag.proxy.route.Placement;
-import dev.retag.proxy.route.Route;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.upstream.Backend;
 import dev.retag.proxy.upstream.Clusters;
@@ -39,7 +39,7 @@ final class Attempt extends Call implements Receiver {
 
     final Submission submission;
     private final Lane lane;
-    private @Nullable Route route;
+    private @Nullable CommandRoute route;
     private @Nullable Ticket ticket;
     private @Nullable Verdict verdict;
     private @Nullable NodeConnection connection;
@@ -85,7 +85,7 @@ final class Attempt extends Call implements Receiver {
 
     /** Whether it keeps the replies of some nodes while it waits for others. */
     boolean isSpread() {
-        return route != null && !(route instanceof Route.Single);
+        return route != null && !(route instanceof CommandRoute.Single);
     }
 
     boolean mustYield() {
@@ -112,10 +112,10 @@ final class Attempt extends Call implements Receiver {
             waitOrFail("the cluster keeps turning it away");
             return;
         }
-        Route current = route();
-        if (current instanceof Route.Single single) {
+        CommandRoute current = route();
+        if (current instanceof CommandRoute.Single single) {
             startSingle(single);
-        } else if (current instanceof Route.Refuse refuse) {
+        } else if (current instanceof CommandRoute.Refuse refuse) {
             finish(refuse.error());
         } else if (isAlone() || client.pipeline().takeTurn(this, current.keys(), null)) {
             running();
@@ -123,9 +123,9 @@ final class Attempt extends Call implements Receiver {
         }
     }
 
-    private Route route() {
+    private CommandRoute route() {
         Naming naming = client.naming();
-        Route known = route;
+        CommandRoute known = route;
         boolean renamed = known != null && !known.keys().naming().equals(naming);
         if (known == null || renamed || routeAgain) {
             redirect = renamed ? null : redirect;
@@ -145,7 +145,7 @@ final class Attempt extends Call implements Receiver {
         }
     }
 
-    private void startSingle(Route.Single single) {
+    private void startSingle(CommandRoute.Single single) {
         NodeConnection primary = connect(single);
         if (primary == null || !isUsable(primary)) {
             return;
@@ -166,7 +166,7 @@ final class Attempt extends Call implements Receiver {
         }
     }
 
-    private @Nullable NodeConnection connect(Route.Single single) {
+    private @Nullable NodeConnection connect(CommandRoute.Single single) {
         Backend backend = client.services().backend();
         Naming naming = single.keys().naming();
         int place = single.keys().place() == Placement.ANYWHERE && single.buildsNames()
@@ -203,7 +203,7 @@ final class Attempt extends Call implements Receiver {
         return false;
     }
 
-    private boolean enter(Route.Single single, NodeConnection to, long now) {
+    private boolean enter(CommandRoute.Single single, NodeConnection to, long now) {
         ticket = null;
         verdict = null;
         if ((single.keys().size() == 0 && !single.buildsNames()) || !client.isMapped()) {

@@ -7,9 +7,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
+import dev.retag.proxy.route.CommandRoute;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Placement;
-import dev.retag.proxy.route.Route;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.route.Treatment;
 import dev.retag.proxy.upstream.NodeConnection;
@@ -145,9 +145,9 @@ final class BlockingCommand implements Submission {
     }
 
     @Override
-    public Route route(Naming naming) {
-        Route route = routing.route(naming);
-        return ending == null ? route : new Route.Refuse(route.keys(), ending);
+    public CommandRoute route(Naming naming) {
+        CommandRoute route = routing.route(naming);
+        return ending == null ? route : new CommandRoute.Refuse(route.keys(), ending);
     }
 
     @Override

@@ -8,10 +8,10 @@ import dev.retag.proxy.journal.JournalWriter;
 import dev.retag.proxy.resp.Receiver;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
+import dev.retag.proxy.route.CommandRoute;
+import dev.retag.proxy.route.CommandRouter;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Placement;
-import dev.retag.proxy.route.Route;
-import dev.retag.proxy.route.Router;
 import dev.retag.proxy.route.ScriptText;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.script.ScriptCall;
@@ -60,17 +60,18 @@ final class SingleCommand implements Submission {
     }
 
     @Override
-    public Route route(Naming naming) {
+    public CommandRoute route(Naming naming) {
         cancelEntry();
         if (pinned != null) {
             return naming.equals(pinned.naming())
-                    ? new Route.Single(pinned, statement.buildsNames())
-                    : new Route.Refuse(pinned, Attempt.ROUTE_AGAIN);
+                    ? new CommandRoute.Single(pinned, statement.buildsNames())
+                    : new CommandRoute.Refuse(pinned, Attempt.ROUTE_AGAIN);
         }
         if (firstKey != null) {
-            return new Route.Single(Placement.of(naming, new Key[] {firstKey}), true);
+            return new CommandRoute.Single(Placement.of(naming, new Key[] {firstKey}), true);
         }
-        Route route = Router.route(statement, naming, client.services().database());
+        CommandRoute route =
+                CommandRouter.route(statement, naming, client.services().database());
         if (watched && !observed) {
             observed = true;
             client.services().observer().onCommand(client.connections().pool().dialling(), statement, route.keys());
@@ -220,7 +221,7 @@ final class SingleCommand implements Submission {
     }
 
     @Override
-    public CompletableFuture<Reply> spread(Route route) {
+    public CompletableFuture<Reply> spread(CommandRoute route) {
         Placement keys = route.keys();
         return switch (statement.splitting()) {
             case VALUES, COUNTS -> Scatter.run(client, statement, keys, lane);

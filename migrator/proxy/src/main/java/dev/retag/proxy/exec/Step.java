@@ -3,9 +3,9 @@ package dev.retag.proxy.exec;
 import dev.retag.proxy.resp.Receiver;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
+import dev.retag.proxy.route.CommandRoute;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Placement;
-import dev.retag.proxy.route.Route;
 import dev.retag.proxy.upstream.NodeConnection;
 import dev.retag.proxy.upstream.Redirect;
 import java.util.List;
@@ -19,13 +19,13 @@ final class Step implements Submission {
         void send(NodeConnection to, boolean asking, Multi multi, Receiver last);
     }
 
-    private final Function<Naming, Route> route;
+    private final Function<Naming, CommandRoute> route;
     private final boolean writes;
     private final Sender sender;
     private final Multi multi = new Multi();
     private Function<Reply, CompletableFuture<Reply>> then = CompletableFuture::completedFuture;
 
-    private Step(Function<Naming, Route> route, boolean writes, Sender sender) {
+    private Step(Function<Naming, CommandRoute> route, boolean writes, Sender sender) {
         this.route = route;
         this.writes = writes;
         this.sender = sender;
@@ -35,15 +35,15 @@ final class Step implements Submission {
     static Step admitted(Placement keys, boolean buildsNames, boolean writes, Sender sender) {
         return new Step(
                 naming -> naming.equals(keys.naming())
-                        ? new Route.Single(keys, buildsNames)
-                        : new Route.Refuse(keys, Attempt.ROUTE_AGAIN),
+                        ? new CommandRoute.Single(keys, buildsNames)
+                        : new CommandRoute.Refuse(keys, Attempt.ROUTE_AGAIN),
                 writes,
                 sender);
     }
 
     /** It runs under the ticket of its operation's main part. */
     static Step at(int place, boolean writes, Sender sender) {
-        return new Step(naming -> new Route.Single(Placement.at(naming, place), false), writes, sender);
+        return new Step(naming -> new CommandRoute.Single(Placement.at(naming, place), false), writes, sender);
     }
 
     static Sender command(List<String> words) {
@@ -66,7 +66,7 @@ final class Step implements Submission {
     }
 
     @Override
-    public Route route(Naming naming) {
+    public CommandRoute route(Naming naming) {
         return route.apply(naming);
     }
 

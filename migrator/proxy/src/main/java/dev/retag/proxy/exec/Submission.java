@@ -1,9 +1,9 @@
 package dev.retag.proxy.exec;
 
 import dev.retag.proxy.resp.Reply;
+import dev.retag.proxy.route.CommandRoute;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Placement;
-import dev.retag.proxy.route.Route;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.upstream.NodeConnection;
 import java.util.List;
@@ -15,7 +15,7 @@ interface Submission {
     long NO_RETRY = -1;
 
     /** Is asked again after each retry, and whenever the naming changes. */
-    Route route(Naming naming);
+    CommandRoute route(Naming naming);
 
     boolean writes();
 
@@ -27,8 +27,8 @@ interface Submission {
     /** Writes its commands. The reply to the last must go to the attempt. */
     void send(NodeConnection to, Placement keys, boolean asking, Attempt attempt);
 
-    /** Carries out a route that is not {@link Route.Single}. */
-    default CompletableFuture<Reply> spread(Route route) {
+    /** Carries out a route that is not {@link CommandRoute.Single}. */
+    default CompletableFuture<Reply> spread(CommandRoute route) {
         throw new IllegalStateException("It goes to one node");
     }
 

@@ -6,10 +6,10 @@ import dev.retag.client.names.Key;
 import dev.retag.proxy.observe.Observer;
 import dev.retag.proxy.resp.Frames;
 import dev.retag.proxy.resp.Reply;
+import dev.retag.proxy.route.CommandRoute;
+import dev.retag.proxy.route.CommandRouter;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Placement;
-import dev.retag.proxy.route.Route;
-import dev.retag.proxy.route.Router;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.route.Treatment;
 import dev.retag.proxy.upstream.NodeConnection;
@@ -51,12 +51,12 @@ final class TransactionCommands implements Submission {
 
     /** Clients try again after a null EXEC, which is what a watch that no longer stands calls for. */
     @Override
-    public Route route(Naming naming) {
+    public CommandRoute route(Naming naming) {
         List<Key> watched = watches.stream().map(watch -> watch.key().asked()).toList();
-        Route route =
-                Router.route(watched, statements, naming, client.services().database());
+        CommandRoute route = CommandRouter.route(
+                watched, statements, naming, client.services().database());
         if (!watches.isEmpty() && (sent || watches.stream().anyMatch(watch -> watch.isBroken(naming)))) {
-            return new Route.Refuse(route.keys(), Reply.nilArray(client.protocol()));
+            return new CommandRoute.Refuse(route.keys(), Reply.nilArray(client.protocol()));
         }
         if (!observed) {
             observed = true;
@@ -156,7 +156,7 @@ final class TransactionCommands implements Submission {
     }
 
     @Override
-    public CompletableFuture<Reply> spread(Route route) {
+    public CompletableFuture<Reply> spread(CommandRoute route) {
         long bytes = statements.stream()
                 .mapToLong(statement -> statement.request().weight())
                 .sum();

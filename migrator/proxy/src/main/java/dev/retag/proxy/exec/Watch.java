@@ -3,11 +3,11 @@ package dev.retag.proxy.exec;
 import static java.util.Objects.requireNonNull;
 
 import dev.retag.proxy.resp.Reply;
+import dev.retag.proxy.route.CommandRoute;
 import dev.retag.proxy.route.JobNames;
 import dev.retag.proxy.route.Location;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Placement;
-import dev.retag.proxy.route.Route;
 import dev.retag.proxy.upstream.NodeConnection;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -39,7 +39,7 @@ record Watch(Location key, NodeConnection connection, boolean imported) {
         }
 
         @Override
-        public Route route(Naming naming) {
+        public CommandRoute route(Naming naming) {
             return command.route(naming);
         }
 

@@ -44,7 +44,7 @@ public final class Acceptor implements AutoCloseable {
             NettyLoop own,
             List<NettyLoop> loops,
             Sessions sessions) {
-        Handover asked = takeover && Channels.EPOLL ? new Handover(own.events(), address) : null;
+        SocketHandover asked = takeover && Channels.EPOLL ? new SocketHandover(own.events(), address) : null;
         Channel inherited = asked == null ? null : inherit(asked);
         Bootstrap bootstrap = new Bootstrap()
                 .group(own.events())
@@ -61,12 +61,12 @@ public final class Acceptor implements AutoCloseable {
         if (Channels.EPOLL) {
             InetSocketAddress actual =
                     new InetSocketAddress(address.getAddress(), address().getPort());
-            (inherited == null || asked == null ? new Handover(own.events(), actual) : asked)
+            (inherited == null || asked == null ? new SocketHandover(own.events(), actual) : asked)
                     .onAccepting(channel, () -> replaced.complete(null));
         }
     }
 
-    private static @Nullable Channel inherit(Handover handover) {
+    private static @Nullable Channel inherit(SocketHandover handover) {
         try {
             return handover.ask();
         } catch (IOException e) {

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.protocol.Sighting;
+import dev.retag.proxy.route.CommandRouter;
 import dev.retag.proxy.route.JobNames;
 import dev.retag.proxy.route.Location;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Placement;
-import dev.retag.proxy.route.Router;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.upstream.Backend;
 import dev.retag.proxy.upstream.Login;
@@ -59,7 +59,7 @@ public final class Observer {
                 }
             }
             case SORT, EXPORT -> {
-                String limit = Router.limit(
+                String limit = CommandRouter.limit(
                         statement, keys, backend.clusters().endpoint(false).database());
                 if (limit != null && !onKeys(naming, statement::title, statement.uses())) {
                     refused(naming, statement.title(), limit);
@@ -118,7 +118,7 @@ public final class Observer {
                             .distinct()
                             .limit(8)
                             .collect(Collectors.joining(" ", watched.isEmpty() ? "MULTI " : "WATCH MULTI ", "")),
-                    Router.uses(
+                    CommandRouter.uses(
                             watched,
                             statements,
                             key -> keys.naming().locate(key).eventualHome()));

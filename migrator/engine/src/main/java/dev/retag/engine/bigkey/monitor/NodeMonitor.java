@@ -6,8 +6,8 @@ import dev.retag.engine.redis.cluster.Monitor;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.MonitorLine;
-import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.ServerError;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ final class NodeMonitor {
     /** A line could not be parsed, and may have been a write. */
     private volatile boolean unreadable;
 
-    NodeMonitor(Cluster cluster, Node node) {
+    NodeMonitor(Cluster cluster, ServerNode node) {
         this.cluster = cluster;
         this.node = cluster.on(node);
         this.commands = new WritingCommands(this.node);

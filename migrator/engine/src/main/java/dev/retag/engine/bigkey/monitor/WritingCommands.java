@@ -2,7 +2,7 @@ package dev.retag.engine.bigkey.monitor;
 
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.redis.CommandSpec;
 import dev.retag.redis.KeySpec;
 import java.util.Map;
@@ -27,7 +27,7 @@ final class WritingCommands {
     boolean changesKey(MonitoredWrite write) {
         CommandSpec spec = specs.get(write.name());
         if (spec == null) {
-            Reply info = node.call(Command.of("COMMAND", "INFO", write.name()))
+            ServerReply info = node.call(Command.of("COMMAND", "INFO", write.name()))
                     .items()
                     .get(0);
             if (info.isNil()) {

@@ -2,7 +2,7 @@ package dev.retag.engine.bigkey.shadow;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.ListHash;
 import dev.retag.engine.value.types.Source;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ final class ListRun {
         return elements(end == ListEnd.HEAD ? source.ask("LRANGE", 0, count - 1) : source.ask("LRANGE", -count, -1));
     }
 
-    static List<Key> elements(Reply range) {
+    static List<Key> elements(ServerReply range) {
         return range.items().stream().map(element -> Key.of(element.bytes())).toList();
     }
 
@@ -65,7 +65,7 @@ final class ListRun {
                 .ask("LPOS", value.bytes(), "RANK", from == ListEnd.HEAD ? 1 : -1, "COUNT", most)
                 .items()
                 .stream()
-                .map(Reply::number)
+                .map(ServerReply::number)
                 .sorted()
                 .toList();
     }

@@ -2,7 +2,7 @@ package dev.retag.engine.bigkey.shadow;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.ListHash;
 import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.types.Source;
@@ -104,7 +104,7 @@ final class ListSegments {
         for (int i = 0; edited && i < segments.size(); at += segments.get(i++).size) {
             ListSegment segment = segments.get(i);
             if (segment.hash == null) {
-                List<Reply> elements =
+                List<ServerReply> elements =
                         copy.ask("LRANGE", at, at + segment.size - 1).items();
                 if (elements.size() != segment.size) {
                     throw ShadowLost.unexplained();

@@ -4,8 +4,8 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.bigkey.monitor.WriteLog;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.format.ListHash;
 import dev.retag.engine.value.format.PiecewiseHash;
@@ -82,7 +82,7 @@ final class ListUpdater implements Shadow.Updater {
         long headTo = before + margin + (run.size() == 0 ? page : 2L * overlap);
         long tailFrom = after + margin + 2L * overlap;
         Command ends = ENDS.on(List.of(live.source().key()), log.marker().bytes());
-        List<Reply> read = live.source()
+        List<ServerReply> read = live.source()
                 .call(ends.add(headFrom).add(headTo - 1).add(-tailFrom).add(-Math.max(1, after - page + 1)))
                 .items();
         log.drainToMarker(gaps::apply);

@@ -7,7 +7,7 @@ import dev.retag.engine.redis.cluster.Right;
 import dev.retag.engine.redis.cluster.Rights;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.value.types.Chunks;
 import dev.retag.engine.value.types.Source;
 import dev.retag.engine.value.types.StreamOutline;
@@ -25,7 +25,7 @@ public final class Obstacles {
 
     private static final int MAX_PENDING = 200_000;
 
-    private record TypeOn(String type, Node node) {}
+    private record TypeOn(String type, ServerNode node) {}
 
     private final Cluster cluster;
     private final Map<TypeOn, Optional<String>> known = new HashMap<>();
@@ -36,12 +36,12 @@ public final class Obstacles {
 
     /** As a clause about the key, whose type must be one that can be read in chunks. */
     public Optional<String> of(Key key, String type) {
-        Node node = cluster.topology().owner(key.slot());
+        ServerNode node = cluster.topology().owner(key.slot());
         return known.computeIfAbsent(new TypeOn(type, node), unused -> onNode(node, key, type))
                 .or(() -> type.equals("stream") ? inStream(key) : Optional.empty());
     }
 
-    private Optional<String> onNode(Node node, Key key, String type) {
+    private Optional<String> onNode(ServerNode node, Key key, String type) {
         boolean monitor = cluster.allows(Right.MONITOR);
         if (!monitor && !type.equals("stream")) {
             return Optional.of("MONITOR or COMMAND INFO is not allowed");

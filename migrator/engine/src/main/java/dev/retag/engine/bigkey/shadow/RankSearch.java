@@ -3,7 +3,7 @@ package dev.retag.engine.bigkey.shadow;
 import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.types.PageSize;
 import dev.retag.engine.value.types.SortedSetAdapter;
 import dev.retag.engine.value.types.Source;
@@ -74,16 +74,16 @@ final class RankSearch {
                 reads.add(Command.of("ZRANGE", copy.key(), span.probe(i), span.probe(i), "WITHSCORES"));
             }
         }
-        List<Reply> probes = copy.callAll(reads);
+        List<ServerReply> probes = copy.callAll(reads);
         List<Command> lookUps = new ArrayList<>();
-        for (Reply probe : probes) {
+        for (ServerReply probe : probes) {
             if (probe.items().isEmpty()) {
                 throw ShadowLost.unexplained();
             }
             lookUps.add(Command.of("ZRANK", live.key(), probe.items().get(0).bytes()));
             lookUps.add(Command.of("ZSCORE", live.key(), probe.items().get(0).bytes()));
         }
-        List<Reply> found = live.callAll(lookUps);
+        List<ServerReply> found = live.callAll(lookUps);
         List<RankRange> parts = new ArrayList<>();
         int at = 0;
         for (RankRange span : spans) {
@@ -104,7 +104,7 @@ final class RankSearch {
         return parts;
     }
 
-    private static boolean isInPlace(Reply probe, Reply rank, Reply score) {
+    private static boolean isInPlace(ServerReply probe, ServerReply rank, ServerReply score) {
         return !rank.isNil()
                 && !score.isNil()
                 && SortedSetAdapter.score(score.bytes())
@@ -123,7 +123,7 @@ final class RankSearch {
             }
             room -= count;
         }
-        for (Reply members : copy.callAll(reads)) {
+        for (ServerReply members : copy.callAll(reads)) {
             members.items().forEach(member -> suspects.accept(Key.of(member.bytes())));
         }
     }

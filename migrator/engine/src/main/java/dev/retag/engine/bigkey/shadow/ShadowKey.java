@@ -6,8 +6,8 @@ import dev.retag.engine.redis.cluster.CallCounts;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.types.Chunks;
@@ -39,7 +39,7 @@ public final class ShadowKey {
     private final LongSupplier clock;
     private final Source source;
     private final CallCounts counts;
-    private final Node node;
+    private final ServerNode node;
     private final Map<String, Long> verbs = new HashMap<>();
     private @Nullable Command script;
     private int words;

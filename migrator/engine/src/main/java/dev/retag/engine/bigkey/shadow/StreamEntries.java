@@ -3,7 +3,7 @@ package dev.retag.engine.bigkey.shadow;
 import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.StreamDigest;
 import dev.retag.engine.value.format.StreamId;
@@ -108,11 +108,11 @@ final class StreamEntries {
     private void addStandIns(StreamOutline.Group group, StreamId upTo, Map<StreamId, StreamEntry> added) {
 
         for (StreamId from = top; from.compareTo(upTo) < 0; ) {
-            Reply page = live.attempt(
+            ServerReply page = live.attempt(
                     Command.of("XPENDING", live.key(), group.name().bytes(), "(" + from, upTo, PageSize.MAX_ELEMENTS));
-            List<Reply> pending =
+            List<ServerReply> pending =
                     page.isError("NOGROUP") ? List.of() : Source.checked(page).items();
-            for (Reply entry : pending) {
+            for (ServerReply entry : pending) {
                 from = StreamId.parse(entry.items().get(0).text());
                 if (added.putIfAbsent(from, StreamEntry.standIn(from)) == null) {
                     deleteLater(from);
@@ -161,7 +161,7 @@ final class StreamEntries {
     void requireSameLast(int most) {
         List<StreamEntry> last =
                 StreamEntry.parse(live.ask("XREVRANGE", top, "-", "COUNT", most).items());
-        List<Reply> copied = copy.source()
+        List<ServerReply> copied = copy.source()
                 .callAll(ranges(copy.key(), last.stream().map(StreamEntry::id).toList()));
         if (!last.equals(copied.stream()
                 .flatMap(range -> StreamEntry.parse(range.items()).stream())
@@ -172,8 +172,8 @@ final class StreamEntries {
 
     /** Looks for these entries in the live stream. */
     void compareEach(Collection<StreamId> ids) {
-        List<Reply> copied = copy.source().callAll(ranges(copy.key(), ids));
-        List<Reply> present = live.callAll(ranges(live.key(), ids));
+        List<ServerReply> copied = copy.source().callAll(ranges(copy.key(), ids));
+        List<ServerReply> present = live.callAll(ranges(live.key(), ids));
         for (int i = 0; i < copied.size(); i++) {
             if (present.get(i).items().isEmpty()) {
                 StreamEntry.parse(copied.get(i).items()).forEach(this::lose);

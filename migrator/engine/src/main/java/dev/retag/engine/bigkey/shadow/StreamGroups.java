@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.format.StreamDigest;
 import dev.retag.engine.value.format.StreamId;
@@ -126,7 +126,7 @@ final class StreamGroups {
             List<Command> reads = ids.subList(from, Math.min(ids.size(), from + PageSize.MAX_ELEMENTS)).stream()
                     .map(id -> Command.of("XPENDING", copy.key(), group, id, id, 1))
                     .toList();
-            for (Reply reply : copy.source().callAll(reads)) {
+            for (ServerReply reply : copy.source().callAll(reads)) {
                 List<Pending> found = PendingEntries.parse(group, reply, 0);
                 Pending wanted =
                         found.isEmpty() ? null : claimed.get(found.get(0).id());

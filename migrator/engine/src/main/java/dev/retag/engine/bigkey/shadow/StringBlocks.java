@@ -4,7 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.MonitoredWrite;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.format.PiecewiseHash;
 import dev.retag.engine.value.format.StringHash;
@@ -100,7 +100,7 @@ final class StringBlocks implements Elements {
             reads.add(Command.of("GETRANGE", key.key(), Math.max(0, from - margin), to + margin - 1));
         }
         starts.add(names.size());
-        List<Reply> pieces = key.callAll(reads);
+        List<ServerReply> pieces = key.callAll(reads);
         List<NamedElement> values = new ArrayList<>(names.size());
         for (int run = 0; run < pieces.size(); run++) {
             byte[] piece = pieces.get(run).bytes();

@@ -3,7 +3,7 @@ package dev.retag.engine.check.layout;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -44,13 +44,13 @@ final class Flows {
         Map<List<String>, Libraries.Flow> flows = new LinkedHashMap<>();
         for (int from = 0; from < keys.size(); from += BATCH) {
             List<Key> batch = keys.subList(from, Math.min(keys.size(), from + BATCH));
-            List<Reply> pages = cluster.callAll(batch.stream()
+            List<ServerReply> pages = cluster.callAll(batch.stream()
                     .map(list -> Command.of(isSet(list) ? "SSCAN" : "HSCAN", list, 0, "COUNT", CHILDREN))
                     .toList());
             for (int i = 0; i < batch.size(); i++) {
                 Key list = batch.get(i);
                 Unit parent = Objects.requireNonNull(parents.get(list));
-                List<Reply> items =
+                List<ServerReply> items =
                         pages.get(i).isList() ? pages.get(i).items().get(1).items() : List.of();
                 for (int at = 0; at < items.size(); at += isSet(list) ? 1 : 2) {
                     Key job = Key.of(items.get(at).bytes());

@@ -4,7 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.check.layout.Layout.Sign;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -124,7 +124,7 @@ public final class LibraryFinder {
                 }
             }
         }
-        Iterator<Reply> answers = cluster.callAll(questions).iterator();
+        Iterator<ServerReply> answers = cluster.callAll(questions).iterator();
         List<Candidate> proven = new ArrayList<>();
         for (Candidate candidate : batch) {
             Set<Sign> present = new HashSet<>();
@@ -141,7 +141,7 @@ public final class LibraryFinder {
         return proven;
     }
 
-    private static boolean shows(Sign sign, Reply answer) {
+    private static boolean shows(Sign sign, ServerReply answer) {
         return !answer.isError()
                 && (answer.isList()
                         ? !answer.items().get(0).isNil()

@@ -1,8 +1,8 @@
 package dev.retag.engine.check.traffic;
 
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,8 +23,8 @@ final class Activity {
     private Activity() {}
 
     /** Waits for one command, as long as a few would take at the node's recent rate. */
-    static boolean isIdle(Cluster cluster, Node node) {
-        Info first = cluster.info(node, "commandstats", "stats");
+    static boolean isIdle(Cluster cluster, ServerNode node) {
+        ServerInfo first = cluster.info(node, "commandstats", "stats");
         if (first.fields().keySet().stream().noneMatch(field -> field.startsWith("cmdstat_"))) {
             return false;
         }
@@ -39,7 +39,7 @@ final class Activity {
         return true;
     }
 
-    private static long work(Info info) {
+    private static long work(ServerInfo info) {
         return info.fields().entrySet().stream()
                 .filter(field -> field.getKey().startsWith("cmdstat_")
                         && !HOUSEKEEPING.matcher(field.getKey()).matches())

@@ -7,14 +7,14 @@ import dev.retag.engine.plan.Case;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
-import dev.retag.engine.redis.cluster.ClientList;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyScan;
+import dev.retag.engine.redis.cluster.NodeClients;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.MonitorLine;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.ServerError;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.redis.CommandTable;
 import java.time.Duration;
 import java.util.List;
@@ -70,8 +70,8 @@ public final class Bypass {
         return true;
     }
 
-    private boolean canTellConnectionsApart(Node node) {
-        boolean named = ClientList.of(cluster.on(node), "normal").stream()
+    private boolean canTellConnectionsApart(ServerNode node) {
+        boolean named = NodeClients.of(cluster.on(node), "normal").stream()
                 .flatMap(List::stream)
                 .anyMatch(client -> ConnectionNames.isRetag(client.name()));
         if (!named) {
@@ -99,10 +99,10 @@ public final class Bypass {
          * With MONITOR already on, a connection that sends anything after this list is either on it or is seen to take
          * its name. A proxy's connection that closed just before would be on no list, so earlier commands do not count.
          */
-        Watch(Node node, CommandTable keys) {
+        Watch(ServerNode node, CommandTable keys) {
             this.keys = keys;
-            this.listed = new ConnectionNames(ClientList.of(cluster.on(node), "normal"));
-            List<Reply> time = cluster.on(node).call(Command.of("TIME")).items();
+            this.listed = new ConnectionNames(NodeClients.of(cluster.on(node), "normal"));
+            List<ServerReply> time = cluster.on(node).call(Command.of("TIME")).items();
             this.listedAtMs = time.get(0).number() * 1000 + time.get(1).number() / 1000;
         }
 

@@ -1,7 +1,7 @@
 package dev.retag.engine.check.traffic;
 
 import dev.retag.client.protocol.ProxyName;
-import dev.retag.engine.redis.cluster.ClientList;
+import dev.retag.engine.redis.cluster.NodeClients;
 import dev.retag.engine.redis.wire.MonitorLine;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +15,7 @@ public final class ConnectionNames {
     private final Map<String, String> names = new HashMap<>();
     private final boolean listed;
 
-    ConnectionNames(Optional<List<ClientList.Client>> clients) {
+    ConnectionNames(Optional<List<NodeClients.Client>> clients) {
         listed = clients.isPresent();
         clients.orElse(List.of()).forEach(client -> name(client.address(), client.name()));
     }

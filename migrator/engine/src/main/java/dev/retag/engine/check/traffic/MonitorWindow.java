@@ -3,10 +3,10 @@ package dev.retag.engine.check.traffic;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Workers;
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.ClusterTopology;
 import dev.retag.engine.redis.cluster.Monitor;
-import dev.retag.engine.redis.cluster.Topology;
 import dev.retag.engine.redis.wire.MonitorLine;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.time.Duration;
 import java.util.Collections;
@@ -63,10 +63,11 @@ final class MonitorWindow {
      * @param readers makes a reader for each attempt, once MONITOR is on
      * @throws ServerError if MONITOR is not allowed
      */
-    static Result watch(Cluster cluster, int slot, Duration duration, long maxLines, Function<Node, Reader> readers) {
+    static Result watch(
+            Cluster cluster, int slot, Duration duration, long maxLines, Function<ServerNode, Reader> readers) {
         AtomicInteger attempts = new AtomicInteger();
         return cluster.retrying(() -> {
-            Node node = cluster.topology().owner(slot);
+            ServerNode node = cluster.topology().owner(slot);
             Result result = new MonitorWindow().read(cluster, node, duration, maxLines, readers);
             if (result.cutShort()
                     && result.lines() < LINES_OF_A_BUSY_NODE
@@ -78,7 +79,11 @@ final class MonitorWindow {
     }
 
     private Result read(
-            Cluster cluster, Node node, Duration duration, long wantedLines, Function<Node, Reader> readers) {
+            Cluster cluster,
+            ServerNode node,
+            Duration duration,
+            long wantedLines,
+            Function<ServerNode, Reader> readers) {
         Reader reader;
         Duration elapsed = Duration.ZERO;
         boolean lost;
@@ -136,7 +141,7 @@ final class MonitorWindow {
 
     /** One slot of each primary that serves any of these. A node is named by a slot, so that a failover is followed. */
     static List<Integer> oneSlotOfEachNode(Cluster cluster, SlotSet slots) {
-        Topology topology = cluster.topology();
+        ClusterTopology topology = cluster.topology();
         return topology.primariesOf(slots).stream()
                 .map(node -> topology.slotsOf(node).intersect(slots).stream()
                         .findFirst()

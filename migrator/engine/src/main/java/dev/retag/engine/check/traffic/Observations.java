@@ -3,10 +3,10 @@ package dev.retag.engine.check.traffic;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.protocol.ProxyName;
-import dev.retag.engine.redis.cluster.ClientList;
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.NodeClients;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.redis.traffic.KeyedOperation;
 import dev.retag.redis.traffic.SeenOperation;
 import dev.retag.redis.traffic.TrafficCounter;
@@ -54,7 +54,7 @@ public final class Observations implements Consumer<KeyGroup> {
      * @param job whose old names are wanted, or empty
      */
     public static Observations ofProxies(Cluster cluster, String job) {
-        Reply stored = cluster.callAll(List.of(Command.of("HGETALL", TrafficProfile.HASH)))
+        ServerReply stored = cluster.callAll(List.of(Command.of("HGETALL", TrafficProfile.HASH)))
                 .get(0);
         if (stored.isError("NOPERM") || stored.items().isEmpty()) {
             return new Observations();
@@ -86,13 +86,14 @@ public final class Observations implements Consumer<KeyGroup> {
     /** Has the proxies start afresh. It writes nothing where they have stored nothing. */
     public static void clear(Cluster cluster) {
         Key hash = TrafficProfile.HASH;
-        Reply exists = cluster.callAll(List.of(Command.of("EXISTS", hash))).get(0);
+        ServerReply exists =
+                cluster.callAll(List.of(Command.of("EXISTS", hash))).get(0);
         if (!exists.isError() && exists.number() > 0) {
             cluster.callAll(List.of(
                             Command.of("UNLINK", hash),
                             Command.of("HSET", hash, TrafficProfile.CLEARED, cluster.timeAt(hash.slot())),
                             Command.of("PEXPIREAT", hash, cluster.timeAt(hash.slot()) + TrafficProfile.KEPT_FOR_MS)))
-                    .forEach(Reply::orThrow);
+                    .forEach(ServerReply::orThrow);
         }
     }
 
@@ -105,10 +106,10 @@ public final class Observations implements Consumer<KeyGroup> {
             return false;
         }
         return cluster.retrying(() -> cluster.topology().primariesOf(slots).stream()
-                .map(node -> ClientList.of(cluster.on(node), "normal"))
+                .map(node -> NodeClients.of(cluster.on(node), "normal"))
                 .allMatch(clients -> clients.isPresent()
                         && clients.get().stream()
-                                .map(ClientList.Client::name)
+                                .map(NodeClients.Client::name)
                                 .allMatch(name ->
                                         ConnectionNames.isRetag(name) || isCounting(ProxyName.owner("", name)))));
     }

@@ -5,12 +5,12 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Words;
-import dev.retag.engine.redis.cluster.ClientList;
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.NodeClients;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.MonitorLine;
-import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.ServerError;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.redis.CommandTable;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -144,10 +144,10 @@ public final class Traffic {
         return duration.toMillisPart() == 0 ? duration.toSeconds() + " s" : duration.toMillis() + " ms";
     }
 
-    private MonitorWindow.Reader reader(Node node, long maxLines) {
+    private MonitorWindow.Reader reader(ServerNode node, long maxLines) {
         AtomicBoolean sawApplication = new AtomicBoolean(maxLines == Long.MAX_VALUE);
         Operations operations = operations(
-                new ConnectionNames(ClientList.of(cluster.on(node), "normal")), () -> sawApplication.set(true));
+                new ConnectionNames(NodeClients.of(cluster.on(node), "normal")), () -> sawApplication.set(true));
         return new MonitorWindow.Reader() {
             @Override
             public void accept(MonitorLine line) {

@@ -5,9 +5,9 @@ import dev.retag.engine.Workers;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.NodeDialer;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.redis.SlotMap;
 import java.util.ArrayList;
@@ -34,24 +34,25 @@ final class AnnouncedAddresses {
     private static final long GOSSIP_SLACK_MS = 1000;
 
     private final NodeDialer dialer;
-    private final Map<Node, Long> firstFailedAt = new ConcurrentHashMap<>();
-    private final Set<Node> knownAlive = ConcurrentHashMap.newKeySet();
+    private final Map<ServerNode, Long> firstFailedAt = new ConcurrentHashMap<>();
+    private final Set<ServerNode> knownAlive = ConcurrentHashMap.newKeySet();
     private volatile SlotMap.Hosts hosts = SlotMap.Hosts.PREFERRED;
 
     AnnouncedAddresses(NodeDialer dialer) {
         this.dialer = dialer;
     }
 
-    Topology topology(Reply slots, Node asked) {
-        return new Topology(slots, asked.host(), hosts);
+    ClusterTopology topology(ServerReply slots, ServerNode asked) {
+        return new ClusterTopology(slots, asked.host(), hosts);
     }
 
     /** Settles, from the seed's CLUSTER SLOTS, which of their addresses the nodes are reached by. */
-    void choose(Node seed, Reply slots) {
+    void choose(ServerNode seed, ServerReply slots) {
         List<TransientFault> failures = new ArrayList<>();
         SlotMap.Hosts chosen =
                 SlotMap.chooseHosts(slots.items(), seed.host(), List.of(seed.host() + ":" + seed.port()), members -> {
-                    List<Node> nodes = members.stream().map(Topology::node).toList();
+                    List<ServerNode> nodes =
+                            members.stream().map(ClusterTopology::node).toList();
                     TransientFault failure = nodes.stream().anyMatch(dialer::hasReached) ? null : failureOfAll(nodes);
                     if (failure != null) {
                         failures.add(failure);
@@ -68,11 +69,11 @@ final class AnnouncedAddresses {
     }
 
     /** Null as soon as one answers. They are tried side by side, because a filtered address takes a whole timeout. */
-    private @Nullable TransientFault failureOfAll(List<Node> nodes) {
-        List<Node> probed = nodes.subList(0, Math.min(MAX_PROBES, nodes.size()));
+    private @Nullable TransientFault failureOfAll(List<ServerNode> nodes) {
+        List<ServerNode> probed = nodes.subList(0, Math.min(MAX_PROBES, nodes.size()));
         CompletableFuture<@Nullable TransientFault> verdict = new CompletableFuture<>();
         AtomicInteger left = new AtomicInteger(probed.size());
-        for (Node node : probed) {
+        for (ServerNode node : probed) {
             Workers.daemon("retag-probe", () -> {
                         TransientFault failure = failureOf(node);
                         if (failure == null || left.decrementAndGet() == 0) {
@@ -84,7 +85,7 @@ final class AnnouncedAddresses {
         return verdict.join();
     }
 
-    private @Nullable TransientFault failureOf(Node node) {
+    private @Nullable TransientFault failureOf(ServerNode node) {
         try {
             dialer.dial(node).close();
             return null;
@@ -97,7 +98,7 @@ final class AnnouncedAddresses {
     }
 
     /** Fails for good if this primary was never reached, although the peer has heard from it since the first try. */
-    Link dial(Node primary, Commands peer) {
+    Link dial(ServerNode primary, Commands peer) {
         boolean alive = knownAlive.contains(primary);
         try {
             return dialer.dial(primary);
@@ -113,8 +114,8 @@ final class AnnouncedAddresses {
         }
     }
 
-    private void lookForPong(Node primary, Commands peer) {
-        List<Reply> replies = peer.callAll(List.of(Command.of("TIME"), Command.of("CLUSTER", "NODES")));
+    private void lookForPong(ServerNode primary, Commands peer) {
+        List<ServerReply> replies = peer.callAll(List.of(Command.of("TIME"), Command.of("CLUSTER", "NODES")));
         long since = firstFailedAt.computeIfAbsent(
                 primary, unused -> replies.get(0).items().get(0).number() * 1000 + 1000);
         replies.get(1)

@@ -1,9 +1,9 @@
 package dev.retag.engine.redis.cluster;
 
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -39,7 +39,7 @@ public final class CallCounts {
 
     /** One node's successful calls at one instant, by command in upper case. A renamed command keeps its first name. */
     public record Snapshot(Map<String, Long> all, Map<String, Long> own) {
-        static Snapshot of(Info info, Map<String, Long> own) {
+        static Snapshot of(ServerInfo info, Map<String, Long> own) {
             Map<String, Long> all = new HashMap<>();
             for (Map.Entry<String, String> field : info.fields().entrySet()) {
                 if (field.getKey().startsWith(PREFIX)) {
@@ -88,11 +88,11 @@ public final class CallCounts {
         }
     }
 
-    private final Map<Node, Map<String, Long>> own = new ConcurrentHashMap<>();
+    private final Map<ServerNode, Map<String, Long>> own = new ConcurrentHashMap<>();
     private final ReadWriteLock writing = new ReentrantReadWriteLock();
 
-    public Snapshot read(Cluster cluster, Node node) {
-        List<Reply> replies;
+    public Snapshot read(Cluster cluster, ServerNode node) {
+        List<ServerReply> replies;
         Map<String, Long> ours;
         writing.writeLock().lock();
         try {
@@ -102,12 +102,12 @@ public final class CallCounts {
         } finally {
             writing.writeLock().unlock();
         }
-        boolean refused = replies.stream().anyMatch(Reply::isError);
-        return Snapshot.of(Info.of(refused ? List.of() : replies.subList(1, 2)), ours);
+        boolean refused = replies.stream().anyMatch(ServerReply::isError);
+        return Snapshot.of(ServerInfo.of(refused ? List.of() : replies.subList(1, 2)), ours);
     }
 
     /** Notes calls that retag has made with success. */
-    public void made(Node node, String command, long calls) {
+    public void made(ServerNode node, String command, long calls) {
         own.computeIfAbsent(node, unused -> new ConcurrentHashMap<>()).merge(command, calls, Long::sum);
     }
 

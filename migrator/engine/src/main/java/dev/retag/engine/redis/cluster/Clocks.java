@@ -1,8 +1,8 @@
 package dev.retag.engine.redis.cluster;
 
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,13 +20,13 @@ final class Clocks {
     }
 
     private final Cluster cluster;
-    private final Map<Node, Sample> samples = new ConcurrentHashMap<>();
+    private final Map<ServerNode, Sample> samples = new ConcurrentHashMap<>();
 
     Clocks(Cluster cluster) {
         this.cluster = cluster;
     }
 
-    long now(Node node) {
+    long now(ServerNode node) {
         long now = System.nanoTime();
         return sample(node, now).at(now);
     }
@@ -35,14 +35,14 @@ final class Clocks {
      * Never later than the truth, because the sample is dated by its reply's arrival. A pause of this process can only
      * make the answer earlier, which is the safe side for a fence.
      */
-    long reached(Node node, long nanoTime) {
+    long reached(ServerNode node, long nanoTime) {
         return sample(node, System.nanoTime()).at(nanoTime);
     }
 
-    private Sample sample(Node node, long now) {
+    private Sample sample(ServerNode node, long now) {
         Sample sample = samples.get(node);
         if (sample == null || now - sample.received() > FRESH) {
-            List<Reply> time = cluster.on(node).call(Command.of("TIME")).items();
+            List<ServerReply> time = cluster.on(node).call(Command.of("TIME")).items();
             sample = new Sample(time.get(0).number() * 1000 + time.get(1).number() / 1000, System.nanoTime());
             samples.put(node, sample);
         }

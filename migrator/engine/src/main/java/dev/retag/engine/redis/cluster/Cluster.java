@@ -6,13 +6,13 @@ import dev.retag.engine.redis.wire.Access;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.FirstContact;
-import dev.retag.engine.redis.wire.Info;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.NodeDialer;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.RetryPolicy;
 import dev.retag.engine.redis.wire.ServerClocks;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.redis.SlotMap;
 import java.util.ArrayList;
@@ -41,8 +41,9 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
     private final Clocks clocks = new Clocks(this);
     private final Map<Right, Boolean> rights = new ConcurrentHashMap<>();
     private final Object refreshing = new Object();
-    private volatile Topology topology = new Topology(Reply.ofItems(new Reply[0]), "", SlotMap.Hosts.PREFERRED);
-    private volatile Node topologySource;
+    private volatile ClusterTopology topology =
+            new ClusterTopology(ServerReply.ofItems(new ServerReply[0]), "", SlotMap.Hosts.PREFERRED);
+    private volatile ServerNode topologySource;
     private long refreshedAt = System.nanoTime() - FRESH_TOPOLOGY;
 
     private Cluster(Access access, Stop stop) {
@@ -72,9 +73,9 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
 
     private void askSeeds() {
         TransientFault first = null;
-        for (Node seed : access.seeds()) {
+        for (ServerNode seed : access.seeds()) {
             try {
-                Reply slots = slots(seed);
+                ServerReply slots = slots(seed);
                 addresses.choose(seed, slots);
                 topologySource = seed;
                 topology = addresses.topology(slots, seed);
@@ -87,7 +88,7 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
     }
 
     @Override
-    public List<Reply> callAll(List<Command> commands) {
+    public List<ServerReply> callAll(List<Command> commands) {
         return commands.isEmpty() ? List.of() : retrying(new Routing(this, commands)::attempt);
     }
 
@@ -97,16 +98,17 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
     }
 
     /** One node, whatever the slots. If it does not serve, that is a {@link TransientFault}. */
-    public Commands on(Node node) {
+    public Commands on(ServerNode node) {
         return commands -> send(node, commands).get();
     }
 
     /** Several nodes at once, each with its own pipeline. */
-    public Map<Node, List<Reply>> onEach(Collection<Node> nodes, Function<Node, List<Command>> pipeline) {
-        Map<Link, Supplier<List<Reply>>> sent = new LinkedHashMap<>();
-        Map<Node, List<Reply>> replies = new LinkedHashMap<>();
+    public Map<ServerNode, List<ServerReply>> onEach(
+            Collection<ServerNode> nodes, Function<ServerNode, List<Command>> pipeline) {
+        Map<Link, Supplier<List<ServerReply>>> sent = new LinkedHashMap<>();
+        Map<ServerNode, List<ServerReply>> replies = new LinkedHashMap<>();
         try {
-            for (Node node : nodes) {
+            for (ServerNode node : nodes) {
                 List<Command> commands = pipeline.apply(node);
                 Link link = pool.take(node);
                 sent.put(link, link.send(commands));
@@ -121,25 +123,25 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
     }
 
     /** Sends to one node now. The supplier waits for the replies, and must be called. */
-    Supplier<List<Reply>> send(Node node, List<Command> commands) {
+    Supplier<List<ServerReply>> send(ServerNode node, List<Command> commands) {
         Link link = pool.take(node);
-        Supplier<List<Reply>> sent = link.send(commands);
+        Supplier<List<ServerReply>> sent = link.send(commands);
         return () -> {
-            List<Reply> replies = link.served(sent.get());
+            List<ServerReply> replies = link.served(sent.get());
             pool.give(link);
             return replies;
         };
     }
 
-    public Info info(Node node, String... sections) {
-        return Info.of(on(node).callAll(Arrays.stream(sections)
+    public ServerInfo info(ServerNode node, String... sections) {
+        return ServerInfo.of(on(node).callAll(Arrays.stream(sections)
                 .map(section -> Command.of("INFO", section))
                 .toList()));
     }
 
     /** A connection of the caller's own, for commands that leave state on it. */
-    public Link open(Node node) {
-        Node peer = topologySource;
+    public Link open(ServerNode node) {
+        ServerNode peer = topologySource;
         return !node.equals(peer) && topology.primaries().contains(node)
                 ? addresses.dial(node, on(peer))
                 : dialer.dial(node);
@@ -159,23 +161,23 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
         }
     }
 
-    public Topology topology() {
+    public ClusterTopology topology() {
         return topology;
     }
 
     /** Asks the nodes in turn, starting with the last one that answered. */
-    public Topology refresh() {
+    public ClusterTopology refresh() {
         synchronized (refreshing) {
             if (System.nanoTime() - refreshedAt < FRESH_TOPOLOGY) {
                 return topology;
             }
-            Set<Node> candidates = new LinkedHashSet<>(List.of(topologySource));
+            Set<ServerNode> candidates = new LinkedHashSet<>(List.of(topologySource));
             candidates.addAll(topology.nodes());
             candidates.addAll(access.seeds());
             TransientFault last = TransientFault.outage("no node knows any slots", null);
-            for (Node node : candidates) {
+            for (ServerNode node : candidates) {
                 try {
-                    Topology seen = addresses.topology(slots(node), node);
+                    ClusterTopology seen = addresses.topology(slots(node), node);
                     if (!seen.primaries().isEmpty()) {
                         topologySource = node;
                         refreshedAt = System.nanoTime();
@@ -192,14 +194,15 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
     }
 
     /** Takes the next topology from this node, since the last one is in doubt. */
-    void askFirst(Node node) {
+    void askFirst(ServerNode node) {
         synchronized (refreshing) {
             topologySource = node;
         }
     }
 
-    private Reply slots(Node node) {
-        Reply reply = on(node).callAll(List.of(Command.of("CLUSTER", "SLOTS"))).get(0);
+    private ServerReply slots(ServerNode node) {
+        ServerReply reply =
+                on(node).callAll(List.of(Command.of("CLUSTER", "SLOTS"))).get(0);
         if (reply.error().contains("cluster support disabled")) {
             throw RetagException.failed(node + " is not a Redis Cluster: it runs with cluster mode off, where hash"
                     + " tags have no effect. Point the URL at a node of the cluster.");
@@ -222,7 +225,7 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
     }
 
     @Override
-    public long timeReached(Node node, long nanoTime) {
+    public long timeReached(ServerNode node, long nanoTime) {
         return clocks.reached(node, nanoTime);
     }
 

@@ -2,7 +2,7 @@ package dev.retag.engine.redis.cluster;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,7 +19,7 @@ record ClusterNodes(List<Member> members) {
      * @param primary the id of the node that it replicates, or "-"
      * @param slots ranges, and in square brackets the slots that are being migrated
      */
-    record Member(Node node, Set<String> flags, String primary, List<String> slots) {
+    record Member(ServerNode node, Set<String> flags, String primary, List<String> slots) {
         /** By the majority's verdict. A node that this view alone suspects can still be elected. */
         boolean hasFailed() {
             return flags.contains("fail");
@@ -46,7 +46,8 @@ record ClusterNodes(List<Member> members) {
         String address = words.get(1).split("[@,]", 2)[0];
         int colon = address.lastIndexOf(':');
         return new Member(
-                new Node(words.get(0), address.substring(0, colon), Integer.parseInt(address.substring(colon + 1))),
+                new ServerNode(
+                        words.get(0), address.substring(0, colon), Integer.parseInt(address.substring(colon + 1))),
                 Set.copyOf(List.of(words.get(2).split(",", -1))),
                 words.get(3),
                 words.subList(8, words.size()));
@@ -57,7 +58,7 @@ record ClusterNodes(List<Member> members) {
     }
 
     /** The replicas that could be elected in this primary's place. */
-    List<Node> replicasOf(Node primary) {
+    List<ServerNode> replicasOf(ServerNode primary) {
         return members.stream()
                 .filter(member -> member.primary().equals(primary.id()) && !member.hasFailed())
                 .map(Member::node)

@@ -30,7 +30,7 @@ public record ClusterPair(Cluster source, Cluster target) {
     public void awaitReplicas() {
         for (Cluster cluster : all()) {
             cluster.retrying(() -> {
-                Replicas.await(cluster, cluster.topology().primaries());
+                ReplicaBarrier.await(cluster, cluster.topology().primaries());
                 return true;
             });
         }

@@ -3,8 +3,8 @@ package dev.retag.engine.redis.cluster;
 import dev.retag.engine.Workers;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -31,7 +31,8 @@ public final class DeadMansSwitch implements AutoCloseable {
     /** Call it before the feed begins, while its connection still answers commands. */
     public static DeadMansSwitch guarding(Cluster cluster, Link feed) {
         DeadMansSwitch guard = new DeadMansSwitch();
-        Reply id = feed.serving().callAll(List.of(Command.of("CLIENT", "ID"))).get(0);
+        ServerReply id =
+                feed.serving().callAll(List.of(Command.of("CLIENT", "ID"))).get(0);
         if (!id.isError() && cluster.allows(Right.WAIT)) {
             Link first = arm(cluster, feed.node(), id.number());
             Workers.daemon("retag-dead-mans-switch", () -> guard.renew(cluster, feed, id.number(), first))
@@ -40,7 +41,7 @@ public final class DeadMansSwitch implements AutoCloseable {
         return guard;
     }
 
-    private static Link arm(Cluster cluster, Node node, long feedId) {
+    private static Link arm(Cluster cluster, ServerNode node, long feedId) {
         Link link = cluster.open(node);
         var unused = link.send(List.of(
                 Command.of("WAIT", MORE_REPLICAS_THAN_ANY_NODE_HAS, FIRES_AFTER_MS),

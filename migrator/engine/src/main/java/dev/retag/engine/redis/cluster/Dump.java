@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -88,7 +88,7 @@ public final class Dump {
                 questions.add(Command.of(TYPE, keys.get(i)));
             }
         }
-        Iterator<Reply> types = cluster.callAll(questions).iterator();
+        Iterator<ServerReply> types = cluster.callAll(questions).iterator();
         Form[] forms = new Form[sizes.length];
         for (int i = 0; i < sizes.length; i++) {
             forms[i] = mayBeLongString(sizes[i]) && types.next().text().equals("string") ? Form.PLAIN : Form.SERIALIZED;
@@ -109,7 +109,7 @@ public final class Dump {
                 commands.add(deadlineOf(keys.get(i), exact));
             }
         }
-        List<Reply> replies = cluster.callAll(commands);
+        List<ServerReply> replies = cluster.callAll(commands);
         List<Dump> dumps = new ArrayList<>(keys.size());
         for (int i = 0, next = 0; i < sizes.length; i++) {
             if (sizes[i] == 0) {
@@ -117,7 +117,7 @@ public final class Dump {
             } else if (sizes[i] > BIG) {
                 dumps.add(big(sizes[i]));
             } else {
-                Reply value = replies.get(next++);
+                ServerReply value = replies.get(next++);
                 long deadline = replies.get(next++).number();
                 dumps.add(
                         value.isError("WRONGTYPE")
@@ -135,7 +135,7 @@ public final class Dump {
                 .get(0);
     }
 
-    private static Dump of(Reply payload, Form form, long deadline, long size) {
+    private static Dump of(ServerReply payload, Form form, long deadline, long size) {
         if (payload.isNil() || deadline == -2) {
             return ABSENT;
         }

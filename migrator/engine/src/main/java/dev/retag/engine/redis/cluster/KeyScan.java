@@ -4,7 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -94,7 +94,7 @@ public final class KeyScan implements AutoCloseable {
     private int node;
     private String cursor = "0";
     private long confirmedAt = System.nanoTime();
-    private @Nullable Supplier<List<Reply>> ahead;
+    private @Nullable Supplier<List<ServerReply>> ahead;
 
     /** Goes on from a {@link #position()} if the same servers still hold the same slots, else starts over. */
     public KeyScan(Cluster cluster, Scope scope, String position) {
@@ -139,14 +139,14 @@ public final class KeyScan implements AutoCloseable {
         if (System.nanoTime() - confirmedAt > CONFIRM_EVERY) {
             confirm();
         }
-        Supplier<List<Reply>> asked = ahead != null ? ahead : ask();
+        Supplier<List<ServerReply>> asked = ahead != null ? ahead : ask();
         ahead = null;
-        List<Reply> reply = asked.get().get(0).items();
+        List<ServerReply> reply = asked.get().get(0).items();
         cursor = reply.get(0).text();
-        List<Reply> names = reply.get(1).items();
+        List<ServerReply> names = reply.get(1).items();
         List<Key> keys = new ArrayList<>(names.size());
         long bytes = 1;
-        for (Reply name : names) {
+        for (ServerReply name : names) {
             keys.add(Key.of(name.bytes()));
             bytes += name.bytes().length;
         }
@@ -165,7 +165,7 @@ public final class KeyScan implements AutoCloseable {
         return stamp.digest() + " " + node + " " + cursor;
     }
 
-    private Supplier<List<Reply>> ask() {
+    private Supplier<List<ServerReply>> ask() {
         long count = Math.max(SMALLEST_PAGE, Math.min(fitting, pageKeys.getAsInt()));
         return cluster.send(
                 stamp.nodes().get(node),

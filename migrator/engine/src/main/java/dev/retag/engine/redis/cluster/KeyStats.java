@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ public record KeyStats(String type, long bytes, boolean expires) {
             commands.add(Command.of("TYPE", key));
             commands.add(Command.of("PTTL", key));
         }
-        List<Reply> replies = cluster.callAll(commands);
+        List<ServerReply> replies = cluster.callAll(commands);
         List<KeyStats> stats = new ArrayList<>(keys.size());
         for (int i = 0; i < keys.size(); i++) {
             String type = replies.get(2 * i).text();
@@ -68,7 +68,7 @@ public record KeyStats(String type, long bytes, boolean expires) {
         for (Key key : keys) {
             commands.add(usage(key, SAMPLED_ELEMENTS));
         }
-        List<Reply> replies = cluster.callAll(commands);
+        List<ServerReply> replies = cluster.callAll(commands);
         long[] sizes = new long[keys.size()];
         for (int i = 0; i < sizes.length; i++) {
             sizes[i] = replies.get(i).isNil() ? 0 : Math.max(1, replies.get(i).number());
@@ -94,9 +94,9 @@ public record KeyStats(String type, long bytes, boolean expires) {
                     bytes += sizes[next];
                 }
             }
-            List<Reply> replies = cluster.callAll(commands);
+            List<ServerReply> replies = cluster.callAll(commands);
             for (int i = 0; i < replies.size(); i++) {
-                Reply reply = replies.get(i);
+                ServerReply reply = replies.get(i);
                 if (!reply.isNil() && !reply.isError("NOPERM")) {
                     sizes[places.get(i)] = Math.max(sizes[places.get(i)], reply.number());
                 }
@@ -105,9 +105,9 @@ public record KeyStats(String type, long bytes, boolean expires) {
     }
 
     private static long[] estimates(Cluster cluster, List<Key> keys) {
-        List<Reply> types = cluster.callAll(
+        List<ServerReply> types = cluster.callAll(
                 keys.stream().map(key -> Command.of("TYPE", key)).toList());
-        List<Reply> lengths = cluster.callAll(IntStream.range(0, keys.size())
+        List<ServerReply> lengths = cluster.callAll(IntStream.range(0, keys.size())
                 .mapToObj(i ->
                         Command.of(LENGTH_COMMANDS.getOrDefault(types.get(i).text(), "EXISTS"), keys.get(i)))
                 .toList());

@@ -1,7 +1,7 @@
 package dev.retag.engine.redis.cluster;
 
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,13 +13,13 @@ public final class Majority {
 
     /** Throws {@link TransientFault} unless most primaries see each primary serve the slots that retag sends it. */
     public static void confirm(Cluster cluster) {
-        Topology topology = cluster.topology();
-        Map<Node, ClusterNodes> views = new LinkedHashMap<>();
+        ClusterTopology topology = cluster.topology();
+        Map<ServerNode, ClusterNodes> views = new LinkedHashMap<>();
         cluster.onEach(topology.primaries(), node -> List.of(ClusterNodes.ASK))
                 .forEach((node, replies) ->
                         views.put(node, ClusterNodes.parse(replies.get(0).text())));
-        for (Node primary : topology.primaries()) {
-            List<Node> doubters = views.entrySet().stream()
+        for (ServerNode primary : topology.primaries()) {
+            List<ServerNode> doubters = views.entrySet().stream()
                     .filter(view -> !isServing(view.getValue(), primary, topology.slotsOf(primary)))
                     .map(Map.Entry::getKey)
                     .toList();
@@ -31,7 +31,7 @@ public final class Majority {
         }
     }
 
-    private static boolean isServing(ClusterNodes view, Node primary, SlotSet slots) {
+    private static boolean isServing(ClusterNodes view, ServerNode primary, SlotSet slots) {
         return view.withId(primary.id())
                 .filter(member -> !member.hasFailed() && !member.flags().contains("fail?"))
                 .filter(member -> slots.minus(member.served()).isEmpty())

@@ -2,7 +2,7 @@ package dev.retag.engine.redis.cluster;
 
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.function.Consumer;
 
 /** One node's MONITOR, on a connection of its own. It can halve the node's throughput, so close it soon. */
@@ -21,7 +21,7 @@ public final class Monitor implements AutoCloseable {
      * @param lines gets each line for {@link MonitorLine#parse}, on the connection's thread
      * @throws ServerError if MONITOR is not allowed
      */
-    public static Monitor open(Cluster cluster, Node node, Consumer<byte[]> lines) {
+    public static Monitor open(Cluster cluster, ServerNode node, Consumer<byte[]> lines) {
         Link link = cluster.open(node);
         try {
             Monitor monitor = new Monitor(link, DeadMansSwitch.guarding(cluster, link));

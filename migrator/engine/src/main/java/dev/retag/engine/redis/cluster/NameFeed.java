@@ -2,7 +2,7 @@ package dev.retag.engine.redis.cluster;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,14 +21,14 @@ public final class NameFeed implements AutoCloseable {
     }
 
     /** Adds these slots' primaries to those that {@link #confirmNodes} checks, and returns them. */
-    public List<Node> watchNodes(Cluster cluster, SlotSet slots) {
+    public List<ServerNode> watchNodes(Cluster cluster, SlotSet slots) {
         TopologyStamp stamp = TopologyStamp.of(cluster, slots);
         nodeChecks.add(() -> stamp.confirm(cluster));
         return stamp.nodes();
     }
 
     /** Comes before the first barrier. The listener runs on a connection's thread. */
-    public void track(Cluster cluster, List<Node> nodes, List<byte[]> prefixes, Consumer<Key> changed) {
+    public void track(Cluster cluster, List<ServerNode> nodes, List<byte[]> prefixes, Consumer<Key> changed) {
         nodes.forEach(node -> trackers.add(Tracker.open(cluster, node, prefixes, changed)));
     }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Slots;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.Arrays;
 
@@ -29,7 +29,7 @@ public final class OwnKeys {
     }
 
     /** A name on this node. */
-    public static Key on(Topology topology, Node node, String name) {
+    public static Key on(ClusterTopology topology, ServerNode node, String name) {
         int slot = topology.slotsOf(node).stream()
                 .findFirst()
                 .orElseThrow(() -> TransientFault.change(node + " no longer serves any slot"));

@@ -2,7 +2,7 @@ package dev.retag.engine.redis.cluster;
 
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.Deque;
 import java.util.List;
@@ -17,14 +17,14 @@ final class Pool implements AutoCloseable {
     /** Just under the shortest idle timeout that a server can have. */
     private static final long TRUSTED_IDLE_MS = 900;
 
-    private final Function<Node, Link> dial;
-    private final Map<Node, Deque<Link>> idle = new ConcurrentHashMap<>();
+    private final Function<ServerNode, Link> dial;
+    private final Map<ServerNode, Deque<Link>> idle = new ConcurrentHashMap<>();
 
-    Pool(Function<Node, Link> dial) {
+    Pool(Function<ServerNode, Link> dial) {
         this.dial = dial;
     }
 
-    Link take(Node node) {
+    Link take(ServerNode node) {
         Deque<Link> links = idleAt(node);
         for (Link link = links.poll(); link != null; link = links.poll()) {
             if (link.isOpen() && (link.idleMs() < TRUSTED_IDLE_MS || answers(link))) {
@@ -53,7 +53,7 @@ final class Pool implements AutoCloseable {
         }
     }
 
-    private Deque<Link> idleAt(Node node) {
+    private Deque<Link> idleAt(ServerNode node) {
         return idle.computeIfAbsent(node, unused -> new ConcurrentLinkedDeque<>());
     }
 

@@ -2,8 +2,8 @@ package dev.retag.engine.redis.cluster;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,7 +52,7 @@ public record Protection(boolean replicas, boolean aof, boolean snapshots, Evict
      *
      * @param config its settings; empty where CONFIG is denied
      */
-    record Primary(Node node, boolean replicas, Info info, Map<String, String> config) {
+    record Primary(ServerNode node, boolean replicas, ServerInfo info, Map<String, String> config) {
         Protection protection() {
             return new Protection(replicas, info.text("aof_enabled").equals("1"), takesSnapshots(), eviction());
         }
@@ -125,7 +125,7 @@ public record Protection(boolean replicas, boolean aof, boolean snapshots, Evict
                     .forEach(reply -> config.putAll(reply.texts()));
             boolean replicas =
                     !ClusterNodes.parse(replies.get(0).text()).replicasOf(node).isEmpty();
-            primaries.add(new Primary(node, replicas, Info.of(replies.subList(3, replies.size())), config));
+            primaries.add(new Primary(node, replicas, ServerInfo.of(replies.subList(3, replies.size())), config));
         });
         return primaries;
     }
@@ -182,7 +182,7 @@ public record Protection(boolean replicas, boolean aof, boolean snapshots, Evict
 
     Optional<String> reasonToWait(Primary primary, long ageMs, Excused excused) {
         Protection has = primary.protection();
-        Node node = primary.node();
+        ServerNode node = primary.node();
         if (excused == Excused.NOTHING && replicas && !has.replicas) {
             return Optional.of(node + " has no working replica, and the keys had one before; add or repair one, or add"
                     + " weak-target to \"accept\"");

@@ -3,8 +3,8 @@ package dev.retag.engine.redis.cluster;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.List;
 
 /** Something that an older, restricted or managed server may not offer, and that retag can do without. */
@@ -20,11 +20,11 @@ public enum Right {
 
     /** Whether every primary offers it. Writes nothing. */
     boolean probe(Cluster cluster) {
-        Topology topology = cluster.topology();
-        for (Node node : topology.primaries()) {
+        ClusterTopology topology = cluster.topology();
+        for (ServerNode node : topology.primaries()) {
             Key scratch = OwnKeys.on(topology, node, "probe");
             boolean refused = false;
-            List<Reply> replies = switch (this) {
+            List<ServerReply> replies = switch (this) {
                 case MEMORY -> cluster.on(node).callAll(List.of(Command.of("MEMORY", "USAGE", scratch)));
                 case PEXPIRETIME -> cluster.on(node).callAll(List.of(Command.of("PEXPIRETIME", scratch)));
                 case WAIT -> cluster.on(node).callAll(List.of(Command.of("WAIT", 0, 1)));

@@ -3,8 +3,8 @@ package dev.retag.engine.redis.cluster;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.ServerError;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,7 +36,7 @@ public final class Rights {
         Set<String> missing = refused(link, byWatch.getOrDefault(true, List.of()), true);
         // An empty transaction first. Outside the second one, the commands would really run.
         List<Command> opening = List.of(Command.of("MULTI"), Command.of("EXEC"), Command.of("MULTI"));
-        List<Reply> opened = link.served(link.callAll(opening));
+        List<ServerReply> opened = link.served(link.callAll(opening));
         for (int i = 0; i < opening.size(); i++) {
             if (opened.get(i).isError()) {
                 missing.add(opening.get(i).toString());
@@ -50,9 +50,9 @@ public final class Rights {
 
     private static Set<String> refused(Link link, List<Command> commands, boolean mustExist) {
         Set<String> missing = new LinkedHashSet<>();
-        List<Reply> replies = link.callAll(commands);
+        List<ServerReply> replies = link.callAll(commands);
         for (int i = 0; i < replies.size(); i++) {
-            Reply reply = replies.get(i);
+            ServerReply reply = replies.get(i);
             Command command = commands.get(i);
             if (isAboutKeys(reply)) {
                 missing.add("keys such as " + command.keys().get(0));
@@ -75,7 +75,7 @@ public final class Rights {
                 || !isAboutKeys(link.callAll(List.of(declaring(keys))).get(0))) {
             return List.of();
         }
-        List<Reply> replies =
+        List<ServerReply> replies =
                 link.callAll(keys.stream().map(key -> declaring(List.of(key))).toList());
         List<Key> refused = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
@@ -94,12 +94,12 @@ public final class Rights {
 
     /** Whether the server keeps TIME from scripts, as some services do although they offer the command. */
     public static boolean hidesTimeFromScripts(Link link, Key scratch) {
-        Reply reply = link.callAll(List.of(Command.of("EVAL", "return redis.call('TIME')", 1, scratch)))
+        ServerReply reply = link.callAll(List.of(Command.of("EVAL", "return redis.call('TIME')", 1, scratch)))
                 .get(0);
         return reply.isError("ERR") && !ServerError.isDenial(reply.error());
     }
 
-    static boolean isAboutKeys(Reply reply) {
+    static boolean isAboutKeys(ServerReply reply) {
         return reply.isError("NOPERM") && reply.error().matches("(?s).*access .*\\bkeys?\\b.*");
     }
 }

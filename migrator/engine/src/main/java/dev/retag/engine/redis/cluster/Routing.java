@@ -3,8 +3,8 @@ package dev.retag.engine.redis.cluster;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,23 +34,23 @@ final class Routing {
         }
     }
 
-    private record Sent(Link link, Pipeline pipeline, Supplier<List<Reply>> replies) {}
+    private record Sent(Link link, Pipeline pipeline, Supplier<List<ServerReply>> replies) {}
 
     private final Cluster cluster;
     private final Command[] commands;
-    private final Reply[] replies;
-    private final Map<Integer, Node> asked = new HashMap<>();
+    private final ServerReply[] replies;
+    private final Map<Integer, ServerNode> asked = new HashMap<>();
     private @Nullable TransientFault trouble;
     private boolean blamed;
 
     Routing(Cluster cluster, List<Command> commands) {
         this.cluster = cluster;
         this.commands = commands.toArray(Command[]::new);
-        this.replies = new Reply[commands.size()];
+        this.replies = new ServerReply[commands.size()];
     }
 
     /** Sends what is still unanswered, to all its nodes at once. */
-    List<Reply> attempt() {
+    List<ServerReply> attempt() {
         trouble = null;
         List<Sent> sent = new ArrayList<>();
         try {
@@ -64,15 +64,15 @@ final class Routing {
         return Arrays.asList(replies);
     }
 
-    private Map<Node, Pipeline> byNode() {
-        Topology topology = cluster.topology();
-        Map<Node, Pipeline> byNode = new HashMap<>();
-        Node last = null;
+    private Map<ServerNode, Pipeline> byNode() {
+        ClusterTopology topology = cluster.topology();
+        Map<ServerNode, Pipeline> byNode = new HashMap<>();
+        ServerNode last = null;
         Pipeline pipeline = new Pipeline();
         for (int i = 0; i < replies.length; i++) {
             if (replies[i] == null) {
-                Node importer = asked.isEmpty() ? null : asked.remove(i);
-                Node node = importer != null ? importer : topology.owner(commands[i].slot());
+                ServerNode importer = asked.isEmpty() ? null : asked.remove(i);
+                ServerNode node = importer != null ? importer : topology.owner(commands[i].slot());
                 if (!node.equals(last)) {
                     last = node;
                     pipeline = byNode.computeIfAbsent(node, unused -> new Pipeline());
@@ -86,7 +86,7 @@ final class Routing {
         return byNode;
     }
 
-    private void send(Node node, Pipeline pipeline, List<Sent> sent) {
+    private void send(ServerNode node, Pipeline pipeline, List<Sent> sent) {
         Command[] picked = new Command[pipeline.count];
         for (int i = 0; i < picked.length; i++) {
             picked[i] = pipeline.places[i] < 0 ? ASKING : commands[pipeline.places[i]];
@@ -106,10 +106,10 @@ final class Routing {
 
     private void receive(Sent sent) {
         try {
-            List<Reply> answers = sent.replies().get();
+            List<ServerReply> answers = sent.replies().get();
             for (int i = 0; i < answers.size(); i++) {
                 int place = sent.pipeline().places[i];
-                Reply reply = answers.get(i);
+                ServerReply reply = answers.get(i);
                 if (place >= 0 && (!reply.isError() || isFinal(reply, place, sent.link()))) {
                     replies[place] = Rights.isAboutKeys(reply) ? blame(reply, place, sent.link()) : reply;
                 }
@@ -121,7 +121,7 @@ final class Routing {
     }
 
     /** A server does not always say which of a script's keys it refused. Finding that out once is enough. */
-    private Reply blame(Reply denial, int place, Link link) {
+    private ServerReply blame(ServerReply denial, int place, Link link) {
         List<Key> keys = commands[place].keys();
         if (blamed || keys.size() < 2) {
             return denial;
@@ -133,7 +133,7 @@ final class Routing {
                 .orElse(denial);
     }
 
-    private boolean isFinal(Reply error, int place, Link link) {
+    private boolean isFinal(ServerReply error, int place, Link link) {
         String[] words = error.error().split(" ", 3);
         if (words[0].equals("ASK")) {
             int colon = words[2].lastIndexOf(':');

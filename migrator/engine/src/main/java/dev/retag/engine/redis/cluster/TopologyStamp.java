@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.List;
 
@@ -18,25 +18,25 @@ import java.util.List;
  *
  * @param digest changes with any restart, failover or slot move among these slots
  */
-public record TopologyStamp(SlotSet slots, List<Node> nodes, String digest) {
+public record TopologyStamp(SlotSet slots, List<ServerNode> nodes, String digest) {
     private static final List<Command> QUESTIONS =
             List.of(ClusterNodes.ASK, Command.of("INFO", "server"), Command.of("INFO", "replication"));
 
     /** Throws {@link TransientFault} while one of the slots is being migrated or has just changed hands. */
     public static TopologyStamp of(Cluster cluster, SlotSet slots) {
-        Topology topology = cluster.topology();
-        List<Node> nodes = topology.primariesOf(slots);
-        List<List<Reply>> replies =
+        ClusterTopology topology = cluster.topology();
+        List<ServerNode> nodes = topology.primariesOf(slots);
+        List<List<ServerReply>> replies =
                 List.copyOf(cluster.onEach(nodes, node -> QUESTIONS).values());
         StringBuilder facts = new StringBuilder();
         SlotSet unserved = slots;
         for (int i = 0; i < nodes.size(); i++) {
-            Node node = nodes.get(i);
+            ServerNode node = nodes.get(i);
             SlotSet claimed = claimed(node, replies.get(i).get(0).text(), slots);
             if (!claimed.equals(topology.slotsOf(node).intersect(slots))) {
                 throw TransientFault.change("slots of " + node + " have changed hands");
             }
-            Info info = Info.of(replies.get(i).subList(1, 3));
+            ServerInfo info = ServerInfo.of(replies.get(i).subList(1, 3));
             facts.append(node.id())
                     .append(info.text("run_id"))
                     .append(info.text("master_replid"))
@@ -57,7 +57,7 @@ public record TopologyStamp(SlotSet slots, List<Node> nodes, String digest) {
         }
     }
 
-    private static SlotSet claimed(Node node, String clusterNodes, SlotSet wanted) {
+    private static SlotSet claimed(ServerNode node, String clusterNodes, SlotSet wanted) {
         ClusterNodes.Member self = ClusterNodes.parse(clusterNodes).members().stream()
                 .filter(member -> member.flags().contains("myself"))
                 .findFirst()

@@ -3,8 +3,8 @@ package dev.retag.engine.redis.cluster;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -32,7 +32,7 @@ public final class Tracker implements AutoCloseable {
     }
 
     /** Starts the feed and proves it with a write. The listener runs on the connection's thread. */
-    public static Tracker open(Cluster cluster, Node node, List<byte[]> prefixes, Consumer<Key> changed) {
+    public static Tracker open(Cluster cluster, ServerNode node, List<byte[]> prefixes, Consumer<Key> changed) {
         Key canary = OwnKeys.on(cluster.topology(), node, "canary");
         Tracker tracker = new Tracker(cluster.open(node));
         try {
@@ -40,8 +40,8 @@ public final class Tracker implements AutoCloseable {
             tracker.link.onUnasked(push -> tracker.receive(push.items(), canary, changed));
             List<byte[]> watched = new ArrayList<>(prefixes);
             watched.add(canary.bytes());
-            tracker.link.serving().callAll(setUp(watched)).forEach(Reply::orThrow);
-            cluster.on(node).call(Replicas.touch(canary));
+            tracker.link.serving().callAll(setUp(watched)).forEach(ServerReply::orThrow);
+            cluster.on(node).call(ReplicaBarrier.touch(canary));
             barrierOf(List.of(tracker)).pass();
             if (!tracker.sawCanary) {
                 throw TransientFault.outage(node + " accepts CLIENT TRACKING but did not report a test write", null);
@@ -73,7 +73,7 @@ public final class Tracker implements AutoCloseable {
         return merged;
     }
 
-    private void receive(List<Reply> push, Key canary, Consumer<Key> changed) {
+    private void receive(List<ServerReply> push, Key canary, Consumer<Key> changed) {
         if (!push.get(0).text().equals("invalidate")) {
             return;
         }
@@ -81,7 +81,7 @@ public final class Tracker implements AutoCloseable {
             flushed = true;
             return;
         }
-        for (Reply name : push.get(1).items()) {
+        for (ServerReply name : push.get(1).items()) {
             Key key = Key.of(name.bytes());
             if (key.equals(canary)) {
                 sawCanary = true;
@@ -94,7 +94,7 @@ public final class Tracker implements AutoCloseable {
     /** The barrier of these trackers, and of any that are added to the list before it is first passed. */
     public static SharedBarrier barrierOf(List<Tracker> trackers) {
         return new SharedBarrier(() -> {
-            List<Supplier<List<Reply>>> pongs =
+            List<Supplier<List<ServerReply>>> pongs =
                     trackers.stream().map(tracker -> tracker.link.send(PING)).toList();
             for (int i = 0; i < pongs.size(); i++) {
                 trackers.get(i).link.served(pongs.get(i).get()).get(0).orThrow();

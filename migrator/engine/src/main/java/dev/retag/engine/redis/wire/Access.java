@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Access(
         boolean tls,
-        List<Node> seeds,
+        List<ServerNode> seeds,
         int database,
         @Nullable String user,
         Supplier<@Nullable String> passwords,
@@ -93,6 +93,6 @@ public record Access(
     /** The URL of all the seeds, without credentials. */
     @Override
     public String toString() {
-        return url(seeds.stream().map(Node::address).collect(Collectors.joining(",")));
+        return url(seeds.stream().map(ServerNode::address).collect(Collectors.joining(",")));
     }
 }

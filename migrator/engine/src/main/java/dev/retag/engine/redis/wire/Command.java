@@ -12,7 +12,7 @@ public final class Command {
     /** An argument that limits how late a write may run, by the clock of the node that gets it. */
     public interface Fence {
         /** Unix milliseconds on that node. Blocks while the right to write is not confirmed. */
-        long deadline(ServerClocks clocks, Node node);
+        long deadline(ServerClocks clocks, ServerNode node);
 
         /** A write was sent and its reply never came, so it may still run until its deadline. */
         void inDoubt();

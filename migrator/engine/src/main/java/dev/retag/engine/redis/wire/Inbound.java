@@ -19,19 +19,19 @@ import org.jspecify.annotations.Nullable;
 final class Inbound extends ChannelInboundHandlerAdapter {
     /** A pipeline that was sent. */
     static final class Pending {
-        final CompletableFuture<List<Reply>> replies = new CompletableFuture<>();
-        private final Reply[] received;
+        final CompletableFuture<List<ServerReply>> replies = new CompletableFuture<>();
+        private final ServerReply[] received;
         private int count;
 
         Pending(int size) {
-            received = new Reply[size];
+            received = new ServerReply[size];
         }
     }
 
     private final Queue<Pending> waiting = new ConcurrentLinkedQueue<>();
     private final RespParser parser = new RespParser(this::deliver);
     private final byte[] scratch = new byte[16 << 10];
-    private volatile Consumer<Reply> unasked = reply -> {};
+    private volatile Consumer<ServerReply> unasked = reply -> {};
     private volatile long lastHeard = System.nanoTime();
     private volatile @Nullable Throwable failure;
 
@@ -44,7 +44,7 @@ final class Inbound extends ChannelInboundHandlerAdapter {
         return pending;
     }
 
-    void onUnasked(Consumer<Reply> listener) {
+    void onUnasked(Consumer<ServerReply> listener) {
         unasked = listener;
     }
 
@@ -77,7 +77,7 @@ final class Inbound extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private void deliver(Reply reply, boolean push) {
+    private void deliver(ServerReply reply, boolean push) {
         Pending head = waiting.peek();
         // RESP3 confirms SUBSCRIBE with a push.
         if (head == null || (push && !reply.items().get(0).text().equals("subscribe"))) {

@@ -28,12 +28,18 @@ public final class Link implements Commands, AutoCloseable {
     private final Duration timeout;
     private final Stop stop;
     private final ServerClocks clocks;
-    private final Node node;
+    private final ServerNode node;
     private final RedisConnection connection;
     private final Inbound inbound;
     private final Set<Script> cached = new HashSet<>();
 
-    Link(Node node, RedisConnection connection, Inbound inbound, Duration timeout, Stop stop, ServerClocks clocks) {
+    Link(
+            ServerNode node,
+            RedisConnection connection,
+            Inbound inbound,
+            Duration timeout,
+            Stop stop,
+            ServerClocks clocks) {
         this.timeout = timeout;
         this.stop = stop;
         this.clocks = clocks;
@@ -42,12 +48,12 @@ public final class Link implements Commands, AutoCloseable {
         this.inbound = inbound;
     }
 
-    public Node node() {
+    public ServerNode node() {
         return node;
     }
 
     @Override
-    public List<Reply> callAll(List<Command> commands) {
+    public List<ServerReply> callAll(List<Command> commands) {
         return commands.isEmpty() ? List.of() : send(commands).get();
     }
 
@@ -57,8 +63,8 @@ public final class Link implements Commands, AutoCloseable {
     }
 
     /** These replies, unless one shows a failover or a moving slot. */
-    public List<Reply> served(List<Reply> replies) {
-        for (Reply reply : replies) {
+    public List<ServerReply> served(List<ServerReply> replies) {
+        for (ServerReply reply : replies) {
             TransientFault passing = reply.isError() ? TransientFault.of(reply, node) : null;
             if (passing != null) {
                 close();
@@ -69,11 +75,11 @@ public final class Link implements Commands, AutoCloseable {
     }
 
     /** Sends a pipeline now. The supplier waits for its replies. */
-    public Supplier<List<Reply>> send(List<Command> commands) {
+    public Supplier<List<ServerReply>> send(List<Command> commands) {
         return send(commands.toArray(Command[]::new));
     }
 
-    public Supplier<List<Reply>> send(Command[] commands) {
+    public Supplier<List<ServerReply>> send(Command[] commands) {
         long size = 64;
         for (Command command : commands) {
             size += command.size() + 10L * command.wordCount() + (command.script() == null ? 4 : 64);
@@ -92,7 +98,7 @@ public final class Link implements Commands, AutoCloseable {
         var unused = connection.getChannel().writeAndFlush(Unpooled.wrappedBuffer(out.buffer(), 0, out.length()));
         Command.Fence fenced = fence;
         return () -> {
-            List<Reply> replies = await(pending, fenced);
+            List<ServerReply> replies = await(pending, fenced);
             for (int i = 0; i < commands.length; i++) {
                 replies.set(i, replies.get(i).from(new Origin(node, commands[i], null)));
             }
@@ -111,7 +117,7 @@ public final class Link implements Commands, AutoCloseable {
         command.writeWords(out, deadline);
     }
 
-    private List<Reply> await(Inbound.Pending pending, Command.@Nullable Fence fence) {
+    private List<ServerReply> await(Inbound.Pending pending, Command.@Nullable Fence fence) {
         // Slices are counted, not time: a process that wakes from a freeze first reads what arrived meanwhile.
         long silent = 0;
         long heard = inbound.lastHeard();
@@ -146,7 +152,7 @@ public final class Link implements Commands, AutoCloseable {
     }
 
     /** Receives what no command asked for, on the connection's own thread. */
-    public void onUnasked(Consumer<Reply> listener) {
+    public void onUnasked(Consumer<ServerReply> listener) {
         inbound.onUnasked(listener);
     }
 

@@ -48,7 +48,7 @@ public final class NodeDialer implements AutoCloseable {
         this.timer = new HashedWheelTimer(threads);
     }
 
-    public Link dial(Node node) {
+    public Link dial(ServerNode node) {
         String name = Objects.requireNonNullElse(access.serverName(), node.host());
         try {
             return dial(node, name);
@@ -61,7 +61,7 @@ public final class NodeDialer implements AutoCloseable {
         }
     }
 
-    private Link dial(Node node, String certifiedName) {
+    private Link dial(ServerNode node, String certifiedName) {
         RedisConnection connection = await(node, client(node).connectAsync());
         Inbound inbound = new Inbound();
         Link link = new Link(node, connection, inbound, access.timeout(), stop, clocks);
@@ -81,7 +81,7 @@ public final class NodeDialer implements AutoCloseable {
     }
 
     /** A client for each connection, because a client resolves its host only once and a name can move. */
-    private RedisClient client(Node node) {
+    private RedisClient client(ServerNode node) {
         return RedisClient.create(new RedisClientConfig()
                 .setAddress("redis://" + node.address())
                 .setGroup(loop)
@@ -122,7 +122,7 @@ public final class NodeDialer implements AutoCloseable {
         if (access.database() != 0) {
             greeting.add(Command.of("SELECT", access.database()));
         }
-        List<Reply> replies = link.callAll(greeting);
+        List<ServerReply> replies = link.callAll(greeting);
         checkLogin(link, replies.get(0));
         if (access.database() != 0) {
             checkDatabase(link, replies.get(replies.size() - 1));
@@ -130,7 +130,7 @@ public final class NodeDialer implements AutoCloseable {
         loggedInAt.add(link.node().address());
     }
 
-    private void checkDatabase(Link link, Reply selected) {
+    private void checkDatabase(Link link, ServerReply selected) {
         if (selected.isError("ERR")) {
             throw RetagException.failed(link.node() + " has no database " + access.database() + " (" + selected.error()
                     + "). A cluster has more than database 0 only on Valkey 9 with cluster-databases set. Correct the"
@@ -140,11 +140,11 @@ public final class NodeDialer implements AutoCloseable {
     }
 
     /** Whether a connection to this address has ever been opened and logged in. */
-    public boolean hasReached(Node node) {
+    public boolean hasReached(ServerNode node) {
         return loggedInAt.contains(node.address());
     }
 
-    private void checkLogin(Link link, Reply first) {
+    private void checkLogin(Link link, ServerReply first) {
         if (first.isError("NOAUTH")) {
             throw RetagException.failed(link.node() + " needs a password. Set RETAG_PASSWORD or give --password-file,"
                     + " with --user for an ACL user.");
@@ -166,7 +166,7 @@ public final class NodeDialer implements AutoCloseable {
         }
     }
 
-    private <T> T await(Node node, Future<T> future) {
+    private <T> T await(ServerNode node, Future<T> future) {
         try {
             return future.get(access.timeout().toMillis() + 500, TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {

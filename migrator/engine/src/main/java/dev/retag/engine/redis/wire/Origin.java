@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param culprit the one of the command's keys that an error is about, if that is known
  */
-record Origin(Node node, Command command, @Nullable Key culprit) {
+record Origin(ServerNode node, Command command, @Nullable Key culprit) {
     /** Such as {@code 10.0.0.7:6379 answered DUMP on {t}:order:1}. */
     @Override
     public String toString() {

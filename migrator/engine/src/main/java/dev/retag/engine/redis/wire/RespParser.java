@@ -14,17 +14,17 @@ final class RespParser {
 
     /** Receives each whole reply. A push is one that no command asked for. */
     interface Listener {
-        void accept(Reply reply, boolean push);
+        void accept(ServerReply reply, boolean push);
     }
 
     private static final class OpenList {
-        final Reply[] items;
+        final ServerReply[] items;
         final boolean push;
         final @Nullable OpenList parent;
         int filled;
 
         OpenList(int size, boolean push, @Nullable OpenList parent) {
-            this.items = new Reply[size];
+            this.items = new ServerReply[size];
             this.push = push;
             this.parent = parent;
         }
@@ -55,7 +55,7 @@ final class RespParser {
         }
         stringRead += taken;
         if (stringRead == stringLength + 2) {
-            Reply reply = stringLength > LONGEST_STRING ? Reply.TOO_LONG : Reply.ofBytes(string);
+            ServerReply reply = stringLength > LONGEST_STRING ? ServerReply.TOO_LONG : ServerReply.ofBytes(string);
             string = NOTHING;
             stringLength = -1;
             complete(reply);
@@ -92,20 +92,20 @@ final class RespParser {
         }
         switch (line[from]) {
             case '$', '=' -> beginString(number(line, from + 1, to));
-            case ':' -> complete(Reply.ofNumber(number(line, from + 1, to)));
+            case ':' -> complete(ServerReply.ofNumber(number(line, from + 1, to)));
             case '*', '~' -> beginList(number(line, from + 1, to), false);
             case '%' -> beginList(2 * number(line, from + 1, to), false);
             case '>' -> beginList(number(line, from + 1, to), true);
-            case '+', ',', '(', '#' -> complete(Reply.ofBytes(Arrays.copyOfRange(line, from + 1, to)));
-            case '-' -> complete(Reply.ofError(new String(line, from + 1, to - from - 1, UTF_8)));
-            case '_' -> complete(Reply.NIL);
+            case '+', ',', '(', '#' -> complete(ServerReply.ofBytes(Arrays.copyOfRange(line, from + 1, to)));
+            case '-' -> complete(ServerReply.ofError(new String(line, from + 1, to - from - 1, UTF_8)));
+            case '_' -> complete(ServerReply.NIL);
             default -> throw notRedis();
         }
     }
 
     private void beginString(long length) {
         if (length < 0) {
-            complete(Reply.NIL);
+            complete(ServerReply.NIL);
         } else {
             string = length > LONGEST_STRING ? NOTHING : new byte[(int) length];
             stringLength = length;
@@ -117,19 +117,19 @@ final class RespParser {
         if (size > 0) {
             open = new OpenList(Math.toIntExact(size), push, open);
         } else {
-            complete(size < 0 ? Reply.NIL : Reply.ofItems(new Reply[0]));
+            complete(size < 0 ? ServerReply.NIL : ServerReply.ofItems(new ServerReply[0]));
         }
     }
 
-    private void complete(Reply element) {
-        Reply reply = element;
+    private void complete(ServerReply element) {
+        ServerReply reply = element;
         boolean push = false;
         for (OpenList list = open; list != null; list = open) {
             list.items[list.filled++] = reply;
             if (list.filled < list.items.length) {
                 return;
             }
-            reply = Reply.ofItems(list.items);
+            reply = ServerReply.ofItems(list.items);
             push = list.push;
             open = list.parent;
         }

@@ -48,7 +48,7 @@ public final class TransientFault extends RuntimeException {
     }
 
     /** The fault that this reply shows, if it is an error that time or another node will cure. */
-    public static @Nullable TransientFault of(Reply reply, Node node) {
+    public static @Nullable TransientFault of(ServerReply reply, ServerNode node) {
         // Some servers wrap an error that arose inside a script in words of their own.
         String code = reply.error().contains("OOM command not allowed")
                 ? "OOM"

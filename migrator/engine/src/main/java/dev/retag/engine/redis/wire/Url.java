@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** An address as a console, a client library or a configuration file gives it. No message quotes it: it may hold a password. */
 record Url(
         boolean tls,
-        List<Node> seeds,
+        List<ServerNode> seeds,
         int database,
         @Nullable String user,
         @Nullable String password) {
@@ -67,7 +67,7 @@ record Url(
                 : url.with(parts.group("query").split("&", -1), true);
     }
 
-    private static Node node(String address) {
+    private static ServerNode node(String address) {
         Matcher parts = HOST.matcher(address);
         if (!parts.matches()) {
             throw malformed();
@@ -76,7 +76,7 @@ record Url(
         if (port > 65_535) {
             throw malformed();
         }
-        return new Node("", Objects.requireNonNullElse(parts.group(1), parts.group(2)), port);
+        return new ServerNode("", Objects.requireNonNullElse(parts.group(1), parts.group(2)), port);
     }
 
     private Url with(String[] options, boolean encoded) {
@@ -114,7 +114,7 @@ record Url(
         if (tls != next.tls || database != next.database || !sameLogin) {
             throw RetagException.usage("The URLs in the list differ in TLS, database or login. Give one of them.");
         }
-        List<Node> both = new ArrayList<>(seeds);
+        List<ServerNode> both = new ArrayList<>(seeds);
         both.addAll(next.seeds);
         return new Url(tls, List.copyOf(both), database, user, password);
     }

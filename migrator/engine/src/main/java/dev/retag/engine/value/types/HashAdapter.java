@@ -2,7 +2,7 @@ package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.format.ValueType;
@@ -44,12 +44,12 @@ public final class HashAdapter extends ScanAdapter {
         }
         Command command = Command.of("HPEXPIRETIME", source.key(), "FIELDS", fields.size());
         fields.forEach(field -> command.add(field.name().bytes()));
-        Reply reply = source.attempt(command);
+        ServerReply reply = source.attempt(command);
         if (reply.error().contains("unknown command")) {
             withoutDeadlines.add(source);
             return fields;
         }
-        List<Reply> deadlines = Source.checked(reply).items();
+        List<ServerReply> deadlines = Source.checked(reply).items();
         Source.expect(deadlines.size() == fields.size());
         List<NamedElement> read = new ArrayList<>(fields.size());
         for (NamedElement field : fields) {

@@ -2,7 +2,7 @@ package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.ListHash;
 import dev.retag.engine.value.format.Slice;
@@ -30,7 +30,7 @@ final class ListAdapter extends RangeAdapter {
     }
 
     @Override
-    List<Element> elements(Reply page) {
+    List<Element> elements(ServerReply page) {
         List<Element> elements = new ArrayList<>();
         page.items().forEach(element -> elements.add(new Element(position++, element.bytes(), null, null)));
         saw(elements.size(), page.size());

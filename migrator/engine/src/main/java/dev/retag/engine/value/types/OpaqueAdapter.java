@@ -2,7 +2,7 @@ package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.format.ValueType;
@@ -23,7 +23,7 @@ final class OpaqueAdapter extends ValueAdapter {
     }
 
     @Override
-    List<Element> elements(Reply page) {
+    List<Element> elements(ServerReply page) {
         List<Element> strings = new ArrayList<>();
         var unused =
                 Fingerprint.of(page.bytes(), 0, bytes -> strings.add(new Element(0, bytes, null, Obstacle.OPAQUE)));

@@ -1,8 +1,8 @@
 package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.format.StreamId;
 import java.util.ArrayDeque;
@@ -69,9 +69,9 @@ public final class PendingEntries {
     /** Up to {@code count} of a group's pending entries, from an id as XPENDING takes it. */
     public static List<Pending> page(Source source, byte[] group, String from, long count, boolean withTimes) {
         long nowMs = 0;
-        Reply entries;
+        ServerReply entries;
         if (withTimes) {
-            List<Reply> reply = source.call(TIMED_PAGE.on(List.of(source.key()), group, from, count))
+            List<ServerReply> reply = source.call(TIMED_PAGE.on(List.of(source.key()), group, from, count))
                     .items();
             nowMs = reply.get(0).number();
             entries = reply.get(1);
@@ -82,10 +82,10 @@ public final class PendingEntries {
     }
 
     /** Reads XPENDING's long form, given at this time. */
-    public static List<Pending> parse(byte[] group, Reply entries, long nowMs) {
+    public static List<Pending> parse(byte[] group, ServerReply entries, long nowMs) {
         List<Pending> page = new ArrayList<>();
-        for (Reply entry : entries.items()) {
-            List<Reply> parts = entry.items();
+        for (ServerReply entry : entries.items()) {
+            List<ServerReply> parts = entry.items();
             long idleMs = parts.get(2).number();
             byte[] owner = parts.get(1).bytes();
             boolean released = idleMs == -1 && owner.length == 0;

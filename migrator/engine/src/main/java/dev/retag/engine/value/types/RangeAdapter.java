@@ -2,8 +2,8 @@ package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.ValueType;
 import java.util.List;
 
@@ -30,7 +30,7 @@ abstract class RangeAdapter extends ValueAdapter {
 
     /** A user who may only read gets pages by the plain command. */
     @Override
-    final boolean mustAskAgain(Reply reply) {
+    final boolean mustAskAgain(ServerReply reply) {
         boolean denied = byScript && reply.isError("NOPERM");
         byScript &= !denied;
         return denied;

@@ -3,7 +3,7 @@ package dev.retag.engine.value.types;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.ValueType;
 import java.util.ArrayList;
@@ -55,7 +55,7 @@ public abstract class ScanAdapter extends ValueAdapter {
     }
 
     @Override
-    List<Element> elements(Reply page) {
+    List<Element> elements(ServerReply page) {
         return members(page).stream().map(this::element).toList();
     }
 
@@ -63,15 +63,15 @@ public abstract class ScanAdapter extends ValueAdapter {
         return new Element(0, member.name().bytes(), type == ValueType.HASH ? member.value() : null, null);
     }
 
-    private List<NamedElement> members(Reply page) {
+    private List<NamedElement> members(ServerReply page) {
         cursor = page.items().get(0).text();
         done = cursor.equals("0");
         return parse(page.items().get(1));
     }
 
     /** A scan's order is random, so each page is a fair guide to the size of the next. */
-    final List<NamedElement> parse(Reply list) {
-        List<Reply> words = list.items();
+    final List<NamedElement> parse(ServerReply list) {
+        List<ServerReply> words = list.items();
         int width = type == ValueType.SET ? 1 : 2;
         List<NamedElement> members = new ArrayList<>(words.size() / width);
         for (int i = 0; i < words.size(); i += width) {
@@ -131,10 +131,10 @@ public abstract class ScanAdapter extends ValueAdapter {
     }
 
     /** Runs {@code verb key names}, which answers for each name with its value. */
-    static List<NamedElement> readEach(Source source, String verb, List<Key> names, Predicate<Reply> present) {
+    static List<NamedElement> readEach(Source source, String verb, List<Key> names, Predicate<ServerReply> present) {
         Command command = Command.of(verb, source.key());
         names.forEach(name -> command.add(name.bytes()));
-        List<Reply> replies = source.call(command).items();
+        List<ServerReply> replies = source.call(command).items();
         return IntStream.range(0, names.size())
                 .mapToObj(i -> new NamedElement(
                         names.get(i),

@@ -2,7 +2,7 @@ package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.format.ValueType;
@@ -44,7 +44,7 @@ public final class SortedSetAdapter extends ScanAdapter {
      * score has more members than a page, a scan takes over.
      */
     @Override
-    List<Element> elements(Reply page) {
+    List<Element> elements(ServerReply page) {
         if (!byRank) {
             return super.elements(page);
         }

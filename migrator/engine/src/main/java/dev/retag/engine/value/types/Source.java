@@ -3,7 +3,7 @@ package dev.retag.engine.value.types;
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.List;
 
 /** The key that is being read in chunks. An error that shows it has gone or changed type is a {@link Chunks.Changed}. */
@@ -26,11 +26,11 @@ public final class Source {
     }
 
     /** Older servers bury a failed command's error in the script's, so the whole text is searched. */
-    static boolean showsChange(Reply reply) {
+    static boolean showsChange(ServerReply reply) {
         return reply.isError() && SIGNS_OF_CHANGE.stream().anyMatch(reply.error()::contains);
     }
 
-    public static Reply checked(Reply reply) {
+    public static ServerReply checked(ServerReply reply) {
         expect(!showsChange(reply));
         return reply.orThrow();
     }
@@ -40,7 +40,7 @@ public final class Source {
     }
 
     /** Runs {@code name key arguments}. */
-    public Reply ask(String name, Object... arguments) {
+    public ServerReply ask(String name, Object... arguments) {
         Command command = Command.of(name, key);
         for (Object argument : arguments) {
             command.add(argument);
@@ -48,16 +48,16 @@ public final class Source {
         return call(command);
     }
 
-    public Reply call(Command command) {
+    public ServerReply call(Command command) {
         return checked(attempt(command));
     }
 
     /** An error reply is returned. */
-    public Reply attempt(Command command) {
+    public ServerReply attempt(Command command) {
         return db.callAll(List.of(command)).get(0);
     }
 
-    public List<Reply> callAll(List<Command> commands) {
+    public List<ServerReply> callAll(List<Command> commands) {
         return commands.isEmpty()
                 ? List.of()
                 : db.callAll(commands).stream().map(Source::checked).toList();

@@ -2,7 +2,7 @@ package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.StreamId;
 import dev.retag.engine.value.format.ValueType;
@@ -34,7 +34,7 @@ public final class StreamAdapter extends RangeAdapter {
         return range("XRANGE", from, PageSize.STEP, Command.of("XRANGE", key, from, "+", "COUNT", asked));
     }
 
-    List<StreamEntry> entries(Reply page) {
+    List<StreamEntry> entries(ServerReply page) {
         List<StreamEntry> entries = StreamEntry.parse(page.items());
         saw(entries.size(), entries.stream().mapToLong(StreamEntry::bytes).sum());
         if (!entries.isEmpty()) {
@@ -46,7 +46,7 @@ public final class StreamAdapter extends RangeAdapter {
     }
 
     @Override
-    List<Element> elements(Reply page) {
+    List<Element> elements(ServerReply page) {
         return entries(page).stream()
                 .flatMap(entry -> entry.words().stream())
                 .map(word -> new Element(0, word.bytes(), null, Obstacle.STREAM))

@@ -1,7 +1,7 @@
 package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.format.StreamDigest;
 import dev.retag.engine.value.format.StreamId;
@@ -15,9 +15,9 @@ public record StreamEntry(StreamId id, List<Key> words) {
         return new StreamEntry(id, List.of(Key.of(""), Key.of("")));
     }
 
-    public static List<StreamEntry> parse(List<Reply> range) {
+    public static List<StreamEntry> parse(List<ServerReply> range) {
         List<StreamEntry> entries = new ArrayList<>(range.size());
-        for (Reply entry : range) {
+        for (ServerReply entry : range) {
             entries.add(new StreamEntry(
                     StreamId.parse(entry.items().get(0).text()),
                     entry.items().get(1).items().stream()

@@ -2,7 +2,7 @@ package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.Fingerprint;
 import dev.retag.engine.value.format.Slice;
@@ -40,11 +40,11 @@ public record StreamOutline(
     public record Consumer(Key name, long pending) {}
 
     public static StreamOutline read(Source source) {
-        List<Reply> replies = source.callAll(
+        List<ServerReply> replies = source.callAll(
                 List.of(Command.of("XINFO", "STREAM", source.key()), Command.of("XINFO", "GROUPS", source.key())));
         XInfo stream = new XInfo(replies.get(0));
         List<XInfo> groups = infos(replies.get(1));
-        List<Reply> consumers = source.callAll(groups.stream()
+        List<ServerReply> consumers = source.callAll(groups.stream()
                 .map(group -> Command.of(
                         "XINFO", "CONSUMERS", source.key(), group.name().bytes()))
                 .toList());
@@ -82,7 +82,7 @@ public record StreamOutline(
                         .toList());
     }
 
-    private static List<XInfo> infos(Reply reply) {
+    private static List<XInfo> infos(ServerReply reply) {
         return reply.items().stream().map(XInfo::new).toList();
     }
 
@@ -139,8 +139,8 @@ public record StreamOutline(
     }
 
     /** One of XINFO's lists of names and values. */
-    private record XInfo(Map<String, Reply> fields) {
-        XInfo(Reply reply) {
+    private record XInfo(Map<String, ServerReply> fields) {
+        XInfo(ServerReply reply) {
             this(reply.fields());
         }
 
@@ -160,7 +160,7 @@ public record StreamOutline(
             return Key.of(get("name").bytes());
         }
 
-        private Reply get(String field) {
+        private ServerReply get(String field) {
             return Objects.requireNonNull(fields.get(field), field);
         }
     }

@@ -2,7 +2,7 @@ package dev.retag.engine.value.types;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.Slice;
 import dev.retag.engine.value.format.StringHash;
@@ -37,7 +37,7 @@ final class StringAdapter extends ValueAdapter {
     }
 
     @Override
-    List<Element> elements(Reply page) {
+    List<Element> elements(ServerReply page) {
         done = page.bytes().length < overlap() + window;
         boolean whole = position == 0 && done;
         position += window;

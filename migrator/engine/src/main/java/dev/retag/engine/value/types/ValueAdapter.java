@@ -5,7 +5,7 @@ import dev.retag.engine.RetagException;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.value.format.Digest;
 import dev.retag.engine.value.format.ValueType;
 import java.util.List;
@@ -103,7 +103,7 @@ public abstract class ValueAdapter {
     }
 
     /** The elements in the reply to {@link #next}. A key that has gone or changed its type has no more. */
-    public final List<Element> take(Reply reply) {
+    public final List<Element> take(ServerReply reply) {
         if (reply.isError("TOOLONG")) {
             throw RetagException.refused(key + " has an element of over 64 MB, which cannot be searched for key names."
                     + " Shrink or delete it, and run again.");
@@ -116,8 +116,8 @@ public abstract class ValueAdapter {
     }
 
     /** The reply for the next page. Throws {@link Chunks.Changed} if the key has changed its type. */
-    final Reply page(Source source) {
-        Reply reply = source.attempt(next());
+    final ServerReply page(Source source) {
+        ServerReply reply = source.attempt(next());
         return mustAskAgain(reply) ? page(source) : Source.checked(reply);
     }
 
@@ -128,12 +128,12 @@ public abstract class ValueAdapter {
     abstract Command pageCommand();
 
     /** Whether this reply refuses the page's command, and the next call of {@link #next} gives another. */
-    boolean mustAskAgain(Reply reply) {
+    boolean mustAskAgain(ServerReply reply) {
         return false;
     }
 
     /** Decodes a page, and moves the cursor past it. */
-    abstract List<Element> elements(Reply page);
+    abstract List<Element> elements(ServerReply page);
 
     /** Reads a whole value that stands still into the digest, and rebuilds it at the destination if there is one. */
     abstract void copy(Source source, Digest digest, @Nullable Destination destination, long nowMs);

@@ -3,8 +3,8 @@ package dev.retag.engine.redis.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.engine.redis.cluster.Protection.Excused;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +34,8 @@ class ProtectionTest {
                 .filter(pair -> !pair.isEmpty())
                 .map(pair -> pair.split("=", -1))
                 .forEach(pair -> fields.put(pair[0], pair[1]));
-        return new Protection.Primary(new Node("", "a", 1), traits.contains("replica"), new Info(fields), fields);
+        return new Protection.Primary(
+                new ServerNode("", "a", 1), traits.contains("replica"), new ServerInfo(fields), fields);
     }
 
     @ParameterizedTest

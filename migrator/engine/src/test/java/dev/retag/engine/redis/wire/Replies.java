@@ -8,16 +8,16 @@ public final class Replies {
     private Replies() {}
 
     /** A list is an array, null is nil, text that starts with a dash is an error, and all else is a string. */
-    public static Reply of(Object value) {
+    public static ServerReply of(Object value) {
         if (value instanceof List<?> items) {
-            return Reply.ofItems(items.stream().map(Replies::of).toArray(Reply[]::new));
+            return ServerReply.ofItems(items.stream().map(Replies::of).toArray(ServerReply[]::new));
         }
         if (value == null) {
-            return Reply.NIL;
+            return ServerReply.NIL;
         }
         String text = value.toString();
         return text.startsWith("-")
-                ? Reply.ofError(text.substring(1))
-                : Reply.ofBytes(Key.of(text).bytes());
+                ? ServerReply.ofError(text.substring(1))
+                : ServerReply.ofBytes(Key.of(text).bytes());
     }
 }

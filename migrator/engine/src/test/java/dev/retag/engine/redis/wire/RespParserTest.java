@@ -96,7 +96,7 @@ class RespParserTest {
         parser.feed((input + "\r\nstale").getBytes(UTF_8), input.length());
     }
 
-    private static String show(Reply reply) {
+    private static String show(ServerReply reply) {
         if (reply.isList()) {
             return reply.items().stream().map(RespParserTest::show).toList().toString();
         }

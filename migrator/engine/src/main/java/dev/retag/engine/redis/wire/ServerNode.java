@@ -3,7 +3,7 @@ package dev.retag.engine.redis.wire;
 import org.jspecify.annotations.Nullable;
 
 /** One server, at the address that the cluster announces for it. */
-public record Node(String id, String host, int port) {
+public record ServerNode(String id, String host, int port) {
     public String address() {
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
@@ -12,7 +12,10 @@ public record Node(String id, String host, int port) {
     @Override
     public boolean equals(@Nullable Object other) {
         return this == other
-                || (other instanceof Node that && port == that.port && id.equals(that.id) && host.equals(that.host));
+                || (other instanceof ServerNode that
+                        && port == that.port
+                        && id.equals(that.id)
+                        && host.equals(that.host));
     }
 
     @Override

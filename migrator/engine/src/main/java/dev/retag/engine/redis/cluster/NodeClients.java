@@ -2,14 +2,14 @@ package dev.retag.engine.redis.cluster;
 
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** The connections of one node. */
-public final class ClientList {
+public final class NodeClients {
     /** A line of CLIENT LIST. */
     public record Client(Map<String, String> fields) {
         public String address() {
@@ -25,15 +25,15 @@ public final class ClientList {
         }
     }
 
-    private ClientList() {}
+    private NodeClients() {}
 
     /** Empty where CLIENT LIST is not allowed. {@code type} is "normal" or "pubsub". */
     public static Optional<List<Client>> of(Commands node, String type) {
-        Reply reply = node.callAll(List.of(Command.of("CLIENT", "LIST", "TYPE", type)))
+        ServerReply reply = node.callAll(List.of(Command.of("CLIENT", "LIST", "TYPE", type)))
                 .get(0);
         return reply.isError()
                 ? Optional.empty()
-                : Optional.of(reply.text().lines().map(ClientList::client).toList());
+                : Optional.of(reply.text().lines().map(NodeClients::client).toList());
     }
 
     private static Client client(String line) {

@@ -1,8 +1,8 @@
 package dev.retag.engine.redis.cluster;
 
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.redis.wire.Node;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.redis.SlotMap;
 import java.util.Comparator;
@@ -11,52 +11,52 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Which primary serves each slot, as one node saw it at one moment. */
-public final class Topology {
-    private final SlotMap<Node> map;
-    private final List<Node> primaries;
+public final class ClusterTopology {
+    private final SlotMap<ServerNode> map;
+    private final List<ServerNode> primaries;
 
     /** Reads a CLUSTER SLOTS reply. */
-    Topology(Reply reply, String askedHost, SlotMap.Hosts hosts) {
-        map = new SlotMap<>(reply.items(), askedHost, hosts, Topology::node);
+    ClusterTopology(ServerReply reply, String askedHost, SlotMap.Hosts hosts) {
+        map = new SlotMap<>(reply.items(), askedHost, hosts, ClusterTopology::node);
         primaries = map.primaries().stream()
-                .sorted(Comparator.comparing(Node::host).thenComparing(Node::port))
+                .sorted(Comparator.comparing(ServerNode::host).thenComparing(ServerNode::port))
                 .toList();
     }
 
-    static Node node(SlotMap.Member member) {
-        return new Node(member.id(), member.host(), member.port());
+    static ServerNode node(SlotMap.Member member) {
+        return new ServerNode(member.id(), member.host(), member.port());
     }
 
     /** The node that a redirect to this address means. */
-    public Node at(String host, int port) {
-        return Objects.requireNonNullElse(map.announcedAt(host, port), new Node("", host, port));
+    public ServerNode at(String host, int port) {
+        return Objects.requireNonNullElse(map.announcedAt(host, port), new ServerNode("", host, port));
     }
 
     /** The nodes that serve slots, by address. */
-    public List<Node> primaries() {
+    public List<ServerNode> primaries() {
         return primaries;
     }
 
     /** The nodes that serve any of these slots. */
-    public List<Node> primariesOf(SlotSet wanted) {
+    public List<ServerNode> primariesOf(SlotSet wanted) {
         return primaries.stream()
                 .filter(node -> !slotsOf(node).intersect(wanted).isEmpty())
                 .toList();
     }
 
-    public List<Node> replicasOf(Node primary) {
+    public List<ServerNode> replicasOf(ServerNode primary) {
         return map.replicasOf(primary);
     }
 
-    public Node owner(int slot) {
-        Node owner = map.owner(slot);
+    public ServerNode owner(int slot) {
+        ServerNode owner = map.owner(slot);
         if (owner == null) {
             throw TransientFault.outage("no node serves slot " + slot, null);
         }
         return owner;
     }
 
-    public SlotSet slotsOf(Node node) {
+    public SlotSet slotsOf(ServerNode node) {
         return map.slotsOf(node);
     }
 
@@ -66,7 +66,7 @@ public final class Topology {
     }
 
     /** Every node, primaries first. */
-    public List<Node> nodes() {
+    public List<ServerNode> nodes() {
         return Stream.concat(primaries.stream(), map.nodes().stream())
                 .distinct()
                 .toList();

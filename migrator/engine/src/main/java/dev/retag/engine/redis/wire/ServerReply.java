@@ -15,11 +15,12 @@ import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /** One reply. Asking an error reply for its value throws {@link ServerError}. */
-public final class Reply implements ReplyTree {
-    static final Reply NIL = new Reply(Kind.NIL, null, 0);
+public final class ServerReply implements ReplyTree {
+    static final ServerReply NIL = new ServerReply(Kind.NIL, null, 0);
 
     /** Stands for a string too long to hold in memory, whose bytes were thrown away as they arrived. */
-    static final Reply TOO_LONG = new Reply(Kind.ERROR, "TOOLONG the reply holds a string of over 64 MB", 0);
+    static final ServerReply TOO_LONG =
+            new ServerReply(Kind.ERROR, "TOOLONG the reply holds a string of over 64 MB", 0);
 
     private enum Kind {
         NIL,
@@ -34,39 +35,39 @@ public final class Reply implements ReplyTree {
     private final long number;
     private @Nullable Origin origin;
 
-    private Reply(Kind kind, @Nullable Object value, long number) {
+    private ServerReply(Kind kind, @Nullable Object value, long number) {
         this.kind = kind;
         this.value = value;
         this.number = number;
     }
 
-    static Reply ofBytes(byte[] bytes) {
-        return new Reply(Kind.BYTES, bytes, 0);
+    static ServerReply ofBytes(byte[] bytes) {
+        return new ServerReply(Kind.BYTES, bytes, 0);
     }
 
-    static Reply ofNumber(long number) {
-        return new Reply(Kind.NUMBER, null, number);
+    static ServerReply ofNumber(long number) {
+        return new ServerReply(Kind.NUMBER, null, number);
     }
 
-    public static Reply ofItems(Reply[] items) {
-        return new Reply(Kind.ITEMS, items, 0);
+    public static ServerReply ofItems(ServerReply[] items) {
+        return new ServerReply(Kind.ITEMS, items, 0);
     }
 
-    static Reply ofError(String text) {
+    static ServerReply ofError(String text) {
         // The server quotes the arguments of a command it does not know, and those may be values or a password.
         int quoted = text.indexOf(", with args");
-        return new Reply(Kind.ERROR, quoted < 0 ? text : text.substring(0, quoted), 0);
+        return new ServerReply(Kind.ERROR, quoted < 0 ? text : text.substring(0, quoted), 0);
     }
 
     /** Notes where this reply came from, for the message if it is not what was expected. */
-    Reply from(@Nullable Origin source) {
-        Reply own = this == NIL || this == TOO_LONG ? new Reply(kind, value, number) : this;
+    ServerReply from(@Nullable Origin source) {
+        ServerReply own = this == NIL || this == TOO_LONG ? new ServerReply(kind, value, number) : this;
         own.origin = source;
         return own;
     }
 
     /** Notes which of the command's keys this error is about. */
-    public Reply about(Key key) {
+    public ServerReply about(Key key) {
         return origin == null ? this : from(new Origin(origin.node(), origin.command(), key));
     }
 
@@ -96,7 +97,7 @@ public final class Reply implements ReplyTree {
     }
 
     /** This reply, unless it is an error. */
-    public Reply orThrow() {
+    public ServerReply orThrow() {
         if (isError()) {
             throw new ServerError(answered(), error());
         }
@@ -135,8 +136,8 @@ public final class Reply implements ReplyTree {
     }
 
     @Override
-    public List<Reply> items() {
-        if (value instanceof Reply[] items) {
+    public List<ServerReply> items() {
+        if (value instanceof ServerReply[] items) {
             return new Items(items);
         }
         throw unexpected("a list");
@@ -144,16 +145,16 @@ public final class Reply implements ReplyTree {
 
     /** The bytes of all its strings. */
     public long size() {
-        if (value instanceof Reply[] items) {
-            return Arrays.stream(items).mapToLong(Reply::size).sum();
+        if (value instanceof ServerReply[] items) {
+            return Arrays.stream(items).mapToLong(ServerReply::size).sum();
         }
         return value instanceof byte[] bytes ? bytes.length : 0;
     }
 
     /** A flat list of names and values. */
-    public Map<String, Reply> fields() {
-        List<Reply> items = items();
-        Map<String, Reply> fields = new LinkedHashMap<>();
+    public Map<String, ServerReply> fields() {
+        List<ServerReply> items = items();
+        Map<String, ServerReply> fields = new LinkedHashMap<>();
         for (int i = 0; i + 1 < items.size(); i += 2) {
             fields.put(items.get(i).text(), items.get(i + 1));
         }
@@ -171,7 +172,7 @@ public final class Reply implements ReplyTree {
         if (isError()) {
             return new ServerError(answered(), error());
         }
-        String got = value instanceof Reply[] items
+        String got = value instanceof ServerReply[] items
                 ? "a list of " + items.length
                 : kind == Kind.NIL ? "nil" : kind == Kind.NUMBER ? "a number" : "a string";
         return RetagException.failed(answered() + " with " + got + " where Redis gives " + wanted + ". Run the same"
@@ -184,15 +185,15 @@ public final class Reply implements ReplyTree {
     }
 
     /** Passes the origin on to each item as it is read. */
-    private final class Items extends AbstractList<Reply> implements RandomAccess {
-        private final Reply[] items;
+    private final class Items extends AbstractList<ServerReply> implements RandomAccess {
+        private final ServerReply[] items;
 
-        Items(Reply[] items) {
+        Items(ServerReply[] items) {
             this.items = items;
         }
 
         @Override
-        public Reply get(int index) {
+        public ServerReply get(int index) {
             if (index >= items.length) {
                 throw unexpected("at least " + (index + 1));
             }

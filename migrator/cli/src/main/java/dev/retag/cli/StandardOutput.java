@@ -12,11 +12,11 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Standard output, which gets a command's one answer and nothing else. */
-final class Output {
+final class StandardOutput {
     private final PrintStream out;
     private final boolean json;
 
-    Output(PrintStream out, boolean json) {
+    StandardOutput(PrintStream out, boolean json) {
         this.out = out;
         this.json = json;
         if (json) {

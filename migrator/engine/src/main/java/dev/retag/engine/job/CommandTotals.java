@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What a command has done so far, for its report. */
-public final class Totals {
+public final class CommandTotals {
     public final AtomicLong copied = new AtomicLong();
     public final AtomicLong verified = new AtomicLong();
     public final AtomicLong deleted = new AtomicLong();
@@ -30,7 +30,7 @@ public final class Totals {
     private final long began;
     private boolean stopped;
 
-    public Totals(Clock clock) {
+    public CommandTotals(Clock clock) {
         this.clock = clock;
         this.began = clock.millis();
     }

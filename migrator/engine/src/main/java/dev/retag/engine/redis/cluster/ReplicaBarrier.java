@@ -3,9 +3,9 @@ package dev.retag.engine.redis.cluster;
 import dev.retag.client.names.Key;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Info;
-import dev.retag.engine.redis.wire.Node;
 import dev.retag.engine.redis.wire.Script;
+import dev.retag.engine.redis.wire.ServerInfo;
+import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * list, not the primary's: a replica whose link is cut leaves INFO and can still win, and a tool that poses as a
  * replica is in INFO and never can.
  */
-public final class Replicas {
-    private static final Script TOUCH = Script.load(Replicas.class, "touch.lua");
+public final class ReplicaBarrier {
+    private static final Script TOUCH = Script.load(ReplicaBarrier.class, "touch.lua");
     private static final Command REPLICATION = Command.of("INFO", "replication");
     private static final long SLICE_MS = 500;
 
@@ -32,21 +32,21 @@ public final class Replicas {
     private static final long HIDDEN = -1;
 
     /** A primary's replicas must reach this offset. */
-    private record Goal(List<Node> replicas, long offset) {}
+    private record Goal(List<ServerNode> replicas, long offset) {}
 
-    private Replicas() {}
+    private ReplicaBarrier() {}
 
     static Command touch(Key scratch) {
         return TOUCH.on(List.of(scratch));
     }
 
     /** Throws {@link TransientFault} if a replica stays behind or one of the nodes stops being a primary. */
-    public static void await(Cluster cluster, Collection<Node> primaries) {
+    public static void await(Cluster cluster, Collection<ServerNode> primaries) {
         long deadline = System.nanoTime() + cluster.access().timeout().toNanos();
-        Map<Node, Goal> goals = new LinkedHashMap<>();
+        Map<ServerNode, Goal> goals = new LinkedHashMap<>();
         cluster.onEach(primaries, node -> List.of(ClusterNodes.ASK, REPLICATION))
                 .forEach((node, replies) -> {
-                    Info info = Info.of(replies.subList(1, 2));
+                    ServerInfo info = ServerInfo.of(replies.subList(1, 2));
                     Goal goal = new Goal(
                             ClusterNodes.parse(replies.get(0).text()).replicasOf(node),
                             info.number("master_repl_offset", HIDDEN));
@@ -60,9 +60,10 @@ public final class Replicas {
                             node -> prompt(cluster, node, Objects.requireNonNull(goals.get(node))))
                     .forEach((node, replies) -> {
                         replies.get(0).orThrow();
-                        Info info = Info.of(replies.subList(replies.size() - 1, replies.size()));
+                        ServerInfo info = ServerInfo.of(replies.subList(replies.size() - 1, replies.size()));
                         long acknowledged = replies.size() > 1 ? replies.get(1).number() : 0;
-                        Node late = behind(cluster, node, Objects.requireNonNull(goals.get(node)), info, acknowledged);
+                        ServerNode late =
+                                behind(cluster, node, Objects.requireNonNull(goals.get(node)), info, acknowledged);
                         if (late == null) {
                             goals.remove(node);
                         } else if (System.nanoTime() > deadline) {
@@ -74,7 +75,7 @@ public final class Replicas {
     }
 
     /** Unasked, replicas report their offsets once a second. WAIT asks, but only for its own connection's writes. */
-    private static List<Command> prompt(Cluster cluster, Node primary, Goal goal) {
+    private static List<Command> prompt(Cluster cluster, ServerNode primary, Goal goal) {
         if (!cluster.allows(Right.WAIT)) {
             if (goal.offset() == HIDDEN) {
                 throw RetagException.failed(
@@ -91,7 +92,8 @@ public final class Replicas {
     }
 
     /** A replica that has not reached the goal, or null. {@code acknowledged} is what WAIT last returned. */
-    private static @Nullable Node behind(Cluster cluster, Node primary, Goal goal, Info info, long acknowledged) {
+    private static @Nullable ServerNode behind(
+            Cluster cluster, ServerNode primary, Goal goal, ServerInfo info, long acknowledged) {
         if (info.has("role") && !info.text("role").equals("master")) {
             throw TransientFault.change(primary + " is no longer a primary");
         }
@@ -99,8 +101,8 @@ public final class Replicas {
             return acknowledged < goal.replicas().size() ? goal.replicas().get(0) : null;
         }
         Map<String, Long> online = new HashMap<>(info.replicaOffsets());
-        List<Node> unlisted = new ArrayList<>();
-        for (Node replica : goal.replicas()) {
+        List<ServerNode> unlisted = new ArrayList<>();
+        for (ServerNode replica : goal.replicas()) {
             Long offset = online.remove(replica.host() + ":" + replica.port());
             if (offset == null) {
                 unlisted.add(replica);
@@ -109,7 +111,7 @@ public final class Replicas {
             }
         }
         // Behind NAT or TLS, a primary knows a replica by another address than the cluster does.
-        for (Node replica : unlisted) {
+        for (ServerNode replica : unlisted) {
             if (online.size() < unlisted.size() || isCutOff(cluster, replica)) {
                 // It may have been elected already.
                 Majority.confirm(cluster);
@@ -124,9 +126,9 @@ public final class Replicas {
     }
 
     /** By its own word, if retag can reach it. */
-    private static boolean isCutOff(Cluster cluster, Node replica) {
+    private static boolean isCutOff(Cluster cluster, ServerNode replica) {
         try {
-            Node announced = cluster.topology().nodes().stream()
+            ServerNode announced = cluster.topology().nodes().stream()
                     .filter(node -> node.id().equals(replica.id()))
                     .findFirst()
                     .orElse(replica);

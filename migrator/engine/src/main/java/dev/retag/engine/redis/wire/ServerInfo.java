@@ -7,13 +7,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The fields of an INFO reply. */
-public record Info(Map<String, String> fields) {
+public record ServerInfo(Map<String, String> fields) {
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,18}");
     private static final Pattern ONLINE_REPLICA = Pattern.compile("ip=([^,]*),port=(\\d+),state=online,offset=(\\d+)");
 
-    public static Info of(List<Reply> sections) {
+    public static ServerInfo of(List<ServerReply> sections) {
         Map<String, String> fields = new HashMap<>();
-        for (Reply section : sections) {
+        for (ServerReply section : sections) {
             section.text().lines().forEach(line -> {
                 int colon = line.indexOf(':');
                 if (colon > 0) {
@@ -21,7 +21,7 @@ public record Info(Map<String, String> fields) {
                 }
             });
         }
-        return new Info(fields);
+        return new ServerInfo(fields);
     }
 
     /** Empty if the server has no such field. */

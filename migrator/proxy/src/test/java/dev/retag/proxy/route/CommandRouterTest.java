@@ -7,7 +7,7 @@ import dev.retag.proxy.fake.Orders;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RouterTest {
+class CommandRouterTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -47,8 +47,8 @@ class RouterTest {
     }
 
     private static String route(String command, Naming naming) {
-        Route route = Router.route(FakeCommands.statement(command), naming, 0);
-        return route instanceof Route.Refuse refuse
+        CommandRoute route = CommandRouter.route(FakeCommands.statement(command), naming, 0);
+        return route instanceof CommandRoute.Refuse refuse
                 ? refuse.error().text()
                 : route.getClass().getSimpleName() + " " + route.keys().main().live();
     }

@@ -1,7 +1,7 @@
 package dev.retag.engine.switchover;
 
 /** The steps of a cutover or a rollback, in order. Each is announced just before it is taken. */
-public enum Step {
+public enum SwitchStep {
     ROLL_CALL,
     REHEARSE,
     /** With hooks only. */

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Adds the clock and the waiting to the {@link GateMachine}. Only an operation that must wait takes a lock. */
-final class Admission {
+final class GateAdmission {
     final Backlog backlog;
 
     private final String job;
@@ -20,7 +20,7 @@ final class Admission {
     private final Signal signal = new Signal();
     private volatile @Nullable RuntimeException lastFailure;
 
-    Admission(String job, GateMachine machine, GateOptions options) {
+    GateAdmission(String job, GateMachine machine, GateOptions options) {
         this.job = job;
         this.machine = machine;
         this.options = options;

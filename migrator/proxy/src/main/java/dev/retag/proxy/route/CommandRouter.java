@@ -14,40 +14,42 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides the route of a command or a transaction. */
-public final class Router {
+public final class CommandRouter {
     private static final Reply CROSS_SLOT = Reply.error("CROSSSLOT Keys in request don't hash to the same slot");
 
-    private Router() {}
+    private CommandRouter() {}
 
     /** @param database the one in which names are mapped */
-    public static Route route(Statement statement, Naming naming, int database) {
+    public static CommandRoute route(Statement statement, Naming naming, int database) {
         if (statement.treatment() == Treatment.SHARD_PUBLISH) {
-            return new Route.Single(
+            return new CommandRoute.Single(
                     Placement.at(naming, statement.request().argument(1).slot()), false);
         }
         Placement keys = Placement.of(naming, statement.keys());
-        Route.Refuse refusal = refusal(statement, keys, database);
+        CommandRoute.Refuse refusal = refusal(statement, keys, database);
         if (refusal != null) {
             return refusal;
         }
         if (!keys.isCrossSlot()) {
-            return new Route.Single(keys, statement.buildsNames() && nearOldNames(keys));
+            return new CommandRoute.Single(keys, statement.buildsNames() && nearOldNames(keys));
         }
-        return statement.splitting().needsNoPlan() ? new Route.Scatter(keys) : acrossTags(keys, statement.uses());
+        return statement.splitting().needsNoPlan()
+                ? new CommandRoute.Scatter(keys)
+                : acrossTags(keys, statement.uses());
     }
 
     /** The watched keys count, and come first: a watch guards the EXEC only on its own node. */
-    public static Route route(List<Key> watched, List<Statement> statements, Naming naming, int database) {
+    public static CommandRoute route(List<Key> watched, List<Statement> statements, Naming naming, int database) {
         Placement keys = Placement.of(
                 naming,
                 Stream.concat(watched.stream(), statements.stream().flatMap(each -> Stream.of(each.keys())))
                         .toArray(Key[]::new));
         boolean buildsNames = false;
         for (Statement statement : statements) {
-            Route.Refuse refusal =
+            CommandRoute.Refuse refusal =
                     hasLimits(statement) ? refusal(statement, Placement.of(naming, statement.keys()), database) : null;
             if (refusal != null) {
-                return new Route.Refuse(keys, refusal.error());
+                return new CommandRoute.Refuse(keys, refusal.error());
             }
             if (keys.size() == 0 && statement.treatment() == Treatment.SHARD_PUBLISH) {
                 return route(statement, naming, database);
@@ -58,7 +60,7 @@ public final class Router {
                 ? acrossTags(
                         keys,
                         uses(watched, statements, key -> naming.locate(key).place()))
-                : new Route.Single(keys, buildsNames && nearOldNames(keys));
+                : new CommandRoute.Single(keys, buildsNames && nearOldNames(keys));
     }
 
     /** @param home equal for keys that share a tag */
@@ -80,18 +82,18 @@ public final class Router {
                         || naming.mayHoldOldNames(keys.main().live().slot()));
     }
 
-    private static Route acrossTags(Placement keys, List<KeyUse> uses) {
+    private static CommandRoute acrossTags(Placement keys, List<KeyUse> uses) {
         Naming naming = keys.naming();
         if (!keys.isRenamed()
                 || keys.all().stream()
                         .anyMatch(
                                 key -> key.asked().slot() != keys.main().asked().slot())) {
-            return new Route.Refuse(keys, CROSS_SLOT);
+            return new CommandRoute.Refuse(keys, CROSS_SLOT);
         }
         Parting parting = Parting.of(uses, key -> naming.locate(key).place(), naming::isIndependent);
         return parting instanceof Parting.Split split
-                ? new Route.Split(keys.withMain(split.main()))
-                : new Route.Refuse(
+                ? new CommandRoute.Split(keys.withMain(split.main()))
+                : new CommandRoute.Refuse(
                         keys,
                         Reply.refusal(
                                 "CROSSSLOT",
@@ -102,14 +104,14 @@ public final class Router {
         return statement.treatment() == Treatment.SORT || statement.treatment() == Treatment.EXPORT;
     }
 
-    private static Route.@Nullable Refuse refusal(Statement statement, Placement keys, int database) {
+    private static CommandRoute.@Nullable Refuse refusal(Statement statement, Placement keys, int database) {
         if (!hasLimits(statement)) {
             return null;
         }
         boolean switched = keys.isRenamed()
                 || (statement.treatment() == Treatment.SORT && keys.naming().anySwitched());
         String limit = switched ? limit(statement, keys, database) : null;
-        return limit == null ? null : new Route.Refuse(keys, Reply.refusal(limit));
+        return limit == null ? null : new CommandRoute.Refuse(keys, Reply.refusal(limit));
     }
 
     /** Why the command cannot work once its keys are switched, or null. */

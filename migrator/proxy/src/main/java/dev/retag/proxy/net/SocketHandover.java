@@ -42,8 +42,8 @@ import org.slf4j.LoggerFactory;
  * Only then does the earlier one close its own, so a successor that fails changes nothing. Each checks the other's user.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A channel that fails is closed, which the other side sees.
-final class Handover {
-    private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
+final class SocketHandover {
+    private static final Logger LOG = LoggerFactory.getLogger(SocketHandover.class);
     private static final long PATIENCE_SECONDS = 10;
     private static final long RETRY_MS = 250;
 
@@ -56,7 +56,7 @@ final class Handover {
     private @Nullable Channel successor;
 
     /** The name has a version, for the day that the steps change. */
-    Handover(EventLoop loop, InetSocketAddress address) {
+    SocketHandover(EventLoop loop, InetSocketAddress address) {
         this.loop = loop;
         this.name = new DomainSocketAddress(
                 "\0retag-proxy/1/" + address.getAddress().getHostAddress() + ":" + address.getPort());
