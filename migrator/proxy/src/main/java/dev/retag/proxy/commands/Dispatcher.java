@@ -118,7 +118,7 @@ public final class Dispatcher implements Dispatch {
         Transaction transaction = session.transaction();
         if (transaction.isOpen() && statement.treatment().inMulti() != Treatment.InMulti.AT_ONCE) {
             scripts.onQueued(statement);
-            return executor.answer(transaction.add(statement));
+            return transaction.add(statement);
         }
         return switch (statement.treatment()) {
             case KEYED, POP, STREAMS, SORT, EXPORT, FUNCTION, SHARD_PUBLISH, PUBLISH, MODULE ->
@@ -134,7 +134,8 @@ public final class Dispatcher implements Dispatch {
             case ANY_NODE -> executor.anyNode(statement.request());
             case TRANSACTION -> transaction(session, statement);
             case UNWATCH -> transaction.discard(Reply.OK);
-            case REFUSED -> refuse(session, ServerCommands.refuse(executor, statement));
+            case REFUSED -> refuse(session, transaction.isOpen() && statement.spec().has("no_multi")
+ ? Reply.error("ERR Command not allowed inside a transaction") : ServerCommands.refuse(executor, statement));
             case CLIENT -> {
                 Reply known = clients.answerAtOnce(session, statement.request());
                 yield known != null ? executor.answer(known) : executor.task(() -> handle(session, statement));
@@ -152,7 +153,7 @@ public final class Dispatcher implements Dispatch {
             case CLIENT -> clients.run(session, request);
             case CLUSTER -> completedFuture(cluster.answer(session, request));
             case LISTING -> Listing.run(executor, request);
-            case FLUSH -> Flush.run(executor, request);
+            case FLUSH -> Flush.run(session, everyone.values(), request);
             case REPLICA_WAIT -> ReplicaWait.run(executor, request);
             case SUBSCRIPTION -> session.subscriber().run(request);
             case PUBSUB -> PubSubCommands.run(executor, request);

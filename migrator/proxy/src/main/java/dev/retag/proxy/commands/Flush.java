@@ -1,5 +1,8 @@
 package dev.retag.proxy.commands;
 
+import java.util.Collection;
+import dev.retag.proxy.push.Tracking;
+import dev.retag.proxy.session.Session;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.proxy.exec.Executor;
@@ -17,7 +20,8 @@ import java.util.stream.Stream;
 final class Flush {
     private Flush() {}
 
-    static CompletableFuture<Reply> run(Executor client, Request request) {
+    static CompletableFuture<Reply> run(Session session, Collection<Session> everyone, Request request) {
+        Executor client = session.executor();
         if (request.size() > 2 || (request.size() == 2 && !request.is(1, "sync") && !request.is(1, "async"))) {
             return completedFuture(Reply.error("ERR syntax error"));
         }
@@ -29,6 +33,10 @@ final class Flush {
             client.differs(
                     request.word(0).toUpperCase(Locale.ROOT),
                     "it deletes the keys of the client's database page by page, which is not atomic and raises a del event for each");
+            Tracking own = session.tracking();
+            if (own != null) {
+                own.expectFlush();
+            }
             return new KeyPages(client, "*", KeyPages.LARGE_PAGES)
                     .forEach(
                             page -> page.keys().isEmpty()
@@ -37,7 +45,17 @@ final class Flush {
                                                     .toList()))
                                             .thenApply(
                                                     reply -> Optional.of(reply).filter(Reply::isError)),
-                            () -> Reply.OK);
+                            () -> Reply.OK)
+                    .whenComplete((reply, failure) -> everyone.stream()
+                            .filter(each -> each.tracking() != null)
+                            .forEach(each -> each.loop().execute(() -> flushCache(each, each.equals(session)))));
         });
+    }
+
+    private static void flushCache(Session session, boolean own) {
+        Tracking tracking = session.tracking();
+        if (tracking != null) {
+            tracking.onFlushed(own);
+        }
     }
 }

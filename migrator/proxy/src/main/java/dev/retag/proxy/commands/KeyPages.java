@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class KeyPages {
     static final List<String> LARGE_PAGES = List.of("COUNT", "1000");
 
+    private static final int MAX_REFILLS = 8;
+
     /** A prime, so that a switch always shows in the cursor's stamp. */
     private static final int STAMPS = 4093;
 
@@ -78,13 +80,16 @@ final class KeyPages {
         });
     }
 
-    /** Goes on to the next node while there are fewer keys than wanted, so that a small database is one page as on a node. */
-    CompletableFuture<Page> filledPage(long cursor, long wanted) {
+    /** Goes on past the end of a node or a page with hidden names, so that a small database is one page as on a node. */
+        CompletableFuture<Page> filledPage(long cursor, long wanted) {
+        return filledPage(cursor, wanted, MAX_REFILLS);
+    }
+
+    private CompletableFuture<Page> filledPage(long cursor, long wanted, int refills) {
         return page(cursor)
-                .thenCompose(page ->
-                        !page.endsNode() || page.next() == 0 || page.keys().size() >= wanted
+                .thenCompose(page -> !(page.endsNode() || (refills > 0 && page.stored() > page.keys().size())) || page.next() == 0 || page.keys().size() >= wanted
                                 ? completedFuture(page)
-                                : filledPage(page.next(), wanted - page.keys().size())
+                                : filledPage(page.next(), wanted - page.keys().size(), page.endsNode() ? refills : refills - 1)
                                         .thenApply(rest -> new Page(
                                                 rest.error(),
                                                 rest.next(),

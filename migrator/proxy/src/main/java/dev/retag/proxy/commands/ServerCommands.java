@@ -1,5 +1,7 @@
 package dev.retag.proxy.commands;
 
+import java.util.regex.Pattern;
+import dev.retag.proxy.upstream.Refusals;
 import dev.retag.proxy.exec.Executor;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.resp.Reply;
@@ -17,6 +19,9 @@ import java.util.stream.Stream;
 
 /** Commands with no key that concern the whole cluster. Each is sent as the client, so the server judges its rights. */
 final class ServerCommands {
+    /** The settings after which a node may begin to answer OOM or BUSY. */
+    private static final Pattern LIMITS = Pattern.compile("(?i)maxmemory(-policy)?|lua-time-limit|busy-reply-threshold");
+
     private ServerCommands() {}
 
     static Reply refuse(Executor client, Statement statement) {
@@ -45,6 +50,10 @@ final class ServerCommands {
                                 .filter(node -> !client.services().backend().isTroubled(node)))
                 .distinct()
                 .toList();
+        if (request.is(0, "config") && request.words().stream().anyMatch(LIMITS.asMatchPredicate())) {
+            Refusals refusals = client.services().backend().clusters().refusals();
+            nodes.forEach(node -> refusals.suspect(node, client.loop().nanoTime()));
+        }
         return Futures.all(nodes.stream().map(node -> client.ask(node, request)).toList())
                 .thenApply(replies -> Reply.merge(replies, all -> all.get(0)));
     }
@@ -53,7 +62,7 @@ final class ServerCommands {
     static CompletableFuture<Reply> kill(Executor client, Request request) {
         client.differs(
                 request.word(0).toUpperCase(Locale.ROOT) + " KILL",
-                "commands that were sent down the script's connection wait for it, where a node would answer BUSY");
+                "if the script has ended well before, the commands that shared its connection wait for it, where a node would answer BUSY");
         Login login = client.connections().pool().dialling().withDatabase(0).withNoTouch(false);
         CompletableFuture<Reply> outcome = new CompletableFuture<>();
         List<CompletableFuture<Reply>> replies = client.primaries().stream()

@@ -45,6 +45,7 @@ final class Attempt extends Call implements Receiver {
     private @Nullable NodeConnection connection;
     private @Nullable Redirect redirect;
     private @Nullable ReplicaRead replicaRead;
+    private @Nullable Receiver outlet;
     private boolean routeAgain;
     private boolean streaming;
     private int redirects;
@@ -71,6 +72,12 @@ final class Attempt extends Call implements Receiver {
     /** Lets a replica serve it, if it is a read that suits one. */
     Attempt orOnReplica(Statement statement) {
         replicaRead = ReplicaRead.of(client, statement, lane);
+        return this;
+    }
+
+    /** For one that runs alone: a large reply goes here piece by piece, and its own is then empty. */
+    Attempt streamingTo(Receiver pieces) {
+        outlet = pieces;
         return this;
     }
 
@@ -119,7 +126,7 @@ final class Attempt extends Call implements Receiver {
             finish(refuse.error());
         } else if (isAlone() || client.pipeline().takeTurn(this, current.keys(), null)) {
             running();
-            Futures.answer(() -> submission.spread(current), this::onSpread);
+            Futures.answer(() -> submission.spread(current, this), this::onSpread);
         }
     }
 
@@ -141,7 +148,11 @@ final class Attempt extends Call implements Receiver {
             again();
         } else {
             ran = true;
-            finish(answer);
+            if (pieces == null) {
+                finish(answer);
+            } else {
+                endStream();
+            }
         }
     }
 
@@ -273,7 +284,7 @@ final class Attempt extends Call implements Receiver {
     public void fail(Reply error) {
         if (streaming) {
             client.disconnect("its node was lost in the middle of a reply");
-            client.pipeline().onLastPiece(this);
+            endStream();
         } else if (replicaRead != null && replicaRead.fallsBack(true)) {
             endTicket();
             again();
@@ -304,11 +315,12 @@ final class Attempt extends Call implements Receiver {
     /** If so, notes where and when to try next. */
     private boolean wasTurnedAway(Reply error) {
         Reply cause = submission.cause(error);
-        if (!Redirect.isTurnedAway(cause)) {
-            return false;
-        }
         Clusters clusters = client.services().backend().clusters();
         Node sender = requireNonNull(connection).node();
+        if (!Redirect.isTurnedAway(cause)) {
+            clusters.refusals().onError(sender, cause, client.loop().nanoTime());
+            return false;
+        }
         redirect = Redirect.read(cause, sender, clusters);
         if (redirect == null) {
             clusters.suspect(sender.onTarget());
@@ -337,25 +349,33 @@ final class Attempt extends Call implements Receiver {
 
     @Override
     public @Nullable Pieces stream(byte[] head, int from, int to) {
-        Reply mapped = isAlone() || head[from] == '-' ? null : submission.head(Reply.copyOf(head, from, to));
+        Reply mapped = (isAlone() && outlet == null) || head[from] == '-' ? null : submission.head(Reply.copyOf(head, from, to));
         if (mapped == null || (replicaRead != null && replicaRead.isLate()) || endTicket() != Verdict.SAFE) {
             return null;
         }
         onRan();
         streaming = true;
-        Pipeline pipeline = client.pipeline();
-        mapped.sendTo((bytes, start, end) -> pipeline.onPiece(this, bytes, start, end));
+        Receiver sink = outlet != null ? outlet : (bytes, start, end) -> client.pipeline().onPiece(this, bytes, start, end);
+        mapped.sendTo(sink);
         return new Pieces() {
             @Override
             public void more(byte[] bytes, int start, int end) {
-                pipeline.onPiece(Attempt.this, bytes, start, end);
+                sink.accept(bytes, start, end);
             }
 
             @Override
             public void end() {
-                pipeline.onLastPiece(Attempt.this);
+                endStream();
             }
         };
+    }
+
+    private void endStream() {
+        if (isAlone()) {
+            finish(Reply.NOTHING);
+        } else {
+            client.pipeline().onLastPiece(this);
+        }
     }
 
     @Override

@@ -116,7 +116,7 @@ public final class ClientConnections {
             own = new Connections(
                     tracked != null
                             ? tracked
-                            : node -> services.backend().connect(node, pool().dialling(), Purpose.PRIVATE));
+                            : node -> pool().takePrivate(node));
         }
         return own;
     }

@@ -6,5 +6,9 @@ public enum Lane {
     /** Its own, so that it holds up nobody else. A shared one will do if no other can be opened. */
     PRIVATE_IF_POSSIBLE,
     /** Its own, since the connection keeps state for it. */
-    PRIVATE
+    PRIVATE;
+
+    Lane apartIf(boolean mayHoldUpOthers) {
+        return mayHoldUpOthers && this == SHARED ? PRIVATE_IF_POSSIBLE : this;
+    }
 }

@@ -25,6 +25,10 @@ final class Order {
     private final boolean ordered;
     private final List<NodeConnection> used = new ArrayList<>(1);
     private @Nullable Map<Key, Guard> guards;
+
+    /** How many split reads are running on each key. One that proves large reads its keys again. */
+    private @Nullable Map<Key, Integer> splitReads;
+
     private boolean anySpread;
     private boolean anyStrict;
     private boolean anyWrites;
@@ -42,6 +46,7 @@ final class Order {
     void reset(int topologyStamp) {
         used.clear();
         guards = null;
+        splitReads = null;
         anySpread = false;
         anyStrict = false;
         anyWrites = false;
@@ -70,7 +75,9 @@ final class Order {
         if (isGuarded(keys, guard, writes) || (to == null && sharesKeys(keys, writes, earlier))) {
             return false;
         }
-        if (guard != null) {
+        if (to == null && !writes) {
+            countSplitRead(keys.all(), 1);
+        } else if (guard != null) {
             guards = guards == null ? new HashMap<>() : guards;
             for (Location key : keys.all()) {
                 guards.put(key.asked(), new Guard(call, guard));
@@ -106,7 +113,19 @@ final class Order {
         return false;
     }
 
+    private void countSplitRead(List<Location> keys, int by) {
+        splitReads = splitReads == null ? new HashMap<>() : splitReads;
+        for (Location key : keys) {
+            splitReads.merge(key.asked(), by, (was, more) -> was + more == 0 ? null : was + more);
+        }
+    }
+
     private boolean isGuarded(Placement keys, @Nullable Object kind, boolean writes) {
+        for (int i = 0; writes && splitReads != null && i < keys.size(); i++) {
+            if (splitReads.containsKey(keys.get(i).asked())) {
+                return true;
+            }
+        }
         for (int i = 0; guards != null && i < keys.size(); i++) {
             Guard guard = guards.get(keys.get(i).asked());
             if (guard != null
@@ -132,6 +151,9 @@ final class Order {
     }
 
     void onEnd(Attempt call) {
+        if (call.isSpread() && !call.submission.writes()) {
+            countSplitRead(call.keys(), -1);
+        }
         for (int i = 0; guards != null && i < call.keys().size(); i++) {
             guards.computeIfPresent(call.keys().get(i).asked(), (key, guard) -> guard.by.equals(call) ? null : guard);
         }

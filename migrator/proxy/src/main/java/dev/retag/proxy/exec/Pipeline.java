@@ -208,6 +208,25 @@ public final class Pipeline {
         }
     }
 
+    /** Whether all replies before this call's have been sent. */
+    boolean isNext(Call call) {
+        return call.equals(calls.peek());
+    }
+
+    boolean isCongested() {
+        return side.isCongested();
+    }
+
+    boolean isDropped() {
+        return dropped;
+    }
+
+    /** Counts memory that a running call has taken, or given back. */
+    void hold(long bytes) {
+        weight += dropped ? 0 : bytes;
+        side.onChange();
+    }
+
     void onLastPiece(Call call) {
         stored--;
         onReply(call, new byte[0], 0, 0);

@@ -98,7 +98,7 @@ final class SingleCommand implements Submission {
     @Override
     public boolean isExclusive() {
         ScriptText script = statement.script();
-        return statement.buildsNames() && (statement.keys().length == 0 || (script != null && script.hasPutOff()));
+        return (lane != Lane.SHARED && statement.mayRunAway()) || (statement.buildsNames() && (statement.keys().length == 0 || (script != null && script.hasPutOff())));
     }
 
     /** An EVAL is sent by its SHA, and its client would not know what to do with a NOSCRIPT. */
@@ -153,7 +153,11 @@ final class SingleCommand implements Submission {
 
     @Override
     public long retryAfter(byte[] bytes, int from, int to) {
-        if (bytes[from] != '-' || statement.script() == null) {
+        ScriptText script = statement.script();
+        if (script != null) {
+            script.runs().onReply(bytes, from, to);
+        }
+        if (bytes[from] != '-' || script == null) {
             return NO_RETRY;
         }
         Reply error = Reply.copyOf(bytes, from, to);
@@ -221,10 +225,10 @@ final class SingleCommand implements Submission {
     }
 
     @Override
-    public CompletableFuture<Reply> spread(CommandRoute route) {
+    public CompletableFuture<Reply> spread(CommandRoute route, Attempt attempt) {
         Placement keys = route.keys();
         return switch (statement.splitting()) {
-            case VALUES, COUNTS -> Scatter.run(client, statement, keys, lane);
+            case VALUES, COUNTS -> Scatter.run(client, statement, keys, lane, attempt);
             case PAIRS ->
                 new SplitTransaction(client, List.of(statement), List.of(), keys, lane)
                         .run()

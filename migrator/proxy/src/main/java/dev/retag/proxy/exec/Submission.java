@@ -28,7 +28,7 @@ interface Submission {
     void send(NodeConnection to, Placement keys, boolean asking, Attempt attempt);
 
     /** Carries out a route that is not {@link CommandRoute.Single}. */
-    default CompletableFuture<Reply> spread(CommandRoute route) {
+    default CompletableFuture<Reply> spread(CommandRoute route, Attempt attempt) {
         throw new IllegalStateException("It goes to one node");
     }
 

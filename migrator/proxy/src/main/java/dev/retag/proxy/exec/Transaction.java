@@ -1,5 +1,6 @@
 package dev.retag.proxy.exec;
 
+import dev.retag.proxy.route.Node;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -23,11 +24,13 @@ import org.jspecify.annotations.Nullable;
 /** A client's MULTI and WATCH. Commands are kept until EXEC, so that the whole transaction enters the gate once. */
 public final class Transaction {
     private static final Reply QUEUED = Reply.simple("QUEUED");
+    private static final Reply ABORTED = Reply.error("EXECABORT Transaction discarded because of previous errors.");
     private static final Request UNWATCH = Request.of("UNWATCH");
 
     private final Executor client;
     private @Nullable List<Statement> queued;
     private List<Watch> watches = List.of();
+    private @Nullable Node refusedBy;
     private boolean failed;
     private long weight;
 
@@ -62,14 +65,28 @@ public final class Transaction {
         return Reply.OK;
     }
 
-    public Reply add(Statement statement) {
+    public Call add(Statement statement) {
+        Node suspect = QueueCheck.suspect(client, statement, requireNonNull(queued));
+        if (suspect == null) {
+            return client.answer(queue(statement));
+        }
+        return client.task(() -> QueueCheck.ask(client, suspect).thenApply(verdict -> {
+            refusedBy = verdict.isError() ? suspect : refusedBy;
+            return verdict.isError() ? fail(verdict) : queue(statement);
+        }));
+    }
+
+    private Reply queue(Statement statement) {
         int limit = client.services().limits().frameBytes();
         if (weight + statement.request().weight() > limit) {
             return fail(client.refuse(
                     "MULTI", "a transaction may have " + limit + " bytes at most. Give the proxy a larger heap"));
         }
         weight += statement.request().weight();
-        requireNonNull(queued).add(statement);
+        // The client may have been disconnected while the node was asked.
+        if (queued != null) {
+            queued.add(statement);
+        }
         return QUEUED;
     }
 
@@ -83,7 +100,7 @@ public final class Transaction {
     public Call exec(Function<Statement, CompletableFuture<Reply>> byProxy) {
         List<Statement> statements = requireNonNull(queued);
         if (failed) {
-            return discard(Reply.error("EXECABORT Transaction discarded because of previous errors."));
+            return abort();
         }
         List<Watch> watched = watches;
         List<Statement> onNode =
@@ -92,7 +109,7 @@ public final class Transaction {
         Attempt attempt = new Attempt(
                         client,
                         commands,
-                        watched.isEmpty() ? client.connections().lane(commands.writes(), weight) : Lane.PRIVATE)
+                        watched.isEmpty() ? client.connections().lane(commands.writes(), weight).apartIf(commands.mayRunAway()) : Lane.PRIVATE)
                 .following(watched.isEmpty() ? null : TransactionCommands.towardsWatches(onNode, watched));
         reset();
         if (watched.isEmpty() && onNode.size() == statements.size()) {
@@ -100,6 +117,16 @@ public final class Transaction {
         }
         return client.task(() -> around(statements, !watched.isEmpty(), attempt, byProxy)
                 .thenApply(reply -> reply.isAggregate() ? reply : unwatch(watched, reply)));
+    }
+
+    /** A node that is still busy gives that as the reason. */
+    private Call abort() {
+        Node node = refusedBy;
+        Call aborted = discard(ABORTED);
+        return node == null
+                ? aborted
+                : client.task(() -> QueueCheck.ask(client, node)
+                        .thenApply(verdict -> verdict.isError("BUSY") ? Multi.discarded(verdict) : ABORTED));
     }
 
     private static boolean isForTheNode(Statement statement) {
@@ -209,6 +236,7 @@ public final class Transaction {
         queued = null;
         watches = List.of();
         client.watching = false;
+        refusedBy = null;
         failed = false;
         weight = 0;
     }

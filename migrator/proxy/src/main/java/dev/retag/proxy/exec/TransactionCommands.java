@@ -1,5 +1,6 @@
 package dev.retag.proxy.exec;
 
+import dev.retag.proxy.route.ScriptText;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.client.names.Key;
@@ -96,6 +97,15 @@ final class TransactionCommands implements Submission {
         return false;
     }
 
+    boolean mayRunAway() {
+        for (Statement statement : statements) {
+            if (statement.mayRunAway()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     @Override
     public void send(NodeConnection to, Placement keys, boolean asking, Attempt attempt) {
         sent = true;
@@ -126,7 +136,7 @@ final class TransactionCommands implements Submission {
         for (int at = from; at < to && !errors; at++) {
             errors = bytes[at] == '-' && (at == from || bytes[at - 1] == '\n');
         }
-        return !errors && mapsNoReply();
+        return !errors && mapsNoReply() && !mayRunAway();
     }
 
     private boolean mapsNoReply() {
@@ -145,6 +155,10 @@ final class TransactionCommands implements Submission {
         }
         List<Reply> results = reply.items();
         for (int i = 0; i < results.size(); i++) {
+            ScriptText script = statements.get(i).script();
+            if (script != null) {
+                results.get(i).sendTo(script.runs()::onReply);
+            }
             results.set(i, commands.get(i).reply(results.get(i)));
         }
         return completedFuture(reply.withItems(results));
@@ -156,7 +170,7 @@ final class TransactionCommands implements Submission {
     }
 
     @Override
-    public CompletableFuture<Reply> spread(CommandRoute route) {
+    public CompletableFuture<Reply> spread(CommandRoute route, Attempt attempt) {
         long bytes = statements.stream()
                 .mapToLong(statement -> statement.request().weight())
                 .sum();

@@ -43,6 +43,7 @@ public final class Tracking {
     private @Nullable Boolean caching;
     private boolean usesNewNames;
     private boolean redirectBroken;
+    private int ownFlushes;
     private boolean started;
     private boolean closed;
 
@@ -207,6 +208,9 @@ public final class Tracking {
             flush();
             return true;
         }
+        if (ownFlushes > 0 && options.redirect() == 0) {
+            return true;
+        }
         Set<String> keys = new LinkedHashSet<>();
         for (Reply item : items.get(1).items()) {
             String visible = client.naming().visible(item.text(), node.onTarget());
@@ -252,7 +256,18 @@ public final class Tracking {
         }
     }
 
-    public void flush() {
+    /** The client has begun a FLUSHDB. It hears of that once, at the end, and not of each key. */
+    public void expectFlush() {
+        ownFlushes++;
+    }
+
+    /** @param byThisClient whether {@link #expectFlush} announced it */
+    public void onFlushed(boolean byThisClient) {
+        ownFlushes = Math.max(0, ownFlushes - (byThisClient ? 1 : 0));
+        flush();
+    }
+
+    private void flush() {
         send(Reply::nil);
     }
 

@@ -21,12 +21,14 @@ public final class ScriptText {
     private final String source;
     private final String sha;
     private final LuaScript lua;
+    private final RunRecord runs;
     private volatile boolean hasPutOff;
 
     public ScriptText(String source, CommandTable commands) {
         this.source = source;
         this.sha = sha1(source.getBytes(ISO_8859_1));
         this.lua = new LuaScript(source, commands);
+        this.runs = new RunRecord(source);
     }
 
     public static String sha1(byte[] bytes) {
@@ -40,6 +42,10 @@ public final class ScriptText {
     /** The SHA that the client knows it by. */
     public String sha() {
         return sha;
+    }
+
+    public RunRecord runs() {
+        return runs;
     }
 
     public LuaScript lua() {

@@ -81,6 +81,10 @@ public final class Statement {
         return script;
     }
 
+    public boolean mayRunAway() {
+        return script != null && script.runs().mayRunAway();
+    }
+
     public boolean writes() {
         return !spec.isReadOnly();
     }

@@ -26,6 +26,7 @@ public final class Clusters {
     private final Watch home;
     private final @Nullable Watch target;
     private final Replicas replicas = new Replicas();
+    private final Refusals refusals = new Refusals();
     private volatile Topology topology = Topology.UNKNOWN;
 
     public Clusters(Endpoint home, @Nullable Endpoint target) {
@@ -47,6 +48,10 @@ public final class Clusters {
 
     public Replicas replicas() {
         return replicas;
+    }
+
+    public Refusals refusals() {
+        return refusals;
     }
 
     public Topology topology() {

@@ -1,5 +1,8 @@
 package dev.retag.proxy.upstream;
 
+import java.util.HashMap;
+import dev.retag.proxy.io.Futures;
+import dev.retag.proxy.route.Node;
 import dev.retag.proxy.route.Topology;
 import java.util.HashSet;
 import java.util.Map;
@@ -14,6 +17,7 @@ public final class SharedPool {
     private final ReplicaConnections replicas;
     private final Set<String> allowed = new HashSet<>();
     private final Set<String> denied = new HashSet<>();
+    private final Map<Node, NodeConnection> standby = new HashMap<>();
     private Login dialling;
     private int topologyStamp;
     boolean accepted;
@@ -45,6 +49,28 @@ public final class SharedPool {
 
     public ReplicaConnections replicas() {
         return replicas;
+    }
+
+    /**
+     * A connection for one client alone. Another is then kept open for the next, so that its blocking command is not
+     * overtaken by what other clients send during a handshake.
+     */
+    public NodeConnection takePrivate(Node node) {
+        standby.values().removeIf(NodeConnection::isClosed);
+        NodeConnection waiting = standby.remove(node);
+        NodeConnection taken = waiting != null ? waiting : backend.connect(node, dialling, Purpose.PRIVATE);
+        Futures.then(taken.opened(), reply -> {
+            if (!reply.isError() && clients > 0) {
+                standby.computeIfAbsent(node, any -> backend.connect(node, dialling, Purpose.PRIVATE));
+            }
+        });
+        return taken;
+    }
+
+    void close() {
+        shared.close();
+        replicas.close();
+        standby.values().forEach(NodeConnection::retire);
     }
 
     /** The cluster has just accepted this login. */

@@ -44,8 +44,7 @@ public final class SharedPools {
     private void closeIfUnused(SharedPool pool) {
         if (pool.clients == 0 && (!pool.accepted || backend.loop().nanoTime() - pool.idleSince > LINGER)) {
             pools.remove(pool.login());
-            pool.shared().close();
-            pool.replicas().close();
+            pool.close();
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.retag.proxy.commands;
 
+import java.util.List;
 import static dev.retag.proxy.fake.Orders.A;
 import static dev.retag.proxy.fake.Orders.NEW_A;
 import static dev.retag.proxy.fake.Orders.NEW_B;
@@ -34,6 +35,13 @@ class WholeClusterTest {
         Stream.of(NEW_A, NEW_B).forEach(key -> rig.cluster.set(key, "1"));
         assertThat(client.call("SCAN 0")).isEqualTo("[0, [" + A + ", " + Orders.B + "]]");
         assertThat(client.call("SCAN 0 COUNT 1")).doesNotStartWith("[0,").endsWith(", [" + A + "]]");
+    }
+
+    @Test
+    void aPageOfHiddenNamesDoesNotEndAScansTurn() {
+        rig.cluster.nodes.get(0).answerOnce("SCAN", Reply.array(Reply.bulk("7"), Reply.strings(List.of("retag:own"))).toString());
+        rig.cluster.set(A, "1");
+        assertThat(client.call("SCAN 0")).isEqualTo("[0, [" + A + "]]");
     }
 
     @Test

@@ -68,6 +68,16 @@ class BlockingTest {
     }
 
     @Test
+    void theNextClientToBlockWaitsForNoHandshake() {
+        client.call("BLPOP " + A + " 0");
+        FakeClient next = rig.connect();
+        next.call("PING");
+        old.freeze();
+        next.send("BLPOP " + A + " 0");
+        assertThat(old.received("BLPOP")).hasSize(2);
+    }
+
+    @Test
     void theLastIdOfAStreamIsPinnedBeforeItBlocks() {
         old.answerOnce("XREVRANGE", "*1\r\n*2\r\n$3\r\n7-1\r\n*0\r\n");
         client.call("XREAD BLOCK 0 STREAMS " + A + " $");

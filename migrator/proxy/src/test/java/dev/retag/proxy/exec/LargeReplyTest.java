@@ -1,5 +1,6 @@
 package dev.retag.proxy.exec;
 
+import java.util.ArrayList;
 import static dev.retag.proxy.fake.Orders.A;
 import static dev.retag.proxy.fake.Orders.B;
 import static dev.retag.proxy.fake.Orders.NEW_A;
@@ -59,12 +60,48 @@ class LargeReplyTest {
     }
 
     @Test
-    void aSplitReadOverTheLimitFailsAloneAndIsReported() {
+    void aSplitReadWithAValueOverTheLimitArrivesWhole() {
         rig.gate.cutOver();
         rig.cluster.set(NEW_A, large);
-        assertThat(client.call("MGET " + A + " " + B, "PING"))
-                .startsWith("-TOOLARGE")
-                .endsWith("| PONG");
-        assertThat(rig.findingCases()).contains("proxy-limit a large reply");
+        rig.cluster.set(NEW_B, "small");
+        assertThat(client.call("MGET " + B + " " + A + " {t}:d:x " + B, "PING").replace(large, "large"))
+                .isEqualTo("[small, large, nil, small] | PONG");
+        assertThat(rig.findings).isEmpty();
+    }
+
+    /** Gives an MGET of more than all clients' buffers may hold. */
+    private String readOfManyValues(List<String> values) {
+        StringBuilder command = new StringBuilder("MGET");
+        for (int i = 0; i < 400; i++) {
+            values.add(i + "v".repeat(i % 100 < 50 ? 10 : 100_000));
+            rig.cluster.set("{o" + i + "}:t:x", values.get(i));
+            command.append(" {t}:o").append(i).append(":x");
+        }
+        return command.toString();
+    }
+
+    @Test
+    void aLargeSplitReadGoesAtItsClientsPaceAndSeesNoLaterWrite() {
+        rig.gate.cutOver();
+        List<String> values = new ArrayList<>();
+        client.setPeerReading(false);
+        client.send(readOfManyValues(values), "SET {t}:o399:x later");
+        assertThat(rig.connect().call("INCR " + B)).isEqualTo("1");
+        assertThat(client.unsentMemory()).isLessThan(4L * ProxyRig.FRAME_BYTES);
+        client.setPeerReading(true);
+        rig.loop.pass(200);
+        assertThat(client.replies().equals(List.of(values.toString(), "OK"))).isTrue();
+    }
+
+    @Test
+    void aLargeSplitReadThatCannotGoOnEndsTheClientsConnection() {
+        rig.gate.cutOver();
+        client.setPeerReading(false);
+        client.send(readOfManyValues(new ArrayList<>()));
+        rig.cluster.nodes.forEach(node -> node.answer("MGET", request -> Reply.error("LOADING")));
+        client.setPeerReading(true);
+        assertThat(client.replies()).isEmpty();
+        assertThat(client.isClosed()).isTrue();
+        assertThat(rig.sessions).isEmpty();
     }
 }

@@ -65,6 +65,30 @@ class TransactionTest {
     }
 
     @Test
+    void aNodeThatHasJustRefusedACommandIsAskedBeforeEachIsQueued() {
+        rig.cluster.owner(A).answerOnce("SET", "-OOM no room\r\n");
+        rig.connect().call("SET " + A + " 1");
+        rig.cluster.owner(A).answerOnce("PING", "-OOM no room\r\n");
+        assertThat(client.call("MULTI", "INCR " + A, "INCR " + A, "EXEC"))
+                .isEqualTo("OK | -OOM no room | QUEUED | -EXECABORT Transaction discarded because of previous errors.");
+        assertThat(rig.cluster.get(A)).isNull();
+        assertThat(rig.findings).isEmpty();
+
+        rig.loop.pass(11_000);
+        int asked = rig.cluster.received("PING").size();
+        assertThat(client.call("MULTI", "INCR " + A, "EXEC")).isEqualTo("OK | QUEUED | [1]");
+        assertThat(rig.cluster.received("PING")).hasSize(asked);
+    }
+
+    @Test
+    void aNodeThatStaysBusyIsTheReasonOfTheAbort() {
+        client.call("CONFIG SET lua-time-limit 10");
+        rig.cluster.owner(A).answer("PING", request -> Reply.error("BUSY with a script"));
+        assertThat(client.call("MULTI", "INCR " + A, "EXEC"))
+                .isEqualTo("OK | -BUSY with a script | -EXECABORT Transaction discarded because of: BUSY with a script");
+    }
+
+    @Test
     void aUserWhoMayNotUseMultiHearsSoAtOnce() {
         rig.cluster.nodes.forEach(node -> node.answer("MULTI", request -> Reply.error("NOPERM multi")));
         rig.cluster.nodes.forEach(node -> node.answer("EXEC", request -> Reply.error("ERR EXEC without MULTI")));

@@ -41,6 +41,24 @@ class TrackingTest {
     }
 
     @Test
+    void aFlushEmptiesEveryCacheAndItsOwnClientHearsOfNoSingleKey() {
+        rig.gate.cutOver();
+        rig.cluster.set(NEW_A, "1");
+        FakeClient other = rig.connect();
+        other.call("HELLO 3", "CLIENT TRACKING ON");
+        client.call("HELLO 3", "CLIENT TRACKING ON", "GET " + A);
+        rig.cluster.nodes.forEach(node -> node.answer("FLUSHDB", request -> Reply.error("ERR syntax error")));
+        rig.cluster.owner(NEW_A).answer("UNLINK", request -> {
+            invalidate("UNLINK", NEW_A);
+            return Reply.integer(1);
+        });
+        assertThat(client.call("FLUSHDB")).isEqualTo("OK | [invalidate, nil]");
+        assertThat(other.replies()).containsExactly("[invalidate, nil]");
+        invalidate("UNLINK", NEW_A);
+        assertThat(client.replies()).containsExactly("[invalidate, [" + A + "]]");
+    }
+
+    @Test
     void whatIsTrackedOutlastsAChangeOfProtocol() {
         rig.gate.cutOver();
         client.call("CLIENT TRACKING ON", "GET " + A);
