@@ -47,6 +47,9 @@ class LikeANodeIT {
         lab.configure("lua-time-limit", 500);
         wire.send("EVAL", "while true do end", 1, A);
         Wire operator = proxy.connect();
+        Waits.until("a BUSY", () -> operator.call("GET", A).startsWith("-BUSY"));
+        assertThat(operator.last("MULTI", "INCR " + A)).startsWith("-BUSY");
+        assertThat(operator.call("EXEC")).startsWith("-EXECABORT");
         Waits.until("the kill", () -> operator.call("SCRIPT", "KILL").equals("OK"));
         assertThat(wire.next()).contains("killed");
         assertThat(wire.call("INCR", A)).isEqualTo("1");
@@ -98,7 +101,7 @@ class LikeANodeIT {
                     .containsExactly("[smessage, " + channel + ", one]", "[smessage, " + channel + ", two]");
         }
 
-        wire.call("FUNCTION", "LOAD", "#!lua name=shop\nredis.register_function('one', function() return 1 end)");
+        wire.call("FUNCTION", "LOAD", "#!lua name=shop\nlocal n = 0 redis.register_function('one', function(k) n = n + 1 redis.call('GET', k[1] .. n) return n end)");
         assertThat(wire.call("FCALL", "one", 1, "{tenant:42}:kept")).isEqualTo("1");
         Waits.until("the finding", () -> gate.findings().stream().anyMatch(field -> field.startsWith("built-name")));
 
@@ -114,6 +117,24 @@ class LikeANodeIT {
                         .filter(message -> !message.contains(", retag:"))
                         .findFirst())
                 .contains("[pmessage, *, news, four]");
+    }
+
+    @Test
+    void theNamesThatAFunctionBuildsAreMapped() {
+        assumeTrue(Lab.isAtLeast(7, 0));
+        wire.call("FUNCTION", "LOAD", """
+                #!lua name=notes
+                local function note(keys, args) return redis.call(args[1], keys[1] .. ':note') end
+                redis.register_function('write', note)
+                redis.register_function{function_name='read', callback=note, flags={'no-writes'}}""");
+        assertThat(wire.call("FCALL", "write", 1, A, "INCR")).isEqualTo("1");
+        gate.cutOver();
+        lab.db().call("SET", Orders.newName(1, "a:note"), 5);
+        assertThat(wire.call("FCALL", "write", 1, A, "INCR")).isEqualTo("6");
+        assertThat(wire.call("FCALL_RO", "read", 1, A, "GET")).isEqualTo("6");
+        assertThat(wire.call("FCALL", "read", 1, A, "INCR")).contains("Write commands are not allowed");
+        assertThat(wire.call("FCALL_RO", "write", 1, A, "GET")).contains("write flag");
+        assertThat(gate.findings()).noneMatch(field -> field.startsWith("built-name"));
     }
 
     @Test

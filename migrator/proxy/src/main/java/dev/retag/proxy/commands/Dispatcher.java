@@ -31,6 +31,7 @@ public final class Dispatcher implements Dispatch {
 
     private final Services services;
     private final ScriptCommands scripts;
+    private final FunctionCalls functions;
     private final ClientCommands clients;
     private final ClusterCommands cluster;
     private final Map<Long, Session> everyone;
@@ -42,6 +43,7 @@ public final class Dispatcher implements Dispatch {
     public Dispatcher(Services services, Map<Long, Session> everyone, @Nullable InetSocketAddress announce) {
         this.services = services;
         this.scripts = new ScriptCommands(services.scripts(), new ScriptStore(services.backend()));
+        this.functions = new FunctionCalls(services);
         this.clients = new ClientCommands(everyone);
         this.cluster = new ClusterCommands(announce);
         this.everyone = everyone;
@@ -84,9 +86,11 @@ public final class Dispatcher implements Dispatch {
         if (tracking != null && statement.treatment() != Treatment.CLIENT) {
             tracking.beforeCommand(statement, session.transaction().isOpen());
         }
-        return statement.treatment() == Treatment.SCRIPT
-                ? scripts.withText(executor, statement, known -> start(session, known))
-                : start(session, statement);
+        return switch (statement.treatment()) {
+            case SCRIPT -> scripts.withText(executor, statement, known -> start(session, known));
+            case FUNCTION -> functions.resolve(executor, statement, known -> start(session, known), error -> refuse(session, error));
+            default -> start(session, statement);
+        };
     }
 
     private static Reply unknown(Request request) {

@@ -46,7 +46,7 @@ final class ScriptCommands {
     }
 
     /** The words that the prelude needs could make a wrong count look right, so the count is judged here. */
-    private static boolean countsItsKeys(Request request) {
+    static boolean countsItsKeys(Request request) {
         return request.count(2) >= 0 && request.count(2) <= request.size() - 3;
     }
 

@@ -55,7 +55,12 @@ final class ServerCommands {
             nodes.forEach(node -> refusals.suspect(node, client.loop().nanoTime()));
         }
         return Futures.all(nodes.stream().map(node -> client.ask(node, request)).toList())
-                .thenApply(replies -> Reply.merge(replies, all -> all.get(0)));
+                .thenApply(replies -> {
+ if (request.is(0, "function")) {
+ client.services().scripts().functions().noteChange();
+ }
+ return Reply.merge(replies, all -> all.get(0));
+ });
     }
 
     /** Down new connections, since the shared ones wait for the script. A busy node takes HELLO, and no SELECT. */

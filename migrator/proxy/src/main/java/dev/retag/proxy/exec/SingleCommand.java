@@ -1,5 +1,6 @@
 package dev.retag.proxy.exec;
 
+import dev.retag.proxy.route.RunRecord;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -153,11 +154,8 @@ final class SingleCommand implements Submission {
 
     @Override
     public long retryAfter(byte[] bytes, int from, int to) {
-        ScriptText script = statement.script();
-        if (script != null) {
-            script.runs().onReply(bytes, from, to);
-        }
-        if (bytes[from] != '-' || script == null) {
+        noteRun(bytes, from, to);
+        if (bytes[from] != '-' || statement.script() == null) {
             return NO_RETRY;
         }
         Reply error = Reply.copyOf(bytes, from, to);
@@ -189,6 +187,13 @@ final class SingleCommand implements Submission {
         return verbatim;
     }
 
+    private void noteRun(byte[] bytes, int from, int to) {
+        RunRecord runs = statement.runs();
+        if (runs != null) {
+            runs.onReply(bytes, from, to);
+        }
+    }
+
     /** The script did not run, or has put nothing off. */
     private void cancelEntry() {
         if (entry != null) {
@@ -217,6 +222,7 @@ final class SingleCommand implements Submission {
 
     @Override
     public @Nullable Reply head(Reply head) {
+        head.sendTo(this::noteRun);
         Reply beginning = requireNonNull(mapped).head(head);
         if (beginning != null) {
             cancelEntry();

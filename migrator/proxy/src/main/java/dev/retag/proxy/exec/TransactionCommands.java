@@ -1,6 +1,6 @@
 package dev.retag.proxy.exec;
 
-import dev.retag.proxy.route.ScriptText;
+import dev.retag.proxy.route.RunRecord;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.client.names.Key;
@@ -155,9 +155,9 @@ final class TransactionCommands implements Submission {
         }
         List<Reply> results = reply.items();
         for (int i = 0; i < results.size(); i++) {
-            ScriptText script = statements.get(i).script();
-            if (script != null) {
-                results.get(i).sendTo(script.runs()::onReply);
+            RunRecord runs = statements.get(i).runs();
+            if (runs != null) {
+                results.get(i).sendTo(runs::onReply);
             }
             results.set(i, commands.get(i).reply(results.get(i)));
         }

@@ -52,7 +52,11 @@ public final class Observer {
         }
         Naming naming = keys.naming();
         switch (statement.treatment()) {
-            case FUNCTION -> unmapped(statement, keys);
+            case FUNCTION -> {
+ if (!statement.callsPlainFunction()) {
+ unmapped(statement, keys);
+ }
+ }
             case SCRIPT -> {
                 if (requireNonNull(statement.script()).lua().escapes()) {
                     unmapped(statement, keys);

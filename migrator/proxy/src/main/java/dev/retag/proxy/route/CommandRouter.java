@@ -74,7 +74,8 @@ public final class CommandRouter {
                 .toList();
     }
 
-    private static boolean nearOldNames(Placement keys) {
+    /** Whether Lua that is given these keys can build an old name. */
+    public static boolean nearOldNames(Placement keys) {
         Naming naming = keys.naming();
         return !naming.isEmpty()
                 && (keys.size() == 0

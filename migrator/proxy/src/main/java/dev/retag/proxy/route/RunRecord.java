@@ -13,8 +13,12 @@ public final class RunRecord {
     private volatile boolean ends;
     private volatile boolean killed;
 
-    public RunRecord(String source) {
-        ends = !LOOP.matcher(source).find();
+    RunRecord(boolean mayLoop) {
+        ends = !mayLoop;
+    }
+
+    static RunRecord of(String source) {
+        return new RunRecord(LOOP.matcher(source).find());
     }
 
     /** True for one that can loop, until it has once run to its end; and for good once it had to be killed. */

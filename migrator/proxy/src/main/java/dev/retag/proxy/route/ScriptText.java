@@ -1,5 +1,6 @@
 package dev.retag.proxy.route;
 
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.retag.redis.CommandTable;
@@ -22,13 +23,19 @@ public final class ScriptText {
     private final String sha;
     private final LuaScript lua;
     private final RunRecord runs;
+    private final @Nullable String function;
     private volatile boolean hasPutOff;
 
     public ScriptText(String source, CommandTable commands) {
+        this(source, commands, null);
+    }
+
+    ScriptText(String source, CommandTable commands, @Nullable String function) {
         this.source = source;
         this.sha = sha1(source.getBytes(ISO_8859_1));
         this.lua = new LuaScript(source, commands);
-        this.runs = new RunRecord(source);
+        this.runs = RunRecord.of(source);
+        this.function = function;
     }
 
     public static String sha1(byte[] bytes) {
@@ -44,7 +51,12 @@ public final class ScriptText {
         return sha;
     }
 
-    public RunRecord runs() {
+    /** The name of the function that it stands for, if the client sent an FCALL. */
+    public @Nullable String function() {
+        return function;
+    }
+
+    RunRecord runs() {
         return runs;
     }
 

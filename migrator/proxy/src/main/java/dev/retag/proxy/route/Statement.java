@@ -26,6 +26,7 @@ public final class Statement {
     private final int[] positions;
     private final Key[] keys;
     private final @Nullable ScriptText script;
+    private @Nullable StoredFunction function;
 
     public Statement(Request request, CommandSpec spec, Treatment treatment, @Nullable ScriptText script) {
         this.request = request;
@@ -56,6 +57,22 @@ public final class Statement {
         return new Statement(request, spec, treatment, text);
     }
 
+    public Statement calling(StoredFunction stored) {
+        Statement known = with(request);
+        known.function = stored;
+        return known;
+    }
+
+    /** Whether it is an FCALL that is known to use no key but those it is given. */
+    public boolean callsPlainFunction() {
+        return function != null && function.library().isPlain();
+    }
+
+    /** Null unless it runs Lua that the proxy knows. */
+    public @Nullable RunRecord runs() {
+        return script != null ? script.runs() : function != null ? function.runs() : null;
+    }
+
     public Request request() {
         return request;
     }
@@ -82,7 +99,8 @@ public final class Statement {
     }
 
     public boolean mayRunAway() {
-        return script != null && script.runs().mayRunAway();
+        RunRecord runs = runs();
+        return runs != null && runs.mayRunAway();
     }
 
     public boolean writes() {
@@ -106,7 +124,7 @@ public final class Statement {
     /** As a finding names it, with no argument that could be a value. */
     public String title() {
         if (script != null) {
-            return "EVALSHA " + script.sha().substring(0, 8);
+            return script.function() != null ? "FCALL " + script.function() : "EVALSHA " + script.sha().substring(0, 8);
         }
         return treatment == Treatment.FUNCTION
                 ? "FCALL " + request.shown(1)

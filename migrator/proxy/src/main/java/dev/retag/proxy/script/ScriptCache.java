@@ -21,6 +21,7 @@ public final class ScriptCache {
     private final Map<String, ScriptText> bySha = new LinkedHashMap<>(16, 0.75f, true);
     private volatile Prelude prelude;
     private final Prelude unmapped;
+    private final FunctionCache functions;
     private long bytes;
 
     /** Half of the bytes go to the scripts as they came, and half to their forms with a prelude. */
@@ -29,6 +30,11 @@ public final class ScriptCache {
         this.maxBytes = maxBytes / 2;
         this.unmapped = new Prelude(Naming.NONE, commands, maxBytes / 8);
         this.prelude = unmapped;
+        this.functions = new FunctionCache(commands);
+    }
+
+    public FunctionCache functions() {
+        return functions;
     }
 
     public synchronized @Nullable ScriptText find(String sha) {

@@ -26,10 +26,11 @@ public final class FakeCommands {
             sort: -2 write 1 1 1
             xread: -4 readonly 0 0 0
             eval evalsha: -3 noscript 0 0 0
+            fcall: -3 noscript 3 3 1
             spublish: 3 pubsub 1 1 1
             ssubscribe: -2 pubsub 1 -1 1
             publish wait: 3 fast 0 0 0
-            subscribe psubscribe client script cluster config scan auth select keys echo ft.search: -2 fast 0 0 0
+            subscribe psubscribe client script function cluster config scan auth select keys echo ft.search: -2 fast 0 0 0
             unsubscribe punsubscribe sunsubscribe hello ping info flushdb: -1 fast 0 0 0
             multi exec discard unwatch reset asking readonly dbsize monitor: 1 fast 0 0 0
             """;

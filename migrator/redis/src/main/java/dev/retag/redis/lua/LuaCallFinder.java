@@ -1,5 +1,6 @@
 package dev.retag.redis.lua;
 
+import java.util.function.IntPredicate;
 import dev.retag.redis.lua.LuaCall.Argument;
 import dev.retag.redis.lua.LuaCall.DeclaredKey;
 import dev.retag.redis.lua.LuaCall.ReplyUse;
@@ -50,7 +51,7 @@ final class LuaCallFinder {
                 readLoop(at);
             }
         }
-        escapes = ESCAPES.stream().anyMatch(mentions::containsKey);
+        escapes = ESCAPES.stream().anyMatch(mentions::containsKey) || assignsToRedis();
         dropAliasesWithOtherUses();
         for (int at = 0; at < lua.size(); at++) {
             readCall(at);
@@ -58,6 +59,15 @@ final class LuaCallFinder {
         for (int at = explained.nextClearBit(0); at < lua.size(); at = explained.nextClearBit(at + 1)) {
             noteOtherUse(at);
         }
+    }
+
+    /** A server refuses that, and a local {@code redis} table would not. */
+    private boolean assignsToRedis() {
+        List<Integer> all = mentions.getOrDefault("redis", List.of());
+        IntPredicate assigned = at -> lua.startsStatement(at)
+                && lua.get(lua.get(at + 1).is(".") ? at + 3 : at + 1).is("=");
+        return all.stream().anyMatch(assigned::test)
+                && all.stream().allMatch(at -> assigned.test(at) || lua.get(at + 1).is("."));
     }
 
     private void readLocals(int firstName) {

@@ -76,6 +76,10 @@ final class LuaSyntax {
                 && !get(at - 1).is(":");
     }
 
+    boolean isInFunction(int at) {
+        return inFunction.get(at);
+    }
+
     int closing(int opening) {
         return closing[opening];
     }

@@ -15,6 +15,14 @@ class LuaScriptTest {
         return new LuaScript(source, Line.TABLE);
     }
 
+    @Test
+    void anAssignmentToTheGlobalRedisTableIsLeftForTheServerToRefuse() {
+        assertThat(read("redis.call = nil").escapes()).isTrue();
+        assertThat(read("redis = nil").escapes()).isTrue();
+        assertThat(read("local redis = redis redis = nil").escapes()).isFalse();
+        assertThat(read("return {redis = redis.call('GET', 'a')}").escapes()).isFalse();
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -99,7 +107,7 @@ class LuaScriptTest {
             String source = random.ints(random.nextInt(14), 0, pieces.length)
                     .mapToObj(i -> pieces[i])
                     .collect(Collectors.joining(" "));
-            assertThat(read(source).escapes()).as(source).isFalse();
+            assertThat(read(source).escapes() && !source.contains("=")).as(source).isFalse();
         }
     }
 }
