@@ -101,7 +101,10 @@ class LikeANodeIT {
                     .containsExactly("[smessage, " + channel + ", one]", "[smessage, " + channel + ", two]");
         }
 
-        wire.call("FUNCTION", "LOAD", "#!lua name=shop\nlocal n = 0 redis.register_function('one', function(k) n = n + 1 redis.call('GET', k[1] .. n) return n end)");
+        wire.call(
+                "FUNCTION",
+                "LOAD",
+                "#!lua name=shop\nlocal n = 0 redis.register_function('one', function(k) n = n + 1 redis.call('GET', k[1] .. n) return n end)");
         assertThat(wire.call("FCALL", "one", 1, "{tenant:42}:kept")).isEqualTo("1");
         Waits.until("the finding", () -> gate.findings().stream().anyMatch(field -> field.startsWith("built-name")));
 

@@ -88,7 +88,8 @@ public final class Dispatcher implements Dispatch {
         }
         return switch (statement.treatment()) {
             case SCRIPT -> scripts.withText(executor, statement, known -> start(session, known));
-            case FUNCTION -> functions.resolve(executor, statement, known -> start(session, known), error -> refuse(session, error));
+            case FUNCTION ->
+                functions.resolve(executor, statement, known -> start(session, known), error -> refuse(session, error));
             default -> start(session, statement);
         };
     }
@@ -138,8 +139,12 @@ public final class Dispatcher implements Dispatch {
             case ANY_NODE -> executor.anyNode(statement.request());
             case TRANSACTION -> transaction(session, statement);
             case UNWATCH -> transaction.discard(Reply.OK);
-            case REFUSED -> refuse(session, transaction.isOpen() && statement.spec().has("no_multi")
- ? Reply.error("ERR Command not allowed inside a transaction") : ServerCommands.refuse(executor, statement));
+            case REFUSED ->
+                refuse(
+                        session,
+                        transaction.isOpen() && statement.spec().has("no_multi")
+                                ? Reply.error("ERR Command not allowed inside a transaction")
+                                : ServerCommands.refuse(executor, statement));
             case CLIENT -> {
                 Reply known = clients.answerAtOnce(session, statement.request());
                 yield known != null ? executor.answer(known) : executor.task(() -> handle(session, statement));

@@ -1,13 +1,13 @@
 package dev.retag.proxy.commands;
 
-import java.util.Collection;
-import dev.retag.proxy.push.Tracking;
-import dev.retag.proxy.session.Session;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.push.Tracking;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
+import dev.retag.proxy.session.Session;
+import java.util.Collection;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

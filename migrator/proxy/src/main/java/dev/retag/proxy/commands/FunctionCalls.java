@@ -9,9 +9,9 @@ import dev.retag.proxy.exec.Services;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
+import dev.retag.proxy.route.CommandRouter;
 import dev.retag.proxy.route.Node;
 import dev.retag.proxy.route.Placement;
-import dev.retag.proxy.route.CommandRouter;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.route.StoredFunction;
 import dev.retag.proxy.script.FunctionCache;
@@ -101,16 +101,19 @@ final class FunctionCalls {
             return known;
         }
         long now = services.loop().nanoTime();
-        CompletableFuture<Reply> answer = services.backend().askAsProxy(node, LIST).thenApply(reply -> {
-            if (reply.isError("BUSY") || reply.isError("LOADING")) {
-                return reply;
-            }
-            if (reply.isRefusal()) {
-                return Reply.refusal("the command was not run, because " + node + " does not list its functions");
-            }
-            cache.remember(node, reply, now, asked.changes());
-            return Reply.OK;
-        });
+        CompletableFuture<Reply> answer = services.backend()
+                .askAsProxy(node, LIST)
+                .thenApply(reply -> {
+                    if (reply.isError("BUSY") || reply.isError("LOADING")) {
+                        return reply;
+                    }
+                    if (reply.isRefusal()) {
+                        return Reply.refusal(
+                                "the command was not run, because " + node + " does not list its functions");
+                    }
+                    cache.remember(node, reply, now, asked.changes());
+                    return Reply.OK;
+                });
         unanswered.put(asked, answer);
         return answer.whenComplete((reply, failure) -> unanswered.remove(asked));
     }
@@ -120,13 +123,16 @@ final class FunctionCalls {
     }
 
     private static boolean needsVerdict(Executor client, @Nullable StoredFunction function) {
-        return function != null && needsPrelude(function) && !client.connections().pool().hasVerdictOn(RIGHT);
+        return function != null
+                && needsPrelude(function)
+                && !client.connections().pool().hasVerdictOn(RIGHT);
     }
 
     private static CompletableFuture<Reply> askForVerdict(Executor client) {
         SharedPool pool = client.connections().pool();
         return Futures.all(RIGHT_PROBES.stream().map(client::askAny).toList()).thenApply(replies -> {
-            Reply failure = Reply.merge(replies.stream().filter(Reply::isRefusal).toList(), all -> Reply.OK);
+            Reply failure =
+                    Reply.merge(replies.stream().filter(Reply::isRefusal).toList(), all -> Reply.OK);
             if (!failure.isError()) {
                 pool.noteRight(RIGHT, replies.stream().noneMatch(reply -> reply.isError("NOPERM")));
             }

@@ -81,22 +81,26 @@ final class KeyPages {
     }
 
     /** Goes on past the end of a node or a page with hidden names, so that a small database is one page as on a node. */
-        CompletableFuture<Page> filledPage(long cursor, long wanted) {
+    CompletableFuture<Page> filledPage(long cursor, long wanted) {
         return filledPage(cursor, wanted, MAX_REFILLS);
     }
 
     private CompletableFuture<Page> filledPage(long cursor, long wanted, int refills) {
         return page(cursor)
-                .thenCompose(page -> !(page.endsNode() || (refills > 0 && page.stored() > page.keys().size())) || page.next() == 0 || page.keys().size() >= wanted
-                                ? completedFuture(page)
-                                : filledPage(page.next(), wanted - page.keys().size(), page.endsNode() ? refills : refills - 1)
-                                        .thenApply(rest -> new Page(
-                                                rest.error(),
-                                                rest.next(),
-                                                Stream.concat(page.keys().stream(), rest.keys().stream())
-                                                        .toList(),
-                                                page.stored() + rest.stored(),
-                                                rest.endsNode())));
+                .thenCompose(page -> !(page.endsNode()
+                                        || (refills > 0
+                                                && page.stored() > page.keys().size()))
+                                || page.next() == 0
+                                || page.keys().size() >= wanted
+                        ? completedFuture(page)
+                        : filledPage(page.next(), wanted - page.keys().size(), page.endsNode() ? refills : refills - 1)
+                                .thenApply(rest -> new Page(
+                                        rest.error(),
+                                        rest.next(),
+                                        Stream.concat(page.keys().stream(), rest.keys().stream())
+                                                .toList(),
+                                        page.stored() + rest.stored(),
+                                        rest.endsNode())));
     }
 
     /** The first page of one node. */

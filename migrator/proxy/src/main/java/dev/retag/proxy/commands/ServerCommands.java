@@ -1,7 +1,5 @@
 package dev.retag.proxy.commands;
 
-import java.util.regex.Pattern;
-import dev.retag.proxy.upstream.Refusals;
 import dev.retag.proxy.exec.Executor;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.resp.Reply;
@@ -12,15 +10,18 @@ import dev.retag.proxy.route.Topology;
 import dev.retag.proxy.upstream.Login;
 import dev.retag.proxy.upstream.NodeConnection;
 import dev.retag.proxy.upstream.Purpose;
+import dev.retag.proxy.upstream.Refusals;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Commands with no key that concern the whole cluster. Each is sent as the client, so the server judges its rights. */
 final class ServerCommands {
     /** The settings after which a node may begin to answer OOM or BUSY. */
-    private static final Pattern LIMITS = Pattern.compile("(?i)maxmemory(-policy)?|lua-time-limit|busy-reply-threshold");
+    private static final Pattern LIMITS =
+            Pattern.compile("(?i)maxmemory(-policy)?|lua-time-limit|busy-reply-threshold");
 
     private ServerCommands() {}
 
@@ -56,11 +57,11 @@ final class ServerCommands {
         }
         return Futures.all(nodes.stream().map(node -> client.ask(node, request)).toList())
                 .thenApply(replies -> {
- if (request.is(0, "function")) {
- client.services().scripts().functions().noteChange();
- }
- return Reply.merge(replies, all -> all.get(0));
- });
+                    if (request.is(0, "function")) {
+                        client.services().scripts().functions().noteChange();
+                    }
+                    return Reply.merge(replies, all -> all.get(0));
+                });
     }
 
     /** Down new connections, since the shared ones wait for the script. A busy node takes HELLO, and no SELECT. */

@@ -349,13 +349,17 @@ final class Attempt extends Call implements Receiver {
 
     @Override
     public @Nullable Pieces stream(byte[] head, int from, int to) {
-        Reply mapped = (isAlone() && outlet == null) || head[from] == '-' ? null : submission.head(Reply.copyOf(head, from, to));
+        Reply mapped = (isAlone() && outlet == null) || head[from] == '-'
+                ? null
+                : submission.head(Reply.copyOf(head, from, to));
         if (mapped == null || (replicaRead != null && replicaRead.isLate()) || endTicket() != Verdict.SAFE) {
             return null;
         }
         onRan();
         streaming = true;
-        Receiver sink = outlet != null ? outlet : (bytes, start, end) -> client.pipeline().onPiece(this, bytes, start, end);
+        Receiver sink = outlet != null
+                ? outlet
+                : (bytes, start, end) -> client.pipeline().onPiece(this, bytes, start, end);
         mapped.sendTo(sink);
         return new Pieces() {
             @Override

@@ -6,7 +6,6 @@ import dev.retag.proxy.route.Node;
 import dev.retag.proxy.upstream.Connections;
 import dev.retag.proxy.upstream.Login;
 import dev.retag.proxy.upstream.NodeConnection;
-import dev.retag.proxy.upstream.Purpose;
 import dev.retag.proxy.upstream.SharedPool;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,10 +112,7 @@ public final class ClientConnections {
 
     private Connections own() {
         if (own == null) {
-            own = new Connections(
-                    tracked != null
-                            ? tracked
-                            : node -> pool().takePrivate(node));
+            own = new Connections(tracked != null ? tracked : node -> pool().takePrivate(node));
         }
         return own;
     }

@@ -97,7 +97,9 @@ public final class Executor implements Receiver.Backlog {
 
     /** A command for the node of its keys, or for the old tag's node if it has none. */
     public Call call(Statement statement) {
-        Lane lane = connections.lane(statement.writes(), statement.request().weight()).apartIf(statement.mayRunAway());
+        Lane lane = connections
+                .lane(statement.writes(), statement.request().weight())
+                .apartIf(statement.mayRunAway());
         if (!BlockingCommand.blocks(statement)) {
             return new Attempt(this, new SingleCommand(this, statement, lane, true), lane).orOnReplica(statement);
         }

@@ -33,7 +33,8 @@ final class QueueCheck {
         Statement keyed = statement.keys().length > 0 || queued.isEmpty() ? statement : queued.get(0);
         Node node = keyed.keys().length == 0
                 ? backend.defaultNode(client.naming())
-                : backend.topology().owner(client.naming().locate(keyed.keys()[0]).place());
+                : backend.topology()
+                        .owner(client.naming().locate(keyed.keys()[0]).place());
         return node != null && refusals.isSuspected(node) ? node : null;
     }
 
@@ -48,7 +49,11 @@ final class QueueCheck {
                 })
                 .applyToEither(client.loop().pause(PATIENCE_MS), multi::cause)
                 .thenApply(reply -> {
-                    client.services().backend().clusters().refusals().onError(node, reply, client.loop().nanoTime());
+                    client.services()
+                            .backend()
+                            .clusters()
+                            .refusals()
+                            .onError(node, reply, client.loop().nanoTime());
                     return Refusals.isRefusal(reply) ? reply : Reply.OK;
                 });
     }

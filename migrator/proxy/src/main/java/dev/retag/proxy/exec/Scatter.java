@@ -7,6 +7,8 @@ import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.ReplyReader;
 import dev.retag.proxy.route.Placement;
 import dev.retag.proxy.route.Statement;
+import dev.retag.proxy.upstream.SharedPool;
+import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -19,6 +21,7 @@ final class Scatter {
     private final Attempt call;
     private final int limit;
     private long gathered;
+    private boolean full;
 
     private Scatter(Executor client, Attempt call) {
         this.client = client;
@@ -29,18 +32,23 @@ final class Scatter {
     static CompletableFuture<Reply> run(Executor client, Statement statement, Placement keys, Lane lane, Attempt call) {
         List<List<Integer>> groups = List.copyOf(keys.byPlace().values());
         Scatter scatter = new Scatter(client, call);
+        SharedPool pool = client.connections().pool();
+        Lane forParts = lane.apartIf(!statement.writes() && pool.readsMuch());
         List<CompletableFuture<Reply>> parts = groups.stream()
-                .map(group -> part(client, statement.only(group), lane).runAlone().thenApply(scatter::keep))
+                .map(group -> scatter.gather(part(client, statement.only(group), forParts)))
                 .toList();
         return Futures.all(parts).thenCompose(replies -> {
             client.pipeline().hold(-scatter.gathered);
+            if (scatter.full && !client.pipeline().isDropped()) {
+                pool.noteLargeRead();
+            }
             Reply failure = Reply.merge(
                     replies.stream().filter(reply -> !isTooLarge(reply)).toList(), all -> Reply.OK);
             if (failure.isError()) {
                 return completedFuture(failure);
             }
             return !statement.writes() && !call.isAlone() && replies.stream().anyMatch(Scatter::isTooLarge)
-                    ? new StreamedValues(client, statement, lane, call).run()
+                    ? new StreamedValues(client, statement, lane.apartIf(true), call).run()
                     : completedFuture(statement.merge(groups, replies));
         });
     }
@@ -53,17 +61,32 @@ final class Scatter {
         return reply.isRefusal() && reply.isError("TOOLARGE");
     }
 
+    private CompletableFuture<Reply> gather(Attempt part) {
+        ByteArrayOutputStream pieces = new ByteArrayOutputStream(0);
+        return part.streamingTo((bytes, from, to) -> {
+                    if (makeRoom(to - from)) {
+                        pieces.write(bytes, from, to - from);
+                    }
+                })
+                .runAlone()
+                .thenApply(reply -> {
+                    boolean streamed = reply.size() == 0;
+                    if ((streamed || reply.isAggregate()) && !makeRoom(reply.size())) {
+                        return ReplyReader.tooLarge(limit);
+                    }
+                    return streamed ? Reply.copyOf(pieces.toByteArray(), 0, pieces.size()) : reply;
+                });
+    }
+
     /** The reads of one pipeline share the limit, and the one whose turn it is has all of it. */
-    private Reply keep(Reply reply) {
-        if (!reply.isAggregate()) {
-            return reply;
-        }
+    private boolean makeRoom(int bytes) {
         Pipeline pipeline = client.pipeline();
-        if (reply.size() + (call.isAlone() || pipeline.isNext(call) ? gathered : pipeline.weight()) > limit) {
-            return ReplyReader.tooLarge(limit);
+        full |= pipeline.isDropped()
+                || bytes + (call.isAlone() || pipeline.isNext(call) ? gathered : pipeline.weight()) > limit;
+        if (!full) {
+            gathered += bytes;
+            pipeline.hold(bytes);
         }
-        gathered += reply.size();
-        pipeline.hold(reply.size());
-        return reply;
+        return !full;
     }
 }

@@ -1,6 +1,5 @@
 package dev.retag.proxy.exec;
 
-import dev.retag.proxy.route.RunRecord;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -13,6 +12,7 @@ import dev.retag.proxy.route.CommandRoute;
 import dev.retag.proxy.route.CommandRouter;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Placement;
+import dev.retag.proxy.route.RunRecord;
 import dev.retag.proxy.route.ScriptText;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.script.ScriptCall;
@@ -99,7 +99,9 @@ final class SingleCommand implements Submission {
     @Override
     public boolean isExclusive() {
         ScriptText script = statement.script();
-        return (lane != Lane.SHARED && statement.mayRunAway()) || (statement.buildsNames() && (statement.keys().length == 0 || (script != null && script.hasPutOff())));
+        return (lane != Lane.SHARED && statement.mayRunAway())
+                || (statement.buildsNames()
+                        && (statement.keys().length == 0 || (script != null && script.hasPutOff())));
     }
 
     /** An EVAL is sent by its SHA, and its client would not know what to do with a NOSCRIPT. */

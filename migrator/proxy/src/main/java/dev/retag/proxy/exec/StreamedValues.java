@@ -51,7 +51,10 @@ final class StreamedValues {
         int end = Math.min(statement.keys().length, sentKeys + batchKeys);
         batchBytes = 0;
         inBatchHeader = true;
-        return Scatter.part(client, statement.only(IntStream.range(sentKeys, end).boxed().toList()), lane)
+        return Scatter.part(
+                        client,
+                        statement.only(IntStream.range(sentKeys, end).boxed().toList()),
+                        lane)
                 .streamingTo(this::forward)
                 .runAlone()
                 .thenApply(reply -> onBatch(reply, end));

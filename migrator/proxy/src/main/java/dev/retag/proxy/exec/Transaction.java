@@ -1,6 +1,5 @@
 package dev.retag.proxy.exec;
 
-import dev.retag.proxy.route.Node;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -8,6 +7,7 @@ import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.resp.Receiver;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;
+import dev.retag.proxy.route.Node;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.route.Treatment;
 import dev.retag.proxy.upstream.NodeConnection;
@@ -109,7 +109,11 @@ public final class Transaction {
         Attempt attempt = new Attempt(
                         client,
                         commands,
-                        watched.isEmpty() ? client.connections().lane(commands.writes(), weight).apartIf(commands.mayRunAway()) : Lane.PRIVATE)
+                        watched.isEmpty()
+                                ? client.connections()
+                                        .lane(commands.writes(), weight)
+                                        .apartIf(commands.mayRunAway())
+                                : Lane.PRIVATE)
                 .following(watched.isEmpty() ? null : TransactionCommands.towardsWatches(onNode, watched));
         reset();
         if (watched.isEmpty() && onNode.size() == statements.size()) {

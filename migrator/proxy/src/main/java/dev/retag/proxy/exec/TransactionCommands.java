@@ -1,6 +1,5 @@
 package dev.retag.proxy.exec;
 
-import dev.retag.proxy.route.RunRecord;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.client.names.Key;
@@ -11,6 +10,7 @@ import dev.retag.proxy.route.CommandRoute;
 import dev.retag.proxy.route.CommandRouter;
 import dev.retag.proxy.route.Naming;
 import dev.retag.proxy.route.Placement;
+import dev.retag.proxy.route.RunRecord;
 import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.route.Treatment;
 import dev.retag.proxy.upstream.NodeConnection;

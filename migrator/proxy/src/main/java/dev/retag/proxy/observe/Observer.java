@@ -53,10 +53,10 @@ public final class Observer {
         Naming naming = keys.naming();
         switch (statement.treatment()) {
             case FUNCTION -> {
- if (!statement.callsPlainFunction()) {
- unmapped(statement, keys);
- }
- }
+                if (!statement.callsPlainFunction()) {
+                    unmapped(statement, keys);
+                }
+            }
             case SCRIPT -> {
                 if (requireNonNull(statement.script()).lua().escapes()) {
                     unmapped(statement, keys);

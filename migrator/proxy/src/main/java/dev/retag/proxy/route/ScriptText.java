@@ -1,6 +1,5 @@
 package dev.retag.proxy.route;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.retag.redis.CommandTable;
@@ -8,6 +7,7 @@ import dev.retag.redis.lua.LuaScript;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** A client's script. Text has one character for each byte. */
 public final class ScriptText {

@@ -124,7 +124,9 @@ public final class Statement {
     /** As a finding names it, with no argument that could be a value. */
     public String title() {
         if (script != null) {
-            return script.function() != null ? "FCALL " + script.function() : "EVALSHA " + script.sha().substring(0, 8);
+            return script.function() != null
+                    ? "FCALL " + script.function()
+                    : "EVALSHA " + script.sha().substring(0, 8);
         }
         return treatment == Treatment.FUNCTION
                 ? "FCALL " + request.shown(1)

@@ -68,7 +68,9 @@ public final class FunctionCache {
                         name.toLowerCase(Locale.ROOT),
                         new StoredFunction(
                                 name,
-                                field(function.fields(), "flags").items().stream().map(Reply::text).toList(),
+                                field(function.fields(), "flags").items().stream()
+                                        .map(Reply::text)
+                                        .toList(),
                                 lua));
             }
         }

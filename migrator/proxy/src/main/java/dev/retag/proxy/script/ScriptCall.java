@@ -81,7 +81,9 @@ public final class ScriptCall {
 
     public Frames frames(boolean bySha) {
         Request request = statement.request();
-        if (wrapped == null && script.function() == null && bySha == statement.spec().name().startsWith("evalsha")) {
+        if (wrapped == null
+                && script.function() == null
+                && bySha == statement.spec().name().startsWith("evalsha")) {
             return Renamer.command(statement, declared, operation.place());
         }
         return out -> {
@@ -136,11 +138,12 @@ public final class ScriptCall {
 
     /** With the SHA and the names that the client knows. */
     public Reply mapError(Reply error) {
-                if (wrapped == null || error.isRefusal()) {
+        if (wrapped == null || error.isRefusal()) {
             return Renamer.error(error, declared);
         }
         String function = script.function();
         String text = error.text().replace(wrapped.sha(), function == null ? script.sha() : function);
-        return Renamer.error(Reply.error(function == null ? text : text.replace("user_script", "user_function")), declared);
+        return Renamer.error(
+                Reply.error(function == null ? text : text.replace("user_script", "user_function")), declared);
     }
 }

@@ -1,15 +1,19 @@
 package dev.retag.proxy.upstream;
 
-import java.util.HashMap;
+import static java.util.concurrent.TimeUnit.MINUTES;
+
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.route.Node;
 import dev.retag.proxy.route.Topology;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
 /** The connections of one login. They outlast their last client, for applications that connect for each request. */
 public final class SharedPool {
+    private static final long LARGE_READS_LAST = MINUTES.toNanos(1);
+
     private final Login login;
     private final Map<String, Credentials> newest;
     private final Backend backend;
@@ -19,6 +23,7 @@ public final class SharedPool {
     private final Set<String> denied = new HashSet<>();
     private final Map<Node, NodeConnection> standby = new HashMap<>();
     private Login dialling;
+    private long largeReadAt;
     private int topologyStamp;
     boolean accepted;
     int clients;
@@ -65,6 +70,16 @@ public final class SharedPool {
             }
         });
         return taken;
+    }
+
+    /** A split MGET of one of its clients was too large to gather. */
+    public void noteLargeRead() {
+        largeReadAt = backend.loop().nanoTime();
+    }
+
+    /** Whether that happened lately, so that the next such reply should not stand before other clients' replies. */
+    public boolean readsMuch() {
+        return largeReadAt != 0 && backend.loop().nanoTime() - largeReadAt < LARGE_READS_LAST;
     }
 
     void close() {

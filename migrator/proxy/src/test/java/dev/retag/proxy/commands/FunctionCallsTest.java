@@ -26,7 +26,8 @@ class FunctionCallsTest {
     }
 
     private void load(String body) {
-        Reply function = Reply.map(2, Reply.bulk("name"), Reply.bulk("f"), Reply.bulk("flags"), Reply.strings(List.of()));
+        Reply function =
+                Reply.map(2, Reply.bulk("name"), Reply.bulk("f"), Reply.bulk("flags"), Reply.strings(List.of()));
         libraries = Reply.array(Reply.map(
                 2,
                 Reply.bulk("engine"),

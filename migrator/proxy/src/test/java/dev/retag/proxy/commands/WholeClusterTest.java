@@ -1,6 +1,5 @@
 package dev.retag.proxy.commands;
 
-import java.util.List;
 import static dev.retag.proxy.fake.Orders.A;
 import static dev.retag.proxy.fake.Orders.NEW_A;
 import static dev.retag.proxy.fake.Orders.NEW_B;
@@ -10,6 +9,7 @@ import dev.retag.proxy.fake.FakeClient;
 import dev.retag.proxy.fake.Orders;
 import dev.retag.proxy.fake.ProxyRig;
 import dev.retag.proxy.resp.Reply;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -39,7 +39,13 @@ class WholeClusterTest {
 
     @Test
     void aPageOfHiddenNamesDoesNotEndAScansTurn() {
-        rig.cluster.nodes.get(0).answerOnce("SCAN", Reply.array(Reply.bulk("7"), Reply.strings(List.of("retag:own"))).toString());
+        rig.cluster
+                .nodes
+                .get(0)
+                .answerOnce(
+                        "SCAN",
+                        Reply.array(Reply.bulk("7"), Reply.strings(List.of("retag:own")))
+                                .toString());
         rig.cluster.set(A, "1");
         assertThat(client.call("SCAN 0")).isEqualTo("[0, [" + A + "]]");
     }

@@ -1,6 +1,5 @@
 package dev.retag.proxy.exec;
 
-import java.util.ArrayList;
 import static dev.retag.proxy.fake.Orders.A;
 import static dev.retag.proxy.fake.Orders.B;
 import static dev.retag.proxy.fake.Orders.NEW_A;
@@ -10,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.retag.proxy.fake.FakeClient;
 import dev.retag.proxy.fake.ProxyRig;
 import dev.retag.proxy.resp.Reply;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -67,6 +67,16 @@ class LargeReplyTest {
         assertThat(client.call("MGET " + B + " " + A + " {t}:d:x " + B, "PING").replace(large, "large"))
                 .isEqualTo("[small, large, nil, small] | PONG");
         assertThat(rig.findings).isEmpty();
+    }
+
+    @Test
+    void afterOneLargeSplitReadTheNextStandsBeforeNoOtherClient() {
+        rig.gate.cutOver();
+        rig.cluster.set(NEW_A, large);
+        client.call("MGET " + A + " " + B);
+        rig.cluster.owner(NEW_A).answerOnce("MGET", "*1\r\n$" + 2 * large.length() + "\r\n" + large);
+        rig.connect().send("MGET " + A + " " + B);
+        assertThat(rig.connect().call("SET " + A + " 1")).isEqualTo("OK");
     }
 
     /** Gives an MGET of more than all clients' buffers may hold. */

@@ -85,7 +85,8 @@ class TransactionTest {
         client.call("CONFIG SET lua-time-limit 10");
         rig.cluster.owner(A).answer("PING", request -> Reply.error("BUSY with a script"));
         assertThat(client.call("MULTI", "INCR " + A, "EXEC"))
-                .isEqualTo("OK | -BUSY with a script | -EXECABORT Transaction discarded because of: BUSY with a script");
+                .isEqualTo(
+                        "OK | -BUSY with a script | -EXECABORT Transaction discarded because of: BUSY with a script");
     }
 
     @Test

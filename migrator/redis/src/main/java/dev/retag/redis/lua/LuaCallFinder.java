@@ -1,6 +1,5 @@
 package dev.retag.redis.lua;
 
-import java.util.function.IntPredicate;
 import dev.retag.redis.lua.LuaCall.Argument;
 import dev.retag.redis.lua.LuaCall.DeclaredKey;
 import dev.retag.redis.lua.LuaCall.ReplyUse;
@@ -11,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
@@ -67,7 +67,8 @@ final class LuaCallFinder {
         IntPredicate assigned = at -> lua.startsStatement(at)
                 && lua.get(lua.get(at + 1).is(".") ? at + 3 : at + 1).is("=");
         return all.stream().anyMatch(assigned::test)
-                && all.stream().allMatch(at -> assigned.test(at) || lua.get(at + 1).is("."));
+                && all.stream()
+                        .allMatch(at -> assigned.test(at) || lua.get(at + 1).is("."));
     }
 
     private void readLocals(int firstName) {

@@ -95,7 +95,8 @@ public final class LuaLibrary {
     }
 
     private IntStream mentions(String name, int from, int to) {
-        return IntStream.range(from, to).filter(at -> lua.isVariable(at) && lua.get(at).isName(name));
+        return IntStream.range(from, to)
+                .filter(at -> lua.isVariable(at) && lua.get(at).isName(name));
     }
 
     /** State needs a table or a closure that is made at load, or a variable from then that a function assigns. */
@@ -148,7 +149,8 @@ public final class LuaLibrary {
         return token.is(",")
                 || token.is(".")
                 || token.is("[")
-                || (token.kind() == LuaToken.Kind.NAME && (lua.get(at - 1).is(",") || lua.get(at - 1).is(".")));
+                || (token.kind() == LuaToken.Kind.NAME
+                        && (lua.get(at - 1).is(",") || lua.get(at - 1).is(".")));
     }
 
     /** The source with other text for these tokens. */

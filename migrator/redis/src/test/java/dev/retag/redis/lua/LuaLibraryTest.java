@@ -62,7 +62,10 @@ class LuaLibraryTest {
     void theScriptKeepsTheFlagsAndTheLineNumbers() {
         String script = read("\nredis.register_function('a', function()\nreturn third() end)")
                 .asScript("a", List.of("no-writes", "allow-stale"));
-        assertThat(script.lines()).startsWith("#!lua flags=no-writes,allow-stale").element(3).isEqualTo("return third() end)");
+        assertThat(script.lines())
+                .startsWith("#!lua flags=no-writes,allow-stale")
+                .element(3)
+                .isEqualTo("return third() end)");
         assertThat(script).doesNotContain("redis.register_function");
     }
 }

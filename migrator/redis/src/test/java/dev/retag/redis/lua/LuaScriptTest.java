@@ -107,7 +107,9 @@ class LuaScriptTest {
             String source = random.ints(random.nextInt(14), 0, pieces.length)
                     .mapToObj(i -> pieces[i])
                     .collect(Collectors.joining(" "));
-            assertThat(read(source).escapes() && !source.contains("=")).as(source).isFalse();
+            assertThat(read(source).escapes() && !source.contains("="))
+                    .as(source)
+                    .isFalse();
         }
     }
 }
