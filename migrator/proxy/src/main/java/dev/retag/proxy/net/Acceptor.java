@@ -84,7 +84,7 @@ public final class Acceptor implements AutoCloseable {
         }
         return (Channels.EPOLL
                         ? "--takeover needs a proxy of release 0.3.0 or later there, with the same --listen, that no other is replacing."
-                        : "--takeover needs Linux on x86-64.")
+                        : "--takeover needs Linux on x86-64 or arm64.")
                 + " Stop what has the port, or give another --listen.";
     }
 
