@@ -1,5 +1,11 @@
 package dev.retag.it.proxy;
 
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.Rule;
+import dev.retag.it.lab.ForgottenJobs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -51,5 +57,41 @@ class PreludeIT {
             ((Run) proxy.command()).stop().expectExit(0);
         }
         assertThat(checked).isGreaterThan(20);
+    }
+
+    @Test
+    void amongManyJobsAScriptAndACommandTakeANameThroughEachInTurn() {
+        List<Mapping> jobs = new ArrayList<>();
+        List<String> names = new ArrayList<>(List.of("{other}:order:1:a", "{t-1", "plain", "x{}{t-2}:order:1:a"));
+        for (int tenant = 0; tenant < 25; tenant++) {
+            jobs.add(rule("{t-#}:order:<id>:<rest*>", "{t-#:half:<id%2>}:order:<id>:<rest>", tenant));
+            names.add("{t-" + tenant + "}:order:7:a");
+            names.add("{t-" + tenant + "}:config");
+            names.add("lock:x:{t-" + tenant + "}:cart:3");
+        }
+        for (int tenant = 0; tenant < 25; tenant += 2) {
+            jobs.add(rule("{t-#:half:<h>}:order:<id>:<rest*>", "{t-#:order:<id>}:<h>:<rest>", tenant));
+            jobs.add(rule("lock:<kind>:{t-#}:cart:<id>", "lock:<kind>:{t-#:cart:<id>}", tenant));
+        }
+        jobs.add(rule("{t-#}:config", "config:#", 3));
+        jobs.add(rule("config:<n>", "{c<n>}:config", 0));
+        jobs.add(rule("{t-1<more>}:config", "{t-#}:order:<more>:late", 2));
+        ForgottenJobs.enter(lab, jobs);
+        Wire wire = Served.of(lab, lab.startCli("proxy", "--url", lab.url(), "--listen", 0)).connect();
+
+        for (String name : names) {
+            Key live = Key.of(name);
+            for (Mapping job : jobs) {
+                live = Objects.requireNonNullElse(job.forward(live), live);
+            }
+            wire.call("INCR", name);
+            assertThat(wire.call("EVAL", "return redis.call('INCR', ARGV[1])", 0, name)).as(name).isEqualTo("2");
+            assertThat(lab.db().text("GET", live)).as(name).isEqualTo("2");
+        }
+        assertThat(wire.call("KEYS", "{t-4}:order:*")).isEqualTo("[{t-4}:order:7:a]");
+    }
+
+    private static Mapping rule(String from, String to, int tenant) {
+        return Mapping.of(List.of(), List.of(new Rule(from.replace("#", "" + tenant), to.replace("#", "" + tenant))));
     }
 }

@@ -58,6 +58,11 @@ public final class Mapping {
         return keep;
     }
 
+    /** The patterns of keys that stay. */
+    public List<KeyPattern> kept() {
+        return List.of(kept);
+    }
+
     /** The rules, as written. */
     public List<Rule> rules() {
         return rules;

@@ -1,5 +1,6 @@
 package dev.retag.proxy.route;
 
+import java.util.stream.Stream;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.Mapping;
@@ -39,6 +40,11 @@ public record JobNames(
                         .mapToInt(pattern -> pattern.slot().orElseThrow())
                         .toArray())
                 : SlotSet.ALL;
+    }
+
+    /** Those of its old names, and of its independent keys. */
+    public List<KeyPattern> patterns() {
+        return Stream.concat(mapping.sources().stream(), relaxations.independent().kept().stream()).toList();
     }
 
     /** The tags that its rules spell out in full. */

@@ -29,10 +29,15 @@ public final class Naming {
 
     private final JobNames[] jobs;
 
-    /** For each slot, the jobs that can have an old name there. So a job costs nothing to the keys of other tags. */
-    private final int[][] jobsBySlot = new int[Slots.COUNT][];
+    private final List<JobNames> all;
+    private final JobIndex byOldName;
 
-    private final List<JobNames> targetJobs;
+    /** Counts the jobs from the last, since a name is taken back through them in that order. */
+    private final JobIndex byNewName;
+
+    private final List<SlotSet> oldSlots;
+    private final SlotSet anyOldSlots;
+    private final long stamp;
     private final List<String> oldPrefixes;
     private final List<String> newPrefixes;
     private final Set<Key> oldTags = new HashSet<>();
@@ -43,27 +48,24 @@ public final class Naming {
 
     public Naming(List<JobNames> all) {
         jobs = all.toArray(JobNames[]::new);
-        List<SlotSet> oldSlots = all.stream().map(job -> job.oldSlots()).toList();
-        int[] anywhere = IntStream.range(0, jobs.length)
-                .filter(job -> oldSlots.get(job).size() == Slots.COUNT)
-                .toArray();
-        Arrays.fill(jobsBySlot, anywhere);
-        int[] named = oldSlots.stream()
+        this.all = List.of(jobs);
+        byOldName = new JobIndex(all.stream().map(JobNames::patterns).toList());
+        byNewName = new JobIndex(IntStream.range(0, jobs.length)
+                .mapToObj(place -> fromLast(place).mapping().targets())
+                .toList());
+        oldSlots = all.stream().map(job -> job.oldSlots()).toList();
+        anyOldSlots = oldSlots.stream().reduce(SlotSet.NONE, SlotSet::union);
+        firstOldSlot = oldSlots.stream()
                 .filter(slots -> slots.size() < Slots.COUNT)
                 .flatMapToInt(SlotSet::stream)
-                .toArray();
-        for (int slot : named) {
-            jobsBySlot[slot] = IntStream.range(0, jobs.length)
-                    .filter(job -> oldSlots.get(job).contains(slot))
-                    .toArray();
-        }
-        firstOldSlot = named.length == 0 ? -1 : named[0];
-        targetJobs = all.stream().filter(JobNames::onTarget).toList();
+                .findFirst()
+                .orElse(-1);
+        stamp = all.stream().mapToLong(JobNames::epoch).sum();
         oldPrefixes = prefixes(all, Mapping::sources);
         newPrefixes = prefixes(all, Mapping::targets);
         all.forEach(job -> oldTags.addAll(job.oldTags()));
         anySwitched = all.stream().anyMatch(job -> !job.switched().isEmpty());
-        usesTarget = targetJobs.stream().anyMatch(job -> !job.switched().isEmpty());
+        usesTarget = all.stream().anyMatch(job -> job.onTarget() && !job.switched().isEmpty());
         hasIndependent = all.stream().anyMatch(job -> job.relaxations().hasIndependent());
     }
 
@@ -83,7 +85,20 @@ public final class Naming {
     }
 
     public List<JobNames> jobs() {
-        return List.of(jobs);
+        return all;
+    }
+
+    /** Finds the jobs that can move a name, or list it as independent. */
+    public JobIndex index() {
+        return byOldName;
+    }
+
+    private int next(Key name, int after) {
+        return after == jobs.length - 1 ? -1 : byOldName.next(name, after);
+    }
+
+    private JobNames fromLast(int place) {
+        return jobs[jobs.length - 1 - place];
     }
 
     public Location locate(Key asked) {
@@ -91,10 +106,9 @@ public final class Naming {
         Key oldName = asked;
         JobNames mover = null;
         JobNames first = null;
-        int[] candidates = jobsBySlot[name.slot()];
-        for (int i = 0, next = 0; i < candidates.length; i++) {
-            JobNames job = jobs[candidates[i]];
-            Key renamed = candidates[i] < next ? null : job.mapping().forward(name);
+        for (int at = next(name, -1); at >= 0; at = next(name, at)) {
+            JobNames job = jobs[at];
+            Key renamed = job.mapping().forward(name);
             if (renamed == null) {
                 continue;
             }
@@ -107,9 +121,7 @@ public final class Naming {
             mover = job;
             oldName = name;
             name = renamed;
-            next = candidates[i] + 1;
-            candidates = jobsBySlot[name.slot()];
-            i = -1;
+            
         }
         int place = Location.placeOf(name, mover == null ? isNewNameOnTarget(name) : mover.onTarget());
         return new Location(asked, name, place, name, place, mover, oldName, first);
@@ -117,17 +129,20 @@ public final class Naming {
 
     /** For a client that has moved on to the new names. */
     private boolean isNewNameOnTarget(Key name) {
-        return usesTarget
-                && targetJobs.stream()
-                        .anyMatch(job -> job.switched().contains(name.slot())
-                                && job.mapping().back(name) != null);
+        for (int at = usesTarget ? byNewName.next(name, -1) : -1; at >= 0; at = byNewName.next(name, at)) {
+            JobNames job = fromLast(at);
+            if (job.onTarget() && job.switched().contains(name.slot()) && job.mapping().back(name) != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The key's name before any job renamed it. The name itself if none did. */
     public Key original(Key name) {
         Key older = name;
-        for (int job = jobs.length - 1; job >= 0; job--) {
-            older = requireNonNullElse(jobs[job].mapping().back(older), older);
+        for (int at = byNewName.next(older, -1); at >= 0; at = byNewName.next(older, at)) {
+            older = requireNonNullElse(fromLast(at).mapping().back(older), older);
         }
         return older;
     }
@@ -157,7 +172,7 @@ public final class Naming {
     /** Whether some job's plan lists the key, by the name that it had when that job began. */
     public boolean isIndependent(Key asked) {
         Key name = asked;
-        for (int job = 0; hasIndependent && job < jobs.length; job++) {
+        for (int job = hasIndependent ? next(name, -1) : -1; job >= 0; job = next(name, job)) {
             if (jobs[job].relaxations().isIndependent(name)) {
                 return true;
             }
@@ -185,16 +200,16 @@ public final class Naming {
 
     /** Changes at every switch, and is the same in every proxy. */
     public long stamp() {
-        return Stream.of(jobs).mapToLong(JobNames::epoch).sum();
+        return stamp;
     }
 
     /** The jobs that can have an old name in this slot. */
     public List<JobNames> jobsIn(int slot) {
-        return IntStream.of(jobsBySlot[slot]).mapToObj(job -> jobs[job]).toList();
+        return IntStream.range(0, jobs.length).filter(job -> oldSlots.get(job).contains(slot)).mapToObj(job -> jobs[job]).toList();
     }
 
     public boolean mayHoldOldNames(int slot) {
-        return jobsBySlot[slot].length > 0;
+        return anyOldSlots.contains(slot);
     }
 
     /** The slot of the node that the application used to talk to, if the rules say which that is. Else -1. */

@@ -1,5 +1,7 @@
 package dev.retag.proxy.script;
 
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.retag.client.names.Key;
@@ -18,38 +20,35 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A plan's rules as Lua. Lua's patterns backtrack, so they split a name exactly as the gate protocol defines. */
-final class LuaRules {
+/**
+ * One job's rules as Lua. Lua's patterns backtrack, so they split a name exactly as the gate protocol defines.
+ *
+ * @param stem text that is left to the variables of jobs.lua, or empty
+ */
+record LuaRules(JobNames job, String stem) {
     /** Skips escapes. The patterns were validated when the mapping was made. */
     private static final Pattern PLACEHOLDER = Pattern.compile("\\\\.|<([\\w-]+)(\\*)?(?:%(\\d+))?>");
 
     private record Gap(String name, boolean open, @Nullable String modulus) {}
 
-    private LuaRules() {}
-
-    /** The body of the prelude's {@code locate}: each job in turn, skipped for a name with another tag than its own. */
-    static String locate(Naming naming) {
-        StringBuilder lua = new StringBuilder(naming.jobs().size() > 1 ? "local t = tag(k) " : "");
-        for (JobNames job : naming.jobs()) {
-            for (String pattern : job.relaxations().patterns()) {
-                lua.append("free = free or ask and find(k, " + matcher(pattern) + ") ");
-            }
-            boolean byTag = naming.jobs().size() > 1 && job.oldSlots().size() < Slots.COUNT;
-            String applies = !byTag
-                    ? "true"
-                    : job.mapping().sources().stream()
-                            .map(pattern -> Key.of(pattern.prefix()))
-                            .map(name -> "t == " + quote(Naming.text(requireNonNullElse(name.tag(), name))))
-                            .distinct()
-                            .collect(Collectors.joining(" or "));
-            String mark = quote(job.onTarget() ? Prelude.TARGET : "");
-            lua.append("if " + applies + " then local new " + forward(job.mapping()))
-                    .append("if new then "
-                            + unlessSwitched(job.switched(), "return k, on, new, " + mark + ", true, free"))
-                    .append(" k, on, moves = new, " + mark + ", true "
-                            + (naming.jobs().size() > 1 ? "t = tag(k) " : "") + "end end ");
+    /** Statements for the prelude's {@code locate}, which take the name {@code k} through the job. */
+    String lua() {
+        StringBuilder lua = new StringBuilder();
+        for (String pattern : job.relaxations().patterns()) {
+            lua.append("free = free or ask and find(k, " + matcher(pattern) + ") ");
         }
-        return lua.toString();
+        String mark = quote(job.onTarget() ? Prelude.TARGET : "");
+        return lua + "local new " + forward(job.mapping()) + "if new then "
+                + unlessSwitched(job.switched(), "return k, on, new, " + mark + ", true, free")
+                + " k, on, moves = new, " + mark + ", true end ";
+    }
+
+    /** The literal text, with a variable wherever the stem stands. */
+    private String spelled(String literal, String variable, UnaryOperator<String> escape) {
+        return Stream.of(stem.isEmpty() ? new String[] {literal} : literal.split(Pattern.quote(stem), -1))
+                .map(escape)
+                .map(LuaRules::quote)
+                .collect(Collectors.joining(" .. " + variable + " .. "));
     }
 
     private static String unlessSwitched(SlotSet switched, String statement) {
@@ -72,7 +71,7 @@ final class LuaRules {
     }
 
     /** Statements that set {@code new} to the new name of {@code k}, if it has one. */
-    private static String forward(Mapping mapping) {
+    private String forward(Mapping mapping) {
         StringBuilder lua = new StringBuilder("repeat ");
         for (String keep : mapping.keep()) {
             lua.append("if find(k, " + matcher(keep) + ") then break end ");
@@ -89,27 +88,27 @@ final class LuaRules {
         return lua.append("until true ").toString();
     }
 
-    private static String matcher(String pattern) {
+    private String matcher(String pattern) {
         List<String> literals = literals(pattern);
         List<Gap> gaps = gaps(pattern);
-        StringBuilder lua = new StringBuilder("^");
+        StringBuilder lua = new StringBuilder("'^");
         for (int i = 0; i < literals.size(); i++) {
-            lua.append(
-                    literals.get(i).replaceAll("[\\^$()%.\\[\\]*+\\-?]", "%$0").replace("\0", "%z"));
-            lua.append(i == gaps.size() ? "$" : gaps.get(i).open() ? "(.*)" : "([^:][^:]-)");
+            String quoted = spelled(literals.get(i), "e", text -> text.replaceAll("[\\^$()%.\\[\\]*+\\-?]", "%$0").replace("\0", "%z"));
+            lua.append(quoted, 1, quoted.length() - 1);
+            lua.append(i == gaps.size() ? "$'" : gaps.get(i).open() ? "(.*)" : "([^:][^:]-)");
         }
-        return quote(lua.toString());
+        return lua.toString();
     }
 
-    private static String filler(String pattern, List<String> parts) {
+    private String filler(String pattern, List<String> parts) {
         List<String> literals = literals(pattern);
         List<Gap> gaps = gaps(pattern);
-        StringBuilder lua = new StringBuilder(quote(literals.get(0)));
+        StringBuilder lua = new StringBuilder(spelled(literals.get(0), "s", text -> text));
         for (int i = 0; i < gaps.size(); i++) {
             String part = "p" + parts.indexOf(gaps.get(i).name());
             String modulus = gaps.get(i).modulus();
             lua.append(" .. " + (modulus == null ? part : "bucket(" + part + ", " + modulus + ")") + " .. "
-                    + quote(literals.get(i + 1)));
+                    + spelled(literals.get(i + 1), "s", text -> text));
         }
         return lua.toString();
     }

@@ -1,5 +1,6 @@
 package dev.retag.proxy.script;
 
+import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
@@ -51,7 +52,7 @@ public final class Prelude {
         this.commands = commands;
         this.maxBytes = maxBytes;
         this.parts = Map.of(
-                "JOBS", LuaRules.locate(naming),
+                "JOBS", LuaJobs.locate(naming),
                 "SWITCHED", Boolean.toString(naming.anySwitched()),
                 "CARRIER", LuaRules.quote(Renamer.CARRIER),
                 "PREFIXES",
@@ -60,10 +61,10 @@ public final class Prelude {
                                 .map(LuaRules::quote)
                                 .collect(Collectors.joining(",")),
                 "TAGS",
-                        naming.oldTags().stream()
+                        LuaRules.quote(naming.oldTags().stream()
                                 .sorted()
-                                .map(tag -> "[" + LuaRules.quote(Naming.text(tag)) + "]=1")
-                                .collect(Collectors.joining(",")));
+                                .map(tag -> "{" + Naming.text(tag) + "}")
+                                .collect(Collectors.joining())));
     }
 
     Naming naming() {
@@ -84,16 +85,18 @@ public final class Prelude {
         return known;
     }
 
+    /** Fills in the words between @ signs. */
+    static String fill(String template, UnaryOperator<String> gaps) {
+        return GAP.matcher(template).replaceAll(gap -> Matcher.quoteReplacement(gaps.apply(gap.group(1))));
+    }
+
     private String compose(ScriptText script) {
         String source = script.source();
         int at = source.startsWith("#!") ? source.indexOf('\n') + 1 : 0;
-        String prelude = GAP.matcher(TEMPLATE)
-                .replaceAll(gap -> Matcher.quoteReplacement(
-                        switch (gap.group(1)) {
+        String prelude = fill(TEMPLATE, gap -> switch (gap) {
                             case "SPECS" -> specs(script.lua().commands());
                             case "JOURNAL" -> naming.hasIndependent() && naming.anySwitched() ? JOURNAL : NO_JOURNAL;
-                            default -> requireNonNull(parts.get(gap.group(1)));
-                        }));
+                            default -> requireNonNull(parts.get(gap)); });
         StringBuilder text = new StringBuilder(source.substring(0, at))
                 .append(prelude)
                 .append(" return retag_finish((function(...) ");

@@ -147,7 +147,7 @@ local function run(call, later, command, ...)
     if c == 'publish' or c == 'spublish' then
       published, spec = true, ''
       local channel = tostring(a[1])
-      if c == 'spublish' and size == 2 and L[1] and tag(channel) ~= here and (select(5, locate(channel)) or ({@TAGS@})[tag(channel)]) then
+      if c == 'spublish' and size == 2 and L[1] and tag(channel) ~= here and (select(5, locate(channel)) or find(@TAGS@, '{' .. tag(channel) .. '}', 1, true)) then
         command, a[1] = 'publish', channel .. @CARRIER@
       end
     elseif c == 'keys' or c == 'scan' then
