@@ -1,5 +1,10 @@
 package dev.retag.it.proxy;
 
+import dev.retag.it.lab.Db;
+import dev.retag.it.lab.Outcome;
+import dev.retag.client.protocol.Sighting;
+import java.util.List;
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -69,6 +74,83 @@ class CatalogueIT {
         assertThat(status.get("catalogue").findValuesAsText("job")).containsExactly("halves", "finer");
         assertThat(status.get("proxies")).hasSize(3);
         assertThat(lab.attempt("forget", "--rules").expectExit(3).said()).contains("job halves");
+    }
+
+    @Test
+    void aNameFromBeforeAnEarlierJobStopsTheJobThatPartsItFromItsHolder() {
+        Wire wire = proxy().connect();
+        wire.call("SET", Orders.oldName(1, "self"), "see " + ITEMS);
+        lab.plan(HALVES);
+        migrate();
+        lab.retag("forget");
+        Key sameHalf = orderInTheHalfOfTheFirst(true);
+        wire.call("SET", Orders.oldName(1, "far"), orderInTheHalfOfTheFirst(false));
+        wire.call("SET", Orders.oldName(1, "next"), "{\"key\":\"" + sameHalf + "\"}");
+        lab.plan(FINER);
+
+        for (String verb : List.of("plan", "migrate")) {
+            Outcome refused = lab.attempt(verb).expectExit(3);
+            assertThat(refused.findings()).containsExactly("stored-reference");
+            assertThat(refused.said()).contains(":next holds " + sameHalf + ", a name from before").doesNotContain(":far", ":self");
+        }
+
+        wire.call("DEL", Orders.oldName(1, "next"));
+        migrate();
+        String follow = "return redis.call('RPUSH', string.sub(redis.call('GET', KEYS[1]), 5), 'x')";
+        assertThat(wire.call("EVAL", follow, 1, Orders.oldName(1, "self"))).isEqualTo("1");
+    }
+
+    /** HALVES takes the slot of an id, modulo 2. */
+    private static Key orderInTheHalfOfTheFirst(boolean same) {
+        return IntStream.range(2, 20)
+                .filter(id -> (Db.slot("" + id) % 2 == Db.slot("1") % 2) == same)
+                .mapToObj(id -> Orders.oldName(id, "items"))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @Test
+    void anIndependentEntryStaysWhileAnOperationNeedsIt() {
+        String ledger = "{tenant:42}:ledger";
+        String strict = plan("orders", "{tenant:42}:order:<id>:<rest*>", "{tenant:42:order:<id>}:<rest>") + "keep: ['" + ledger + "']\n";
+        String relaxed = strict + "independent: ['" + ledger + "'";
+        Wire wire = proxy().connect();
+        wire.call("RPUSH", ITEMS, "first");
+        lab.plan(relaxed + ", '{tenant:42}:unused']\n");
+        migrate();
+        String[] book = {"MULTI", "RPUSH " + ITEMS + " pen", "INCR " + ledger, "EXEC"};
+        assertThat(wire.last(book)).isEqualTo("[2, 1]");
+        Waits.until("the proxy to store it", () -> lab.db().texts("HKEYS", Sighting.hashOf("orders")).toString().contains("MULTI"));
+
+        lab.plan(relaxed + "]\n");
+        migrate();
+        lab.plan(strict);
+        assertThat(lab.attempt("migrate").expectExit(3).said()).contains("MULTI RPUSH INCR", "Put that entry back");
+
+        lab.plan(relaxed + "]\n");
+        lab.retag("forget");
+        assertThat(wire.last(book)).isEqualTo("[3, 2]");
+        lab.plan(strict);
+        assertThat(lab.attempt("migrate").expectExit(3).said()).contains("Put that entry back");
+        assertThat(wire.last(book)).isEqualTo("[4, 3]");
+    }
+
+    @Test
+    void anEmptyTargetClusterThatIsDownTroublesNoProxy() {
+        lab.seed(20);
+        Db target = lab.newDb();
+        String url = "redis://" + target.primaries().get(0).address();
+        lab.retag("init", "--target-url", url);
+        Wire running = Served.of(lab, lab.startCli("proxy", "--url", lab.url(), "--listen", 0, "--target-url", url)).connect();
+        target.nodes().forEach(node -> node.server().kill());
+
+        Wire started = Served.of(lab, lab.startCli("proxy", "--url", lab.url(), "--listen", 0, "--target-url", url)).connect();
+
+        for (Wire wire : List.of(running, started)) {
+            assertThat(wire.call("LLEN", ITEMS)).isEqualTo("3");
+            assertThat(wire.call("KEYS", "*:order:1:items")).isEqualTo("[" + ITEMS + "]");
+            assertThat(wire.call("SUBSCRIBE", "news")).isEqualTo("[subscribe, news, 1]");
+        }
     }
 
     @Test

@@ -249,11 +249,11 @@ public final class ApplicationChecks {
         modules.countedTwice().ifPresent(findings::add);
         clusters.retrying(this::missingFunctions).ifPresent(findings::add);
         for (CatalogueEntry earlier : new Chain(new CatalogueStore(source).glance()).before(plan.job(), mapping)) {
-            if (earlier.gate().containsKey(CatalogueEntry.STORED_NAMES)) {
+            if (plan.rewrites() && !sightings.isBehindProxies() && earlier.gate().containsKey(CatalogueEntry.STORED_NAMES)) {
                 unchecked.add(
                         Unchecked.Subject.EARLIER_NAMES,
                         "Values may hold names from before job " + earlier.job()
-                                + ", which were not searched for. A script cannot follow one to a key that this plan gives another tag.");
+                                + ", which a rewrite leaves as they are. Only retag proxy understands them.");
             }
         }
         unchecked.finding(plan).ifPresent(findings::add);

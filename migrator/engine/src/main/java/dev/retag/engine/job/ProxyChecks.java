@@ -37,7 +37,7 @@ public final class ProxyChecks {
     /** The search of a sync that starts now. */
     public References references(Plan plan) {
         names = new ProxiedNames(clusters.source(), plan);
-        return ReferenceSearch.references(plan).except(names);
+        return ReferenceSearch.references(plan, names);
     }
 
     /** Refuses a cutover that the proxies do not cover. */

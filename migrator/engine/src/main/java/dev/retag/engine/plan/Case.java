@@ -14,7 +14,8 @@ import dev.retag.client.names.Mapping;
 public record Case(String name, String example, long count) {
     /** A stored reference, whose case is the shapes of both names. */
     public static Case reference(Mapping mapping, Key holder, Key name) {
+        String remark = mapping.forward(name) == null ? ", a name from before an earlier job" : "";
         return new Case(
-                KeyShape.of(holder, mapping) + " holds " + KeyShape.of(name, mapping), holder + " holds " + name, 1);
+                KeyShape.of(holder, mapping) + " holds " + KeyShape.of(name, mapping), holder + " holds " + name + remark, 1);
     }
 }

@@ -1,5 +1,9 @@
 package dev.retag.engine.storednames;
 
+import java.util.Objects;
+import dev.retag.engine.catalogue.Chain;
+import dev.retag.client.protocol.CatalogueEntry;
+import dev.retag.engine.value.references.Renaming;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.protocol.ProxyName;
@@ -18,11 +22,17 @@ import java.util.function.BiPredicate;
  */
 public final class ProxiedNames implements BiPredicate<Key, Key> {
     private final Mapping mapping;
+    private final Renaming renaming;
     private final boolean behindProxies;
     private volatile boolean found;
 
     public ProxiedNames(Cluster source, Plan plan) {
         this.mapping = plan.mapping();
+        this.renaming = Renaming.toNew(
+                mapping,
+                new Chain(new CatalogueStore(source).glance()).before(plan.job(), mapping).stream()
+                        .map(CatalogueEntry::rules)
+                        .toList());
         this.behindProxies = isBehindProxies(source, plan);
     }
 
@@ -53,8 +63,18 @@ public final class ProxiedNames implements BiPredicate<Key, Key> {
         return !clients.isEmpty() && clients.stream().allMatch(ProxyName::isProxy);
     }
 
+    /** The old names that the plan changes, and those that the same keys had before earlier jobs. */
+    Renaming renaming() {
+        return renaming;
+    }
+
     @Override
     public boolean test(Key holder, Key name) {
+        Key now = renaming.afterEarlierJobs(name);
+        if (!now.equals(name)) {
+            // Only a proxy has understood this name since the earlier job, and no script has followed it to another tag.
+            return !shareATag(holder, now) || shareATag(afterwards(holder), afterwards(now));
+        }
         Key newHolder = behindProxies ? mapping.forward(holder) : null;
         Key newName = newHolder == null ? null : mapping.forward(name);
         Key tag = newName == null ? null : newName.tag();
@@ -63,6 +83,14 @@ public final class ProxiedNames implements BiPredicate<Key, Key> {
             found = true;
         }
         return valid;
+    }
+
+    private Key afterwards(Key name) {
+        return Objects.requireNonNullElse(mapping.forward(name), name);
+    }
+
+    private static boolean shareATag(Key one, Key other) {
+        return one.tag() != null && Objects.equals(one.tag(), other.tag());
     }
 
     /** Whether any name was passed over. */

@@ -67,7 +67,7 @@ public final class ReferenceSearch {
     public ReferenceSearch(Cluster cluster, Plan plan, Pacer pacer, Progress progress) {
         this(
                 cluster,
-                references(plan).except(new ProxiedNames(cluster, plan)),
+                references(plan, new ProxiedNames(cluster, plan)),
                 (holder, name) -> Case.reference(plan.mapping(), holder, name),
                 pacer,
                 progress);
@@ -84,10 +84,18 @@ public final class ReferenceSearch {
     }
 
     /** Finds the stored names that count against this plan: all but the single cases that it accepts. */
-    public static References references(Plan plan) {
+    static References references(Plan plan) {
+        return unlessAccepted(References.of(plan.mapping()), plan);
+    }
+
+    /** The same for holders in the source tags, where names from before earlier jobs count, and proxies keep some valid. */
+    public static References references(Plan plan, ProxiedNames proxied) {
+        return unlessAccepted(References.of(proxied.renaming()), plan).except(proxied);
+    }
+
+    private static References unlessAccepted(References all, Plan plan) {
         Set<String> accepted = plan.casesOf(FindingCode.STORED_REFERENCE);
-        return References.of(plan.mapping())
-                .except((holder, name) -> !accepted.isEmpty()
+        return all.except((holder, name) -> !accepted.isEmpty()
                         && accepted.contains(Plan.entry(
                                 FindingCode.STORED_REFERENCE,
                                 Case.reference(plan.mapping(), holder, name).name())));

@@ -1,5 +1,7 @@
 package dev.retag.engine.value.references;
 
+import java.util.Objects;
+import java.util.stream.Stream;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.Mapping;
@@ -14,32 +16,47 @@ import org.jspecify.annotations.Nullable;
  * A mapping in one direction, as it applies to names that stand in values.
  *
  * @param slots only the keys whose new names fall in these count
+ * @param earlier the rules of the jobs that lead to this one, in order. A value may hold a name from before any of them
  */
-public record Renaming(Mapping mapping, boolean toNew, SlotSet slots) {
+public record Renaming(Mapping mapping, boolean toNew, SlotSet slots, List<Mapping> earlier) {
     /** What an application might append to a stem. Two of them show that the rest of a name is carried over. */
     private static final List<byte[]> SUFFIXES =
             List.of(Key.of(":0").bytes(), Key.of(":x:y").bytes());
 
     public static Renaming toNew(Mapping mapping) {
-        return new Renaming(mapping, true, SlotSet.ALL);
+        return toNew(mapping, List.of());
+    }
+
+    /** For a search. A rewrite takes names through one job only. */
+    public static Renaming toNew(Mapping mapping, List<Mapping> earlier) {
+        return new Renaming(mapping, true, SlotSet.ALL, earlier);
     }
 
     public static Renaming toOld(Mapping mapping, SlotSet slots) {
-        return new Renaming(mapping, false, slots);
+        return new Renaming(mapping, false, slots, List.of());
     }
 
     public Renaming reverse() {
-        return new Renaming(mapping, !toNew, slots);
+        return new Renaming(mapping, !toNew, slots, List.of());
     }
 
     /** The patterns of the names that change. A rule that only takes keys to another cluster has none. */
     public List<KeyPattern> patterns() {
         List<KeyPattern> all = toNew ? mapping.sources() : mapping.targets();
-        return IntStream.range(0, all.size())
+        Stream<KeyPattern> own = IntStream.range(0, all.size())
                 .filter(rule -> !withoutStars(mapping.sources().get(rule))
                         .equals(withoutStars(mapping.targets().get(rule))))
-                .mapToObj(all::get)
-                .toList();
+                .mapToObj(all::get);
+        return Stream.concat(own, earlier.stream().flatMap(job -> job.sources().stream())).toList();
+    }
+
+    /** What the key of this name is called after the earlier jobs. */
+    public Key afterEarlierJobs(Key stored) {
+        Key name = stored;
+        for (Mapping job : earlier) {
+            name = Objects.requireNonNullElse(job.forward(name), name);
+        }
+        return name;
     }
 
     private static String withoutStars(KeyPattern pattern) {
@@ -48,7 +65,7 @@ public record Renaming(Mapping mapping, boolean toNew, SlotSet slots) {
 
     /** What the name becomes, or null if it does not change. */
     public @Nullable Key apply(Key name) {
-        Key other = toNew ? mapping.forward(name) : mapping.back(name);
+        Key other = toNew ? mapping.forward(afterEarlierJobs(name)) : mapping.back(name);
         if (other == null || other.equals(name) || (!toNew && mapping.ruleOf(name) != Mapping.UNMATCHED)) {
             return null;
         }
@@ -61,7 +78,9 @@ public record Renaming(Mapping mapping, boolean toNew, SlotSet slots) {
     }
 
     boolean keeps(Key name) {
-        return mapping.ruleOf(name) == Mapping.KEPT;
+        int rule = mapping.ruleOf(afterEarlierJobs(name));
+        return rule == Mapping.KEPT
+                || (rule == Mapping.UNMATCHED && earlier.stream().anyMatch(job -> job.ruleOf(name) == Mapping.KEPT));
     }
 
     /**
