@@ -23,7 +23,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
+import org.redisson.client.codec.Codec;
 import org.redisson.client.codec.StringCodec;
+import org.redisson.codec.Kryo5Codec;
 import org.redisson.config.Config;
 import org.redisson.config.NameMapper;
 
@@ -61,6 +63,43 @@ class RealLibrariesIT {
         assertThat(after.getSetMultimap("{t}:tags:1").put(7, "b")).isTrue();
         assertThat(after.getListMultimap("{t}:index").put(7, "b")).isTrue();
         assertThat(after.getSetMultimap("{t}:tags:1").size()).isEqualTo(101);
+    }
+
+    /** After a restart of the node, only the default codec tells. With another codec, only the node's scripts do. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anIdleRedissonWithOnlyPlainObjectsStillLocksAndCommitsAfterTheDraft(boolean restarted) throws Exception {
+        usePlainObjects(lab.db().home("{t}").port(), restarted);
+        assertThat(lab.oracle().keys("*redisson*"))
+                .allMatch(key -> key.toString().contains("unlock_latch"));
+        lab.faults().evict("redisson_*");
+        if (restarted) {
+            lab.db().home("{t}").call("SCRIPT", "FLUSH");
+        } else {
+            lab.plan("job: t\nrules: [{from: '{t}:order:<id>:<rest*>', to: '{t:<id>}:<rest>'}]");
+            assertThat(lab.attempt("migrate", "--writers-stopped").expectExit(3).said())
+                    .contains("Redisson locks");
+            lab.retag("abort");
+        }
+
+        assertThat(split("t")).contains("Redisson");
+
+        assertThat(lab.oracle().keys("{t}*")).isEmpty();
+        usePlainObjects(Served.start(lab).port(), restarted);
+    }
+
+    private void usePlainObjects(int port, boolean defaultCodec) throws Exception {
+        RedissonClient redisson = redisson(port, false, defaultCodec ? new Kryo5Codec() : StringCodec.INSTANCE);
+        Map<String, RedissonObjects.Use> uses = RedissonObjects.of(redisson);
+        for (int id = 0; id < 4; id++) {
+            String order = "{t}:order:" + id;
+            redisson.getBucket(order + ":state").set("paid");
+            for (String kind : List.of("lock", "fair", "write", "map")) {
+                uses.get(kind).on(order + ":" + kind);
+            }
+            uses.get("transaction").on(order);
+        }
+        redisson.shutdown(0, 1, TimeUnit.SECONDS);
     }
 
     @Test
@@ -110,6 +149,25 @@ class RealLibrariesIT {
         assertThat(lab.oracle().keys("{t:*")).hasSize(60);
     }
 
+    @Test
+    void eachLimiterOfABottleneckGroupGetsOneTagAndKeepsItsReservoir() throws Exception {
+        assertThat(bottleneck(lab.db().home("{api}").port())).isEqualTo("9 9 9 9 9");
+        lab.plan("job: b\nrules: [{from: 'b_{api}-<id>', to: 'b_{api-<id>}'}]");
+        assertThat(lab.attempt("plan").expectExit(3).said()).contains("Bottleneck uses all the keys");
+
+        split("api");
+
+        assertThat(lab.oracle().keys("b_*").stream().map(Key::tag).distinct()).hasSize(5);
+        assertThat(bottleneck(Served.start(lab).port())).isEqualTo("8 8 8 8 8");
+    }
+
+    private String bottleneck(int port) throws Exception {
+        Path folder = Path.of("limiters").toAbsolutePath();
+        String node = Tools.require("node").toString();
+        Tools.nodeModules(folder);
+        return lastLineOf(List.of(node, folder.resolve("limiters.js").toString(), "" + port));
+    }
+
     /** Drafts a plan from names alone, and runs it. Returns the draft's advice. */
     private String split(String tag) throws IOException {
         Files.delete(lab.plan());
@@ -130,7 +188,11 @@ class RealLibrariesIT {
     }
 
     private RedissonClient redisson(int port, boolean nameMapper) {
-        Config config = new Config().setNettyThreads(2).setThreads(2).setCodec(StringCodec.INSTANCE);
+        return redisson(port, nameMapper, StringCodec.INSTANCE);
+    }
+
+    private RedissonClient redisson(int port, boolean nameMapper, Codec codec) {
+        Config config = new Config().setNettyThreads(2).setThreads(2).setCodec(codec);
         config.useSingleServer()
                 .setAddress("redis://127.0.0.1:" + port)
                 .setConnectionMinimumIdleSize(1)
@@ -155,16 +217,20 @@ class RealLibrariesIT {
 
     /** Returns the id of its first task. */
     private String celery(int port, String... arguments) throws IOException {
-        Path log = lab.dir().resolve("celery.log");
         List<String> command =
                 new ArrayList<>(List.of(PYTHON, SCRIPTS.resolve("celery_app.py").toString(), "" + port));
         command.addAll(List.of(arguments));
+        return lastLineOf(command);
+    }
+
+    private String lastLineOf(List<String> command) throws IOException {
+        Path log = lab.dir().resolve("application.log");
         Process process = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
         lab.own(process::destroyForcibly);
-        Waits.until("Celery to end", () -> !process.isAlive());
+        Waits.until("the application to end", () -> !process.isAlive());
         assertThat(process.exitValue()).as(Files.readString(log)).isZero();
         List<String> lines = Files.readAllLines(log);
         return lines.get(lines.size() - 1);

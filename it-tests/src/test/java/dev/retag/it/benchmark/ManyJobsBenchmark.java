@@ -26,13 +26,15 @@ class ManyJobsBenchmark {
 
     private record Site(Lab lab, BenchServer proxy) {
         static Site of(Lab lab, IntStream tenants) throws Exception {
-            ForgottenJobs.enter(lab, tenants.mapToObj(tenant -> "{tenant:" + tenant)
-                    .flatMap(tag -> List.of(
-                            new Rule(tag + "}:order:<id>:<rest*>", tag + ":half:<id%2>}:order:<id>:<rest>"),
-                            new Rule(tag + ":half:<h>}:order:<id>:<rest*>", tag + ":order:<id>}:<h>:<rest>"))
-                            .stream())
-                    .map(rule -> Mapping.of(List.of(), List.of(rule)))
-                    .toList());
+            ForgottenJobs.enter(
+                    lab,
+                    tenants.mapToObj(tenant -> "{tenant:" + tenant)
+                            .flatMap(tag -> List.of(
+                                    new Rule(tag + "}:order:<id>:<rest*>", tag + ":half:<id%2>}:order:<id>:<rest>"),
+                                    new Rule(tag + ":half:<h>}:order:<id>:<rest*>", tag + ":order:<id>}:<h>:<rest>"))
+                                    .stream())
+                            .map(rule -> Mapping.of(List.of(), List.of(rule)))
+                            .toList());
             return new Site(lab, BenchServer.proxy(lab));
         }
 
@@ -53,7 +55,9 @@ class ManyJobsBenchmark {
         }
 
         private double nodeSeconds() {
-            return lab.db().primaries().stream().mapToDouble(BenchServer::cpuSeconds).sum();
+            return lab.db().primaries().stream()
+                    .mapToDouble(BenchServer::cpuSeconds)
+                    .sum();
         }
     }
 

@@ -14,16 +14,16 @@ public final class ForgottenJobs {
 
     /** Enters one job for each of these, in order, as if it had been run and forgotten. */
     public static void enter(Lab lab, List<Mapping> jobs) {
-            new CatalogueStore(lab.connect()).update(known -> {
-                Catalogue catalogue = known;
-                for (Mapping rules : jobs) {
-                    int position = catalogue.chain().size() + 1;
-                    Map<String, String> gate =
-                            Map.of("version", "1", "epoch", "2", "switched", SlotSet.ALL.toString(), "plan", rules.toJson());
-                    catalogue = catalogue.with(new CatalogueEntry(
-                            "job-" + position, 1, CatalogueEntry.Status.FORGOTTEN, position, SlotSet.ALL, gate));
-                }
-                return catalogue;
-            });
+        new CatalogueStore(lab.connect()).update(known -> {
+            Catalogue catalogue = known;
+            for (Mapping rules : jobs) {
+                int position = catalogue.chain().size() + 1;
+                Map<String, String> gate = Map.of(
+                        "version", "1", "epoch", "2", "switched", SlotSet.ALL.toString(), "plan", rules.toJson());
+                catalogue = catalogue.with(new CatalogueEntry(
+                        "job-" + position, 1, CatalogueEntry.Status.FORGOTTEN, position, SlotSet.ALL, gate));
+            }
+            return catalogue;
+        });
     }
 }

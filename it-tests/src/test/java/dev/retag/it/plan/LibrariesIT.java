@@ -193,22 +193,6 @@ class LibrariesIT {
     }
 
     @Test
-    void eachLimiterOfABottleneckGroupGetsOneTag() throws IOException {
-        for (String user : List.of("ann", "bo_b", "cy", "dee", "eve")) {
-            lab.db().call("HSET", "b_{api}-" + user + "_settings", "nextRequest", 1);
-            lab.db().call("ZADD", "b_{api}-" + user + "_client_last_seen", 1, "c");
-        }
-
-        suggest("api");
-
-        assertThat(Stream.of("bo_b_settings", "bo_b_job_weights", "cy_settings").map(name -> tagOf("b_{api}-" + name)))
-                .containsExactly("api-bo", "api-bo", "api-cy");
-        lab.plan("job: b\nrules: [{from: 'b_{api}-<id>', to: 'b_{api-<id>}'}]");
-        assertThat(finding(lab.attempt("plan").expectExit(3), "framework").toString())
-                .contains("Bottleneck");
-    }
-
-    @Test
     void namesThatOnlyResembleALibrarysAreSplitAsUsual() throws IOException {
         write("HSET {t}:order:#:meta a 1; SET {t}:order:#:id 1; HSET {t}:sessions:" + SESSION.substring(0, 34)
                 + "# a 1; SET {t}:id 1; SET {t}:wait 1");

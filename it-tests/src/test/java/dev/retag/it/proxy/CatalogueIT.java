@@ -1,20 +1,21 @@
 package dev.retag.it.proxy;
 
-import dev.retag.it.lab.Db;
-import dev.retag.it.lab.Outcome;
-import dev.retag.client.protocol.Sighting;
-import java.util.List;
-import java.util.stream.IntStream;
+import dev.retag.redis.traffic.TrafficProfile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.retag.client.names.Key;
 import dev.retag.client.protocol.Catalogue;
+import dev.retag.client.protocol.Sighting;
+import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
+import dev.retag.it.lab.Outcome;
 import dev.retag.it.lab.Run;
 import dev.retag.it.lab.Spawned;
 import dev.retag.it.lab.Waits;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -91,7 +92,9 @@ class CatalogueIT {
         for (String verb : List.of("plan", "migrate")) {
             Outcome refused = lab.attempt(verb).expectExit(3);
             assertThat(refused.findings()).containsExactly("stored-reference");
-            assertThat(refused.said()).contains(":next holds " + sameHalf + ", a name from before").doesNotContain(":far", ":self");
+            assertThat(refused.said())
+                    .contains(":next holds " + sameHalf + ", a name from before")
+                    .contains("in the value of 1 key.");
         }
 
         wire.call("DEL", Orders.oldName(1, "next"));
@@ -112,7 +115,8 @@ class CatalogueIT {
     @Test
     void anIndependentEntryStaysWhileAnOperationNeedsIt() {
         String ledger = "{tenant:42}:ledger";
-        String strict = plan("orders", "{tenant:42}:order:<id>:<rest*>", "{tenant:42:order:<id>}:<rest>") + "keep: ['" + ledger + "']\n";
+        String strict = plan("orders", "{tenant:42}:order:<id>:<rest*>", "{tenant:42:order:<id>}:<rest>") + "keep: ['"
+                + ledger + "']\n";
         String relaxed = strict + "independent: ['" + ledger + "'";
         Wire wire = proxy().connect();
         wire.call("RPUSH", ITEMS, "first");
@@ -120,7 +124,12 @@ class CatalogueIT {
         migrate();
         String[] book = {"MULTI", "RPUSH " + ITEMS + " pen", "INCR " + ledger, "EXEC"};
         assertThat(wire.last(book)).isEqualTo("[2, 1]");
-        Waits.until("the proxy to store it", () -> lab.db().texts("HKEYS", Sighting.hashOf("orders")).toString().contains("MULTI"));
+        Waits.until(
+                "the proxy to store it",
+                () -> lab.db()
+                        .texts("HKEYS", Sighting.hashOf("orders"))
+                        .toString()
+                        .contains("MULTI"));
 
         lab.plan(relaxed + "]\n");
         migrate();
@@ -130,6 +139,7 @@ class CatalogueIT {
         lab.plan(relaxed + "]\n");
         lab.retag("forget");
         assertThat(wire.last(book)).isEqualTo("[3, 2]");
+        Waits.until("the profile", () -> lab.db().texts("HVALS", TrafficProfile.HASH).toString().contains("MULTI"));
         lab.plan(strict);
         assertThat(lab.attempt("migrate").expectExit(3).said()).contains("Put that entry back");
         assertThat(wire.last(book)).isEqualTo("[4, 3]");
@@ -138,13 +148,15 @@ class CatalogueIT {
     @Test
     void anEmptyTargetClusterThatIsDownTroublesNoProxy() {
         lab.seed(20);
-        Db target = lab.newDb();
+        Db target = lab.own(Lab.open()).db();
         String url = "redis://" + target.primaries().get(0).address();
         lab.retag("init", "--target-url", url);
-        Wire running = Served.of(lab, lab.startCli("proxy", "--url", lab.url(), "--listen", 0, "--target-url", url)).connect();
+        Wire running = Served.of(lab, lab.startCli("proxy", "--url", lab.url(), "--listen", 0, "--target-url", url))
+                .connect();
         target.nodes().forEach(node -> node.server().kill());
 
-        Wire started = Served.of(lab, lab.startCli("proxy", "--url", lab.url(), "--listen", 0, "--target-url", url)).connect();
+        Wire started = Served.of(lab, lab.startCli("proxy", "--url", lab.url(), "--listen", 0, "--target-url", url))
+                .connect();
 
         for (Wire wire : List.of(running, started)) {
             assertThat(wire.call("LLEN", ITEMS)).isEqualTo("3");

@@ -2,6 +2,7 @@ package dev.retag.it.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.retag.client.names.Key;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.Outcome;
@@ -74,6 +75,60 @@ class DraftFromProxyIT {
                         .json()
                         .required("blockers"))
                 .isEmpty();
+    }
+
+    @Test
+    void aFurtherDraftKnowsTheNamesTheOperationsAndTheIndependentKeysOfTheJobBefore() throws IOException {
+        Wire client = start().connect();
+        for (int id = 0; id < 60; id++) {
+            for (String user : List.of("ann", "bob")) {
+                String mine = "{t}:" + user;
+                client.call("SET", mine + ":page:" + id, 1);
+                client.call("SET", mine + ":seat:" + id, 1);
+            }
+            client.call("SET", "{t}:ann:draft:" + id, 1);
+        }
+        String pages = "MSET {t}:ann:page:1 2 {t}:ann:page:2 2";
+        String seats = "MSETNX {t}:ann:seat:1 2 {t}:ann:seat:2 2";
+        client.last(pages);
+        client.last(seats);
+        Waits.until(
+                "the profile",
+                () -> lab.db().texts("HVALS", TrafficProfile.HASH).toString().contains("MSETNX"));
+        lab.plan("""
+                job: t
+                keep: ["{t}:<user>:draft:<id>"]
+                rules:
+                  - {from: "{t}:<user>:<rest*>", to: "{t:<user>}:<user>:<rest>"}
+                  - {from: "{t}.<id>", to: "{t:ann:draft:<id>}"}
+                independent: ["{t}:<user>:page:<id>"]
+                """);
+        migrateAndForget();
+
+        String further = draftFor("t:bob");
+        assertThat(further)
+                .contains("follows job t", "job: \"t-bob\"")
+                .containsPattern("independent:[^$]*\"\\{t:bob}:bob:page:<id>\"");
+        migrateAndForget();
+        assertThat(draftFor("t")).contains("job: \"t-2\"", "{t:v2:ann:draft:<id>}");
+        migrateAndForget();
+
+        assertThat(lab.oracle().keys("*bob*page*").stream().map(Key::tag).distinct())
+                .hasSize(60);
+        assertThat(client.last(pages.replace("ann", "bob"))).isEqualTo("OK");
+        assertThat(client.last(seats.replace("ann", "bob"))).isEqualTo("0");
+        assertThat(client.call("GET", "{t}:ann:draft:7")).isEqualTo("1");
+    }
+
+    private String draftFor(String tag) throws IOException {
+        Files.delete(lab.plan());
+        lab.retag("analyze", "--suggest", lab.plan(), "--tag", tag);
+        return Files.readString(lab.plan());
+    }
+
+    private void migrateAndForget() {
+        lab.retag("migrate", "--full-speed", "--max-hold", "20s");
+        lab.retag("forget");
     }
 
     private Served start() {

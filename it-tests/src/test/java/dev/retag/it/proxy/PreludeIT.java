@@ -1,22 +1,22 @@
 package dev.retag.it.proxy;
 
-import dev.retag.client.names.Mapping;
-import dev.retag.client.names.Rule;
-import dev.retag.it.lab.ForgottenJobs;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.retag.client.names.Key;
+import dev.retag.client.names.Mapping;
+import dev.retag.client.names.Rule;
 import dev.retag.engine.plan.PlanFile;
+import dev.retag.it.lab.ForgottenJobs;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Run;
 import dev.retag.proxy.route.Naming;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -77,7 +77,8 @@ class PreludeIT {
         jobs.add(rule("config:<n>", "{c<n>}:config", 0));
         jobs.add(rule("{t-1<more>}:config", "{t-#}:order:<more>:late", 2));
         ForgottenJobs.enter(lab, jobs);
-        Wire wire = Served.of(lab, lab.startCli("proxy", "--url", lab.url(), "--listen", 0)).connect();
+        Wire wire = Served.of(lab, lab.startCli("proxy", "--url", lab.url(), "--listen", 0))
+                .connect();
 
         for (String name : names) {
             Key live = Key.of(name);
@@ -85,7 +86,9 @@ class PreludeIT {
                 live = Objects.requireNonNullElse(job.forward(live), live);
             }
             wire.call("INCR", name);
-            assertThat(wire.call("EVAL", "return redis.call('INCR', ARGV[1])", 0, name)).as(name).isEqualTo("2");
+            assertThat(wire.call("EVAL", "return redis.call('INCR', ARGV[1])", 0, name))
+                    .as(name)
+                    .isEqualTo("2");
             assertThat(lab.db().text("GET", live)).as(name).isEqualTo("2");
         }
         assertThat(wire.call("KEYS", "{t-4}:order:*")).isEqualTo("[{t-4}:order:7:a]");

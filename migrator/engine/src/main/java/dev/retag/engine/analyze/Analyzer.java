@@ -130,7 +130,7 @@ public final class Analyzer {
                 .toList();
         for (TagProfile tag : tags) {
             traffic.describe(tag);
-            tag.recognizeLibraries(cluster);
+            tag.recognizeLibraries(cluster, traffic.showsRedisson());
         }
         Suggestion suggestion = options.suggest() == null ? null : suggest(options.suggest(), tags, diagnosis, traffic);
         return measured.report(options, diagnosis, traffic, Blockers.of(tags), suggestion);

@@ -122,8 +122,9 @@ final class TrafficSurvey {
 
     /** Tells a tag of its operations and its load. */
     void describe(TagProfile tag) {
+        tag.inherit(seen::wasMadeIndependent);
         for (SeenOperation kind : seen.operations()) {
-            KeyedOperation operation = kind.on(tag.tag());
+            KeyedOperation operation = seen.on(kind, tag.tag());
             if (operation != null) {
                 tag.observe(operation, kind.callsByTag().getOrDefault(tag.tag(), 0L), kind.clients());
             }
@@ -131,6 +132,10 @@ final class TrafficSurvey {
         Stream.concat(seen.proxiedLoad().stream(), seen.monitoredLoad().stream())
                 .forEach(profile ->
                         tag.observeLoad(profile.commandsByTag().getOrDefault(tag.tag(), 0L), profile.sample()));
+    }
+
+    boolean showsRedisson() {
+        return seen.showsRedisson();
     }
 
     List<KeyGroup> others() {

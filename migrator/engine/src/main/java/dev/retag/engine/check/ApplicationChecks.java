@@ -12,6 +12,7 @@ import dev.retag.engine.catalogue.Chain;
 import dev.retag.engine.check.layout.Layout;
 import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.LibraryFinder;
+import dev.retag.engine.check.layout.RedissonSigns;
 import dev.retag.engine.check.traffic.ConnectionNames;
 import dev.retag.engine.check.traffic.KeyGroup;
 import dev.retag.engine.check.traffic.Observations;
@@ -110,6 +111,14 @@ public final class ApplicationChecks {
                 .filter(stored -> stored.atMs() > since)
                 .map(Sighting.Stored::sighting)
                 .toList();
+    }
+
+    /** The same for a forgotten job, which takes no findings: the operations that the proxies have counted, and it parts. */
+    public static List<Sighting> countedOperations(Cluster source, Plan plan, boolean separate, long ageMs) {
+        long since = source.timeAt(TrafficProfile.HASH.slot()) - ageMs - TrafficProfile.WRITTEN_EVERY_MS;
+        Sightings sightings = new Sightings(plan, separate, true);
+        sightings.add(Observations.ofProxies(source, plan.job()), since);
+        return sightings.all();
     }
 
     /** Clears what is remembered, so that only what is seen from now on counts. */
@@ -249,7 +258,9 @@ public final class ApplicationChecks {
         modules.countedTwice().ifPresent(findings::add);
         clusters.retrying(this::missingFunctions).ifPresent(findings::add);
         for (CatalogueEntry earlier : new Chain(new CatalogueStore(source).glance()).before(plan.job(), mapping)) {
-            if (plan.rewrites() && !sightings.isBehindProxies() && earlier.gate().containsKey(CatalogueEntry.STORED_NAMES)) {
+            if (plan.rewrites()
+                    && !sightings.isBehindProxies()
+                    && earlier.gate().containsKey(CatalogueEntry.STORED_NAMES)) {
                 unchecked.add(
                         Unchecked.Subject.EARLIER_NAMES,
                         "Values may hold names from before job " + earlier.job()
@@ -284,7 +295,16 @@ public final class ApplicationChecks {
         return libraries.confirm(
                 clusters.source(),
                 unit -> unit.layout().split() == Layout.Split.BY_QUEUE
-                        || !Libraries.parted(unit, mapping, clusters.separate()).isEmpty());
+                        || !Libraries.parted(unit, mapping, clusters.separate()).isEmpty(),
+                this::mayLockUnseen);
+    }
+
+    /** Traffic that shows Redisson's locks is judged by their real names, and a plan that names them has weighed them. */
+    private boolean mayLockUnseen(List<Key> keys) {
+        return !proxies.showsRedisson()
+                && !direct.showsRedisson()
+                && !mapping.toJson().contains("redisson_")
+                && new RedissonSigns(clusters.source()).hasTakenLocks(keys);
     }
 
     private List<Sighting> findSubscribers() {

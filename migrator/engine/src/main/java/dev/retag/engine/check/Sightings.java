@@ -96,15 +96,23 @@ final class Sightings {
 
     /** Adds the operations that proxies have counted on the source tags, from before the job too. */
     void add(Observations proxies) {
+        add(proxies, 0);
+    }
+
+    /** Only those that have run since this time. */
+    void add(Observations proxies, long sinceMs) {
         List<Key> namedTags = mapping.sources().stream()
                 .map(source -> Key.of(source.prefix()).tag())
                 .filter(Objects::nonNull)
                 .toList();
         for (SeenOperation counted : proxies.operations()) {
+            if (counted.lastSeenMs() < sinceMs) {
+                continue;
+            }
             for (Key tag : Stream.concat(counted.callsByTag().keySet().stream(), namedTags.stream())
                     .distinct()
                     .toList()) {
-                KeyedOperation operation = counted.on(tag);
+                KeyedOperation operation = proxies.on(counted, tag);
                 SeenCase seen = operation == null
                         ? null
                         : note(
@@ -291,6 +299,10 @@ final class Sightings {
         if (source.call(Command.of("EXISTS", hash)).number() > 0) {
             source.call(Command.of("UNLINK", hash));
         }
+    }
+
+    List<Sighting> all() {
+        return byField.values().stream().map(seen -> seen.sighting).toList();
     }
 
     List<Finding> findings() {

@@ -4,6 +4,7 @@ import dev.retag.client.protocol.Sighting;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.plan.Plan;
+import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.state.GateStore;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.Runner;
@@ -41,7 +42,11 @@ public record PlanRelaxations(JobControl control) {
 
     private void refuseIfStillNeeded(JobState state, Plan plan) {
         boolean separate = !state.target().isEmpty();
-        for (Sighting seen : ApplicationChecks.recentOperations(control.store().cluster(), state.job(), RECENT_MS)) {
+        Cluster source = control.store().cluster();
+        List<Sighting> recent = state.isForgotten()
+                ? ApplicationChecks.countedOperations(source, plan, separate, RECENT_MS)
+                : ApplicationChecks.recentOperations(source, state.job(), RECENT_MS);
+        for (Sighting seen : recent) {
             List<KeyUse> uses = KeyUse.of(seen);
             if (Parting.of(uses, plan.mapping(), separate, state.relaxations()) instanceof Parting.Split
                     && Parting.of(uses, plan.mapping(), separate, plan.relaxations())

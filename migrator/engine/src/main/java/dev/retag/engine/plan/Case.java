@@ -16,6 +16,8 @@ public record Case(String name, String example, long count) {
     public static Case reference(Mapping mapping, Key holder, Key name) {
         String remark = mapping.forward(name) == null ? ", a name from before an earlier job" : "";
         return new Case(
-                KeyShape.of(holder, mapping) + " holds " + KeyShape.of(name, mapping), holder + " holds " + name + remark, 1);
+                KeyShape.of(holder, mapping) + " holds " + KeyShape.of(name, mapping),
+                holder + " holds " + name + remark,
+                1);
     }
 }

@@ -1,18 +1,18 @@
 package dev.retag.engine.storednames;
 
-import java.util.Objects;
-import dev.retag.engine.catalogue.Chain;
-import dev.retag.client.protocol.CatalogueEntry;
-import dev.retag.engine.value.references.Renaming;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
+import dev.retag.client.protocol.CatalogueEntry;
 import dev.retag.client.protocol.ProxyName;
 import dev.retag.engine.catalogue.CatalogueStore;
+import dev.retag.engine.catalogue.Chain;
 import dev.retag.engine.catalogue.RunningProxies;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.state.JobStore;
+import dev.retag.engine.value.references.Renaming;
 import java.util.Collection;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiPredicate;
 
@@ -30,9 +30,10 @@ public final class ProxiedNames implements BiPredicate<Key, Key> {
         this.mapping = plan.mapping();
         this.renaming = Renaming.toNew(
                 mapping,
-                new Chain(new CatalogueStore(source).glance()).before(plan.job(), mapping).stream()
-                        .map(CatalogueEntry::rules)
-                        .toList());
+                new Chain(new CatalogueStore(source).glance())
+                        .before(plan.job(), mapping).stream()
+                                .map(CatalogueEntry::rules)
+                                .toList());
         this.behindProxies = isBehindProxies(source, plan);
     }
 
@@ -72,7 +73,8 @@ public final class ProxiedNames implements BiPredicate<Key, Key> {
     public boolean test(Key holder, Key name) {
         Key now = renaming.afterEarlierJobs(name);
         if (!now.equals(name)) {
-            // Only a proxy has understood this name since the earlier job, and no script has followed it to another tag.
+            // Only a proxy has understood this name since the earlier job, and no script has followed it to another
+            // tag.
             return !shareATag(holder, now) || shareATag(afterwards(holder), afterwards(now));
         }
         Key newHolder = behindProxies ? mapping.forward(holder) : null;

@@ -96,9 +96,9 @@ public final class ReferenceSearch {
     private static References unlessAccepted(References all, Plan plan) {
         Set<String> accepted = plan.casesOf(FindingCode.STORED_REFERENCE);
         return all.except((holder, name) -> !accepted.isEmpty()
-                        && accepted.contains(Plan.entry(
-                                FindingCode.STORED_REFERENCE,
-                                Case.reference(plan.mapping(), holder, name).name())));
+                && accepted.contains(Plan.entry(
+                        FindingCode.STORED_REFERENCE,
+                        Case.reference(plan.mapping(), holder, name).name())));
     }
 
     /**

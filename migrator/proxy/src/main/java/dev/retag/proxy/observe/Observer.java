@@ -138,6 +138,9 @@ public final class Observer {
         }
         uses.addAll(others);
         List<Location> keys = uses.stream().map(use -> naming.locate(use.key())).toList();
+        if (traffic != null && !others.isEmpty() && jobsOf(keys).isEmpty()) {
+            traffic.onBuiltNames(statement, uses);
+        }
         int ties = (int) others.stream().filter(use -> use.tie() != Tie.NONE).count();
         if (!others.isEmpty()
                 && isNewShape(statement.title().hashCode() + Math.min(ties, 2) + 1, keys, true)

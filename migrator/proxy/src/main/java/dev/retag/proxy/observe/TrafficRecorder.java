@@ -71,6 +71,19 @@ public final class TrafficRecorder {
         }
     }
 
+    /** The keys that a script has turned out to use across the tags of forgotten jobs, which take no findings. */
+    void onBuiltNames(Statement statement, List<KeyUse> uses) {
+        int calls = sampler.weigh(hash(uses.size(), statement));
+        if (calls > 0) {
+            counter.operation(
+                    statement.title(),
+                    uses.stream().map(KeyUse::key).toList(),
+                    calls,
+                    "",
+                    () -> describe(statement.title(), KeyedOperation.alone(uses), List.of(statement)));
+        }
+    }
+
     void onTransaction(List<Key> watched, List<Statement> statements, String host) {
         int hash = watched.size();
         for (Statement statement : statements) {

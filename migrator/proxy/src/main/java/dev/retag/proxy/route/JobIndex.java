@@ -26,7 +26,12 @@ public final class JobIndex {
      * @param below for names whose byte at {@code offset} is less than {@code pivot}
      * @param above for the others
      */
-    public record Branch(@Nullable Anchor anchor, int offset, int pivot, @Nullable Branch below, @Nullable Branch above) {}
+    public record Branch(
+            @Nullable Anchor anchor,
+            int offset,
+            int pivot,
+            @Nullable Branch below,
+            @Nullable Branch above) {}
 
     private final List<Integer> unanchored;
     private final @Nullable Branch root;
@@ -65,12 +70,14 @@ public final class JobIndex {
         }
         int size = sorted.size();
         String first = sorted.get(0).text();
-        int offset = Arrays.mismatch(first.toCharArray(), sorted.get(size - 1).text().toCharArray());
+        int offset =
+                Arrays.mismatch(first.toCharArray(), sorted.get(size - 1).text().toCharArray());
         if (offset < 0 || offset == first.length()) {
             return new Branch(sorted.get(0), 0, 0, null, tree(sorted.subList(1, size)));
         }
         int middle = IntStream.range(1, size)
-                .filter(at -> sorted.get(at).text().charAt(offset) != sorted.get(at - 1).text().charAt(offset))
+                .filter(at -> sorted.get(at).text().charAt(offset)
+                        != sorted.get(at - 1).text().charAt(offset))
                 .boxed()
                 .min(Comparator.comparingInt(at -> Math.abs(2 * at - size)))
                 .orElseThrow();

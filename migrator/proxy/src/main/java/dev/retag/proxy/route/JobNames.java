@@ -1,6 +1,5 @@
 package dev.retag.proxy.route;
 
-import java.util.stream.Stream;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.Mapping;
@@ -11,6 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * One job's part in the naming.
@@ -44,7 +44,8 @@ public record JobNames(
 
     /** Those of its old names, and of its independent keys. */
     public List<KeyPattern> patterns() {
-        return Stream.concat(mapping.sources().stream(), relaxations.independent().kept().stream()).toList();
+        return Stream.concat(mapping.sources().stream(), relaxations.independent().kept().stream())
+                .toList();
     }
 
     /** The tags that its rules spell out in full. */

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +64,8 @@ public final class Naming {
         newPrefixes = prefixes(all, Mapping::targets);
         all.forEach(job -> oldTags.addAll(job.oldTags()));
         anySwitched = all.stream().anyMatch(job -> !job.switched().isEmpty());
-        usesTarget = all.stream().anyMatch(job -> job.onTarget() && !job.switched().isEmpty());
+        usesTarget =
+                all.stream().anyMatch(job -> job.onTarget() && !job.switched().isEmpty());
         hasIndependent = all.stream().anyMatch(job -> job.relaxations().hasIndependent());
     }
 
@@ -121,7 +121,6 @@ public final class Naming {
             mover = job;
             oldName = name;
             name = renamed;
-            
         }
         int place = Location.placeOf(name, mover == null ? isNewNameOnTarget(name) : mover.onTarget());
         return new Location(asked, name, place, name, place, mover, oldName, first);
@@ -131,7 +130,9 @@ public final class Naming {
     private boolean isNewNameOnTarget(Key name) {
         for (int at = usesTarget ? byNewName.next(name, -1) : -1; at >= 0; at = byNewName.next(name, at)) {
             JobNames job = fromLast(at);
-            if (job.onTarget() && job.switched().contains(name.slot()) && job.mapping().back(name) != null) {
+            if (job.onTarget()
+                    && job.switched().contains(name.slot())
+                    && job.mapping().back(name) != null) {
                 return true;
             }
         }
@@ -205,7 +206,10 @@ public final class Naming {
 
     /** The jobs that can have an old name in this slot. */
     public List<JobNames> jobsIn(int slot) {
-        return IntStream.range(0, jobs.length).filter(job -> oldSlots.get(job).contains(slot)).mapToObj(job -> jobs[job]).toList();
+        return IntStream.range(0, jobs.length)
+                .filter(job -> oldSlots.get(job).contains(slot))
+                .mapToObj(job -> jobs[job])
+                .toList();
     }
 
     public boolean mayHoldOldNames(int slot) {

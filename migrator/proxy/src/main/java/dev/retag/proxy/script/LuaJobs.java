@@ -33,11 +33,14 @@ final class LuaJobs {
     /** The body of the prelude's {@code locate}. */
     static String locate(Naming naming) {
         if (naming.jobs().size() < 2) {
-            return naming.jobs().stream().map(job -> new LuaRules(job, "").lua()).collect(Collectors.joining());
+            return naming.jobs().stream()
+                    .map(job -> new LuaRules(job, "").lua())
+                    .collect(Collectors.joining());
         }
         LuaJobs jobs = new LuaJobs(naming.jobs());
         return Prelude.fill(TEMPLATE, gap -> switch (gap) {
-            case "UNANCHORED" -> jobs.offers(new JobIndex.Anchor("", naming.index().unanchored()));
+            case "UNANCHORED" ->
+                jobs.offers(new JobIndex.Anchor("", naming.index().unanchored()));
             case "TREE" -> jobs.tree(naming.index().root(), -1);
             default -> jobs.choice(0, jobs.forms.size());
         });
@@ -46,12 +49,15 @@ final class LuaJobs {
     /** What jobs.lua has as {@code s} whenever it runs this job. Empty if that is not always the same. */
     private static String stemOf(JobNames job) {
         List<String> anchors = JobIndex.anchorsOf(job.patterns());
-        return anchors.size() == 1 && !anchors.get(0).contains("\0") ? anchors.get(0).replace("}", "") : "";
+        return anchors.size() == 1 && !anchors.get(0).contains("\0")
+                ? anchors.get(0).replace("}", "")
+                : "";
     }
 
     private String offers(JobIndex.Anchor anchor) {
         return anchor.jobs().stream()
-                .map(job -> "T(" + job + "," + forms.indexOf(formOfJob.get(job)) + "," + LuaRules.quote(anchor.text()) + ")")
+                .map(job -> "T(" + job + "," + forms.indexOf(formOfJob.get(job)) + "," + LuaRules.quote(anchor.text())
+                        + ")")
                 .collect(Collectors.joining());
     }
 

@@ -1,9 +1,5 @@
 package dev.retag.proxy.script;
 
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.Rule;
@@ -14,10 +10,12 @@ import dev.retag.proxy.route.Naming;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,7 +91,10 @@ record LuaRules(JobNames job, String stem) {
         List<Gap> gaps = gaps(pattern);
         StringBuilder lua = new StringBuilder("'^");
         for (int i = 0; i < literals.size(); i++) {
-            String quoted = spelled(literals.get(i), "e", text -> text.replaceAll("[\\^$()%.\\[\\]*+\\-?]", "%$0").replace("\0", "%z"));
+            String quoted = spelled(
+                    literals.get(i),
+                    "e",
+                    text -> text.replaceAll("[\\^$()%.\\[\\]*+\\-?]", "%$0").replace("\0", "%z"));
             lua.append(quoted, 1, quoted.length() - 1);
             lua.append(i == gaps.size() ? "$'" : gaps.get(i).open() ? "(.*)" : "([^:][^:]-)");
         }

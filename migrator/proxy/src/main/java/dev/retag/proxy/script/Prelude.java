@@ -1,6 +1,5 @@
 package dev.retag.proxy.script;
 
-import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -94,9 +94,10 @@ public final class Prelude {
         String source = script.source();
         int at = source.startsWith("#!") ? source.indexOf('\n') + 1 : 0;
         String prelude = fill(TEMPLATE, gap -> switch (gap) {
-                            case "SPECS" -> specs(script.lua().commands());
-                            case "JOURNAL" -> naming.hasIndependent() && naming.anySwitched() ? JOURNAL : NO_JOURNAL;
-                            default -> requireNonNull(parts.get(gap)); });
+            case "SPECS" -> specs(script.lua().commands());
+            case "JOURNAL" -> naming.hasIndependent() && naming.anySwitched() ? JOURNAL : NO_JOURNAL;
+            default -> requireNonNull(parts.get(gap));
+        });
         StringBuilder text = new StringBuilder(source.substring(0, at))
                 .append(prelude)
                 .append(" return retag_finish((function(...) ");

@@ -55,7 +55,7 @@ public record Blockers(List<Blocker> list, long bytes, long splitNow) {
         Mapping mapping = finest.mapping();
         Map<Kind, Use> blocking = new LinkedHashMap<>();
         finest.broken(mapping).stream()
-                .filter(use -> !use.keys().stream().allMatch(finest.libraries()::followsItsPrefix))
+                .filter(use -> !use.keys().stream().allMatch(finest.libraries::followsItsPrefix))
                 .forEach(use -> blocking.merge(Kind.of(use), use, Use::plus));
         if (blocking.isEmpty()) {
             return List.of();

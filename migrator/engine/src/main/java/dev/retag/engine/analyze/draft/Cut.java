@@ -66,17 +66,17 @@ record Cut(String shape, int at) {
     }
 
     /** {@code {t}:order:<id>:<rest*>} to {@code {t:order:<id>}:<rest>}: the brace moves past the id. */
-    Rule folded(Key tag) {
+    Rule folded(Key tag, Key tagStem) {
         String lead = lead();
         boolean separated = lead.indexOf(Segment.separatorOf(lead)) == 0;
         String inside = separated ? lead : ":" + lead;
         String rest = shape.substring(0, tagAt() + 1) + shape.substring(at + 1);
-        return new Rule(from(tag), Shapes.pattern(rest, newTag(tag, inside), -1, "<rest>"));
+        return new Rule(from(tag), Shapes.pattern(rest, newTag(tagStem, inside), -1, "<rest>"));
     }
 
     /** {@code {t}:order:<id>:<rest*>} to {@code {t:<id>}:order:<id>:<rest>}: only the tag changes. */
-    Rule retagged(Key tag) {
-        return new Rule(from(tag), Shapes.pattern(shape, newTag(tag, ":"), at, "<rest>"));
+    Rule retagged(Key tag, Key tagStem) {
+        return new Rule(from(tag), Shapes.pattern(shape, newTag(tagStem, ":"), at, "<rest>"));
     }
 
     private String from(Key tag) {

@@ -38,8 +38,10 @@ record Draft(
                         .limit(2 * MAX_PATTERNS)
                         .toList(),
                 splits.stream().flatMap(split -> split.independent().stream()).toList(),
-                splits.stream().flatMap(split -> split.advice().stream()).toList(),
-                splits.stream().anyMatch(split -> split.libraries().storesNames()));
+                splits.stream()
+                        .flatMap(split -> new SplitAdvice(split).advice().stream())
+                        .toList(),
+                splits.stream().anyMatch(split -> split.libraries.storesNames()));
     }
 
     Plan plan() {

@@ -4,8 +4,9 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyShape;
 import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.LibraryFinder;
+import dev.retag.engine.check.layout.RedissonSigns;
+import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyStats;
-import dev.retag.engine.redis.wire.Commands;
 import dev.retag.redis.traffic.KeyedOperation;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The closer look at one tag: its totals, its families, and which of its keys the application uses together. */
@@ -28,6 +30,7 @@ public final class TagProfile {
     private final LibraryFinder finder = new LibraryFinder();
     private Libraries libraries = Libraries.NONE;
     private long commands;
+    private Predicate<Key> madeIndependent = key -> false;
 
     public TagProfile(Key tag, boolean withFamilies) {
         this.tag = tag;
@@ -47,9 +50,18 @@ public final class TagProfile {
         tree.settle();
     }
 
-    /** Called after the traffic too, since a lock or a channel shows only there. */
-    public void recognizeLibraries(Commands cluster) {
-        libraries = finder.confirm(cluster, unit -> true);
+    /**
+     * Called after the traffic too, since a lock or a channel shows only there. Any sign of Redisson counts, since rules
+     * for companions that never come do no harm.
+     *
+     * @param redissonInTraffic whether it has shown on any tag
+     */
+    public void recognizeLibraries(Cluster cluster, boolean redissonInTraffic) {
+        RedissonSigns signs = new RedissonSigns(cluster);
+        libraries = finder.confirm(
+                cluster,
+                unit -> true,
+                keys -> redissonInTraffic || signs.hasTakenLocks(keys) || signs.hasEncoded(keys));
     }
 
     Libraries libraries() {
@@ -97,6 +109,15 @@ public final class TagProfile {
         sample.stream()
                 .filter(this::holds)
                 .forEach(key -> usedShapes.add(read(key).shape()));
+    }
+
+    /** Takes which keys the plans of earlier jobs list as independent. */
+    public void inherit(Predicate<Key> independent) {
+        madeIndependent = independent;
+    }
+
+    boolean wasMadeIndependent(Family family) {
+        return madeIndependent.test(family.example());
     }
 
     long commands() {

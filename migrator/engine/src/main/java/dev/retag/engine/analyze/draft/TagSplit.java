@@ -3,21 +3,16 @@ package dev.retag.engine.analyze.draft;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.Rule;
-import dev.retag.engine.Words;
 import dev.retag.engine.plan.Blocker;
 import dev.retag.redis.split.Parting;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,14 +20,25 @@ import org.jspecify.annotations.Nullable;
  * How one tag is split: which families move, by which id, and which stay.
  *
  * <p>Keys with the same id get the same new tag, whatever their family. Names cannot tell whether {@code cart:7} and
- * {@code user:7} are one entity, and sharing a slot is harmless if they are not.
+ * {@code user:7} are one entity, and sharing a slot is harmless if they are not. {@link TieResolver} fits the choice
+ * to the application's operations.
  */
 final class TagSplit {
-    /** Keys under this share of a tag's keys, bytes and commands are kept together rather than made independent. */
-    private static final double SMALL = 0.01;
 
-    /** @param relax whether keys may be made independent, so that an operation need not hold them together */
-    record Options(int maxRules, boolean relax) {}
+    /**
+     * @param relax whether keys may be made independent, so that an operation need not hold them together
+     * @param version from 2, it stands in each new tag, because an earlier job has taken the plain ones
+     */
+    record Options(int maxRules, boolean relax, int version) {
+        Options(int maxRules, boolean relax) {
+            this(maxRules, relax, 1);
+        }
+
+        /** What the new tags start with. */
+        Key stemFor(Key tag) {
+            return version == 1 ? tag : Key.of(Shapes.bytes(Shapes.text(tag) + ":v" + version));
+        }
+    }
 
     /** What becomes of the keys of an operation that no cut keeps whole. */
     enum Ties {
@@ -44,34 +50,37 @@ final class TagSplit {
         IGNORE
     }
 
-    private final TagProfile profile;
-    private final List<Family> all;
-    private final LibrarySplit libraries;
-    private final Companions companions;
+    final TagProfile profile;
+    private final Key tagStem;
+    final List<Family> all;
+    final LibraryUnits libraries;
+    final LibraryRules libraryRules;
+    final Companions companions;
 
     /** The application's own, which no library accounts for, by shape. */
-    private final Map<String, Family> families = new LinkedHashMap<>();
+    final Map<String, Family> families = new LinkedHashMap<>();
 
-    private final List<Use> uses;
-    private final Map<Family, Cut> cuts;
-    private final Map<Family, String> pinned = new LinkedHashMap<>();
+    final List<Use> uses;
+    final Map<Family, Cut> cuts;
+    final Map<Family, String> pinned = new LinkedHashMap<>();
 
     /** For a family that is held only for its entity's sake, the family that an operation ties. */
-    private final Map<Family, Family> heldFor = new HashMap<>();
+    final Map<Family, Family> heldFor = new HashMap<>();
 
-    private final Set<Family> recut = new HashSet<>();
-    private final Set<Family> independent = new LinkedHashSet<>();
-    private final Ties ties;
-    private Map<String, List<Family>> groups = Map.of();
+    final Set<Family> independent = new LinkedHashSet<>();
+    final Ties ties;
+    Map<String, List<Family>> groups = Map.of();
 
     /** @param respected which of the observed operations and nested names count */
     TagSplit(TagProfile profile, Options options, Ties ties, Predicate<Use> respected) {
         this.profile = profile;
         this.ties = ties;
+        this.tagStem = options.stemFor(profile.tag());
         this.all = profile.families();
         List<Use> observed = profile.uses().stream().filter(respected).toList();
-        this.libraries = new LibrarySplit(
+        this.libraries = new LibraryUnits(
                 profile.tag(), profile.libraries(), all, ties == Ties.IGNORE ? List.of() : observed, options.relax());
+        this.libraryRules = new LibraryRules(profile.tag(), tagStem, libraries, all, options.relax());
         this.companions = new Companions(profile.tag(), profile.libraries(), all);
         all.stream().filter(family -> !libraries.owns(family)).forEach(family -> families.put(family.shape(), family));
         this.uses = Stream.concat(
@@ -83,8 +92,7 @@ final class TagSplit {
             String smallest = List.copyOf(cuts.values()).get(cuts.size() - 1).lead();
             cuts.values().removeIf(cut -> cut.lead().equals(smallest));
         }
-        respectUses(options.relax());
-        moveGroups();
+        new TieResolver(this).resolve(options.relax());
     }
 
     static TagSplit of(TagProfile profile, Options options) {
@@ -102,35 +110,6 @@ final class TagSplit {
         return partial.split().bytes() > whole.split().bytes() * 2 ? partial : whole;
     }
 
-    /** Each round recuts, pins or relaxes at least one family, and each of those at most once, so this ends. */
-    private void respectUses(boolean relax) {
-        boolean changed = true;
-        while (changed && !cuts.isEmpty()) {
-            Mapping mapping = mapping();
-            List<Use> broken = broken(mapping);
-            changed = broken.stream().anyMatch(this::recut);
-            if (!changed && ties != Ties.IGNORE) {
-                int before = pinned.size() + independent.size();
-                List<Use> held = broken.stream()
-                        .filter(use -> !relax || cureOf(use, mapping).isEmpty() || isSmall(use))
-                        .toList();
-                held.forEach(use -> pin(mapping, use));
-                if (pinned.size() + independent.size() == before) {
-                    broken.forEach(use -> independent.addAll(relax ? cureOf(use, mapping) : List.of()));
-                }
-                changed = pinned.size() + independent.size() > before;
-            }
-        }
-        Mapping mapping = mapping();
-        int stillBroken = broken(mapping).size();
-        for (Family family : List.copyOf(independent)) {
-            independent.remove(family);
-            if (broken(mapping).size() > stillBroken) {
-                independent.add(family);
-            }
-        }
-    }
-
     /** The uses that would fail under this mapping. */
     List<Use> broken(Mapping mapping) {
         return uses.stream()
@@ -142,7 +121,8 @@ final class TagSplit {
         return !independent.isEmpty() && independent.contains(familyOf(key));
     }
 
-    private @Nullable Family familyOf(Key key) {
+    @Nullable
+    Family familyOf(Key key) {
         return families.get(profile.read(key).shape());
     }
 
@@ -169,102 +149,8 @@ final class TagSplit {
         return cure.stream().distinct().toList();
     }
 
-    /** Whether holding this use's entities together would cost next to nothing. */
-    private boolean isSmall(Use use) {
-        Set<String> leads = use.keys().stream()
-                .map(key -> cuts.get(familyOf(key)))
-                .filter(Objects::nonNull)
-                .map(Cut::lead)
-                .collect(Collectors.toSet());
-        KeyTally held = Cuts.total(cuts.keySet().stream()
-                .filter(family ->
-                        leads.contains(Objects.requireNonNull(cuts.get(family)).lead()))
-                .toList());
-        return held.bytes() < SMALL * profile.tally().bytes()
-                && held.keys() < SMALL * profile.tally().keys()
-                && use.calls() <= Math.max(1, SMALL * profile.commands());
-    }
-
-    /** Gives the smaller groups of tied families a tag each, unless that would break a use or a rule. */
-    private void moveGroups() {
-        if (pinned.isEmpty() || companions.arePresent()) {
-            return;
-        }
-        Map<String, Family> staying = new LinkedHashMap<>(families);
-        staying.values().removeIf(cuts::containsKey);
-        TiedGroups tied = new TiedGroups(profile, staying);
-        Mapping before = mapping();
-        uses.forEach(use -> tied.connect(use, before));
-        heldFor.forEach((sibling, family) -> tied.join(sibling.shape(), family.shape()));
-        groups = tied.moving(pinned.keySet());
-        Mapping after = mapping();
-        boolean othersUnchanged = all.stream()
-                .filter(family -> !isInGroup(family))
-                .allMatch(family -> Objects.equals(before.forward(family.example()), after.forward(family.example())));
-        if (!othersUnchanged || broken(after).size() > broken(before).size()) {
-            groups = Map.of();
-        }
-    }
-
-    private boolean isInGroup(Family family) {
+    boolean isInGroup(Family family) {
         return groups.values().stream().anyMatch(group -> group.contains(family));
-    }
-
-    /** If all the keys of a use carry one id, such as their customer's, cuts them at that id. */
-    private boolean recut(Use use) {
-        List<FamilyTree.Member> readings =
-                use.keys().stream().map(profile::read).toList();
-        Optional<String> shared = readings.get(0).ids().stream()
-                .filter(id ->
-                        readings.stream().allMatch(reading -> reading.ids().contains(id)))
-                .findFirst();
-        if (shared.isEmpty()) {
-            return false;
-        }
-        boolean changed = false;
-        for (FamilyTree.Member reading : readings) {
-            Family family = families.get(reading.shape());
-            Cut cut = cuts.get(family);
-            if (family != null && cut != null && cut.shape().equals(family.shape()) && !recut.contains(family)) {
-                int index = reading.ids().indexOf(shared.get());
-                if (!reading.ids().get(cut.index()).equals(shared.get())
-                        && !family.ids().get(index).isConstant()) {
-                    changed |= recut(cut, Shapes.idPositions(cut.shape()).toArray()[index]);
-                }
-            }
-        }
-        return changed;
-    }
-
-    /** Families whose names start alike, as far as both ids, share a rule, so they are recut together. */
-    private boolean recut(Cut old, int at) {
-        if (!new Cut(old.shape(), at).isExpressible()) {
-            return false;
-        }
-        String start = old.shape().substring(0, Math.max(old.at(), at) + 1);
-        cuts.replaceAll(
-                (family, cut) -> cut.shape().startsWith(start) && recut.add(family) ? new Cut(cut.shape(), at) : cut);
-        return true;
-    }
-
-    private void pin(Mapping mapping, Use use) {
-        for (Key key : use.keys()) {
-            Family family = familyOf(key);
-            if (family == null || mapping.forward(key) == null) {
-                continue;
-            }
-            Cut cut = cuts.remove(family);
-            pinned.putIfAbsent(family, use.reason());
-            if (ties == Ties.HOLD_ENTITIES && cut != null) {
-                Map.copyOf(cuts).forEach((sibling, theirs) -> {
-                    if (theirs.lead().equals(cut.lead())) {
-                        cuts.remove(sibling);
-                        pinned.put(sibling, "of one entity with " + display(family));
-                        heldFor.put(sibling, family);
-                    }
-                });
-            }
-        }
     }
 
     Mapping mapping() {
@@ -278,7 +164,10 @@ final class TagSplit {
         boolean folded = fold
                 && cuts.values().stream().map(Cut::lead).distinct().count() == 1
                 && cuts.values().stream().allMatch(Cut::canFold);
-        return Stream.of(libraries.rules(), TiedGroups.rules(profile.tag(), groups, pinned), rulesOf(stems, folded))
+        return Stream.of(
+                        libraryRules.rules(),
+                        TiedGroups.rules(profile.tag(), tagStem, groups, pinned),
+                        rulesOf(stems, folded))
                 .flatMap(List::stream)
                 .toList();
     }
@@ -286,8 +175,8 @@ final class TagSplit {
     private List<Commented<Rule>> rulesOf(Map<Cut, List<Family>> stems, boolean folded) {
         Key tag = profile.tag();
         List<Commented<Rule>> rules = new ArrayList<>();
-        stems.forEach((stem, members) ->
-                rules.add(Commented.of(folded ? stem.folded(tag) : stem.retagged(tag), tag, members)));
+        stems.forEach((cut, members) ->
+                rules.add(Commented.of(folded ? cut.folded(tag, tagStem) : cut.retagged(tag, tagStem), tag, members)));
         rules.addAll(0, companions.rulesFor(rules));
         return rules;
     }
@@ -301,7 +190,7 @@ final class TagSplit {
                 .filter(family -> !cuts.containsKey(family) && !isInGroup(family))
                 .toList();
         return Stream.concat(
-                        libraries.keep(rules, List.copyOf(cuts.keySet())).stream(),
+                        libraryRules.keep(rules, List.copyOf(cuts.keySet())).stream(),
                         new KeepList(profile.tag(), companions, List.copyOf(cuts.keySet()))
                                 .of(staying, pinned, rules).stream())
                 .toList();
@@ -324,7 +213,7 @@ final class TagSplit {
                                 .distinct()
                                 .toList())))
                 .toList();
-        return Stream.concat(libraries.independent().stream(), own.stream()).toList();
+        return Stream.concat(libraryRules.independent().stream(), own.stream()).toList();
     }
 
     /** The keys that get a new name, those that move as a group included. */
@@ -343,67 +232,8 @@ final class TagSplit {
                 .toList());
     }
 
-    LibrarySplit libraries() {
-        return libraries;
-    }
-
     /** Whether keys move whose names the application makes itself. */
     boolean movesOwnKeys() {
         return !cuts.isEmpty() || !groups.isEmpty();
-    }
-
-    /** Which libraries were seen and what the application needs, as sentences. */
-    List<String> advice() {
-        List<String> advice = new ArrayList<>(libraries.advice());
-        if (!independent().isEmpty()) {
-            advice.add(
-                    "Operations on {" + profile.tag()
-                            + "} will span new tags, which only retag proxy can run. The application needs it until its code uses the independent keys apart.");
-        } else if (movesOwnKeys()) {
-            advice.add(
-                    companions.arePresent()
-                            ? "Redisson keeps companion keys in {" + profile.tag()
-                                    + "}. No prefix gives the new names, so the"
-                                    + " application needs retag proxy, or the new object names in its code."
-                            : "The application names " + (advice.isEmpty() ? "the" : "the other") + " keys of {"
-                                    + profile.tag()
-                                    + "} itself, so it needs retag proxy, or the new names in its code.");
-        }
-        return advice;
-    }
-
-    /** Why nothing moves, as a sentence. */
-    String obstacle() {
-        String tag = "{" + profile.tag() + "}";
-        if (!pinned.isEmpty()) {
-            Map.Entry<Family, String> first = pinned.entrySet().iterator().next();
-            return "Nothing in " + tag + " can move as the keys are used now. For one, " + display(first.getKey())
-                    + " is " + first.getValue() + ".";
-        }
-        if (!libraries.isEmpty()) {
-            return libraries.obstacle();
-        }
-        return profile.tally().keys() == 0
-                ? "No key has the tag " + tag + "."
-                : "The names in " + tag + " hold no id to split by.";
-    }
-
-    /** What a reviewer must know about this split, as sentences. */
-    List<String> warnings() {
-        List<String> warnings = new ArrayList<>();
-        String tag = "{" + profile.tag() + "}";
-        long staying = profile.tally().bytes() - moving().bytes();
-        if (ties == Ties.HOLD_FAMILIES) {
-            warnings.add("Operations tie some families of " + tag + " together. Those"
-                    + " will no longer share a slot with the other keys of their entity.");
-        }
-        if (staying * 2 > profile.tally().bytes()) {
-            warnings.add("Most of " + tag + " stays where it is: " + Words.bytes(staying) + ".");
-        }
-        return warnings;
-    }
-
-    private String display(Family family) {
-        return family.display(profile.tag());
     }
 }

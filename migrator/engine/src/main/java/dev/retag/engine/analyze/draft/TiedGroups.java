@@ -87,7 +87,8 @@ final class TiedGroups {
     }
 
     /** One rule for each family, the narrowest first. */
-    static List<Commented<Rule>> rules(Key tag, Map<String, List<Family>> groups, Map<Family, String> reasons) {
+    static List<Commented<Rule>> rules(
+            Key tag, Key tagStem, Map<String, List<Family>> groups, Map<Family, String> reasons) {
         Map<Cut, Commented<Rule>> rules = new TreeMap<>(Cut.NARROWEST_FIRST);
         groups.forEach((word, families) -> families.forEach(family -> rules.put(
                 new Cut(family.shape(), 0),
@@ -96,7 +97,7 @@ final class TiedGroups {
                                 Shapes.pattern(family.shape(), tag),
                                 Shapes.pattern(
                                         family.shape(),
-                                        Shapes.joined(tag, ":all-") + word + "}",
+                                        Shapes.joined(tagStem, ":all-") + word + "}",
                                         Shapes.firstIdIfAlone(family.shape()),
                                         "<rest>")),
                         tag,

@@ -20,6 +20,13 @@ final class Layouts {
                     "$wait $active $paused $id $meta $events $marker $delayed $prioritized $pc $completed $failed"
                             + " $stalled $stalled-check $waiting-children $limiter $repeat $# $#:lock $#:logs $#:dependencies $de:#");
 
+    /** No name shows it. Where {@link RedissonSigns} do, any key may be an object that a transaction will lock. */
+    static final Layout REDISSON_LOCKS = new Layout(
+                    "Redisson",
+                    Split.WITH_COMPANIONS,
+                    "has taken locks on this node, as its transactions do too, and releases each with its channel in one script")
+            .usesTogether("$ redisson_lock__channel:$");
+
     static final List<Layout> ALL = List.of(
             BULLMQ,
             new Layout("Bull", Split.BY_QUEUE, "uses a queue's lists and its jobs in one script")

@@ -134,7 +134,8 @@ public final class Libraries {
         Mapping mapping = plan.mapping();
         Map<String, Case> cases = new LinkedHashMap<>();
         for (Unit unit : units.values()) {
-            String name = unit.layout().library() + " " + KeyShape.of(unit.key(), mapping);
+            String name = unit.layout().library() + " "
+                    + (unit.layout().equals(Layouts.REDISSON_LOCKS) ? "locks" : KeyShape.of(unit.key(), mapping));
             if (!worksUntagged(unit, mapping) && !(behindProxies && worksRelaxed(unit, plan.relaxations()))) {
                 note(cases, name, unit.layout().reason(), parted(unit, mapping, separate), mapping);
             }

@@ -27,6 +27,9 @@ public final class LibraryFinder {
     private static final int MAX_CANDIDATES = 20_000;
     private static final int LONGEST_NAME = 1024;
     private static final int BATCH = 100;
+    private static final int MAX_EXAMPLES = 64;
+    private static final int NAMES_BEFORE_SAMPLING = 1000;
+    private static final int THEN_ONE_IN = 256;
 
     private record Anchor(Layout layout, Sign sign) {}
 
@@ -59,6 +62,11 @@ public final class LibraryFinder {
     private final Map<Layout, Integer> perLayout = new HashMap<>();
     private final Flows flows = new Flows();
 
+    /** One name of each shape, for a library that leaves no mark in its names. */
+    private final Map<String, Key> examples = new LinkedHashMap<>();
+
+    private long offered;
+
     public void offer(Key key) {
         if (key.length() == 0 || key.length() > LONGEST_NAME) {
             return;
@@ -71,6 +79,11 @@ public final class LibraryFinder {
             }
         }
         flows.offer(name);
+        if ((++offered <= NAMES_BEFORE_SAMPLING || offered % THEN_ONE_IN == 0)
+                && examples.size() < MAX_EXAMPLES
+                && key.tag() != null) {
+            examples.putIfAbsent(Libraries.shapeOf(name), key);
+        }
     }
 
     /** A later key replaces an earlier one of its unit, which may have expired by the end of the scan. */
@@ -88,8 +101,12 @@ public final class LibraryFinder {
         }
     }
 
-    /** Looks at the keys of the candidates that are {@code wanted}. */
-    public Libraries confirm(Commands cluster, Predicate<Unit> wanted) {
+    /**
+     * Looks at the keys of the candidates that are {@code wanted}.
+     *
+     * @param mayBeLocked whether these keys, which no library accounts for, may be plain objects of Redisson's
+     */
+    public Libraries confirm(Commands cluster, Predicate<Unit> wanted, Predicate<List<Key>> mayBeLocked) {
         List<Candidate> ordered = candidates.values().stream()
                 .filter(candidate -> wanted.test(unit(candidate)))
                 .sorted(Comparator.comparingInt(candidate -> Layouts.ALL.indexOf(candidate.anchor.layout)))
@@ -104,6 +121,16 @@ public final class LibraryFinder {
                         alike.getOrDefault(new Place(unit.layout(), Libraries.shapeOf(unit.name())), 0) > MAX_ALIKE)
                 .toList();
         Libraries known = new Libraries(units, standIns, List.of());
+        List<Unit> plain = examples.values().stream()
+                .filter(key -> known.ownerOf(key).isEmpty())
+                .map(key -> new Unit(Layouts.REDISSON_LOCKS, Unit.text(key), key))
+                .filter(wanted)
+                .toList();
+        if (!plain.isEmpty()
+                && units.values().stream().noneMatch(unit -> unit.layout().split() == Layout.Split.WITH_COMPANIONS)
+                && mayBeLocked.test(plain.stream().map(Unit::seen).toList())) {
+            plain.forEach(unit -> units.putIfAbsent(unit.name(), unit));
+        }
         return new Libraries(units, standIns, flows.read(cluster, known));
     }
 

@@ -38,14 +38,16 @@ public final class Observations implements Consumer<KeyGroup> {
 
     private final SplittableRandom random = new SplittableRandom(1);
     private final long nowMs;
+    private final EarlierRenames earlier;
     private @Nullable TrafficSummary monitor;
 
     /** With nothing from proxies. */
     public Observations() {
-        this(1);
+        this(1, new EarlierRenames(List.of()));
     }
 
-    private Observations(long nowMs) {
+    private Observations(long nowMs, EarlierRenames earlier) {
+        this.earlier = earlier;
         this.nowMs = nowMs;
     }
 
@@ -56,11 +58,11 @@ public final class Observations implements Consumer<KeyGroup> {
     public static Observations ofProxies(Cluster cluster, String job) {
         ServerReply stored = cluster.callAll(List.of(Command.of("HGETALL", TrafficProfile.HASH)))
                 .get(0);
+        EarlierRenames earlier = EarlierRenames.of(cluster, job);
         if (stored.isError("NOPERM") || stored.items().isEmpty()) {
-            return new Observations();
+            return new Observations(1, earlier);
         }
-        Observations seen = new Observations(cluster.timeAt(TrafficProfile.HASH.slot()));
-        ForgottenRenames earlier = ForgottenRenames.of(cluster, job);
+        Observations seen = new Observations(cluster.timeAt(TrafficProfile.HASH.slot()), earlier);
         Map<String, String> fields = new TreeMap<>(stored.texts());
         String cleared = Objects.requireNonNullElse(fields.remove(TrafficProfile.CLEARED), "");
         fields.forEach((proxy, json) -> {
@@ -153,6 +155,24 @@ public final class Observations implements Consumer<KeyGroup> {
                 .filter(seen -> seen.example().isUnderstood()
                         || !understood.contains(seen.example().command()))
                 .toList();
+    }
+
+    /** The operation as it would read for this tag; null if it is not known to run there. */
+    public @Nullable KeyedOperation on(SeenOperation kind, Key tag) {
+        KeyedOperation counted = kind.on(tag);
+        return counted != null ? counted : earlier.onSibling(kind.example(), tag);
+    }
+
+    /** Whether the plan of an earlier job lists the key that has this name now. */
+    public boolean wasMadeIndependent(Key name) {
+        return earlier.isIndependent(name);
+    }
+
+    /** Whether some operation, on any tag, has used one of Redisson's channels or companion keys. */
+    public boolean showsRedisson() {
+        return operations().stream()
+                .flatMap(seen -> seen.example().keys().stream())
+                .anyMatch(key -> key.toString().startsWith("redisson_"));
     }
 
     /** Whether there were more kinds of operation than could be kept. */

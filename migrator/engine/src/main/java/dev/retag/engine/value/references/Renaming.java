@@ -1,7 +1,5 @@
 package dev.retag.engine.value.references;
 
-import java.util.Objects;
-import java.util.stream.Stream;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.Mapping;
@@ -9,7 +7,9 @@ import dev.retag.client.names.SlotSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +47,8 @@ public record Renaming(Mapping mapping, boolean toNew, SlotSet slots, List<Mappi
                 .filter(rule -> !withoutStars(mapping.sources().get(rule))
                         .equals(withoutStars(mapping.targets().get(rule))))
                 .mapToObj(all::get);
-        return Stream.concat(own, earlier.stream().flatMap(job -> job.sources().stream())).toList();
+        return Stream.concat(own, earlier.stream().flatMap(job -> job.sources().stream()))
+                .toList();
     }
 
     /** What the key of this name is called after the earlier jobs. */

@@ -199,7 +199,7 @@ class TagSplitTest {
 
         assertThat(tagOf("{t}:order:9:head")).isEqualTo("t");
         assertThat(tagOf("{t}:order:9:items")).isEqualTo("t:order:9");
-        assertThat(TagSplit.of(profile, new TagSplit.Options(100, relax)).warnings())
+        assertThat(new SplitAdvice(TagSplit.of(profile, new TagSplit.Options(100, relax))).warnings())
                 .anyMatch(warning -> warning.contains("no longer share a slot"));
     }
 
@@ -211,7 +211,7 @@ class TagSplitTest {
         TagSplit split = TagSplit.of(profile, new TagSplit.Options(100, relax));
 
         assertThat(split.moving().keys()).isZero();
-        assertThat(split.obstacle()).contains("MULTI {t}:price:<id>");
+        assertThat(new SplitAdvice(split).obstacle()).contains("MULTI {t}:price:<id>");
     }
 
     @Test
