@@ -1,6 +1,5 @@
 package dev.retag.it.proxy;
 
-import dev.retag.redis.traffic.TrafficProfile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -14,6 +13,7 @@ import dev.retag.it.lab.Outcome;
 import dev.retag.it.lab.Run;
 import dev.retag.it.lab.Spawned;
 import dev.retag.it.lab.Waits;
+import dev.retag.redis.traffic.TrafficProfile;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -139,7 +139,9 @@ class CatalogueIT {
         lab.plan(relaxed + "]\n");
         lab.retag("forget");
         assertThat(wire.last(book)).isEqualTo("[3, 2]");
-        Waits.until("the profile", () -> lab.db().texts("HVALS", TrafficProfile.HASH).toString().contains("MULTI"));
+        Waits.until(
+                "the profile",
+                () -> lab.db().texts("HVALS", TrafficProfile.HASH).toString().contains("MULTI"));
         lab.plan(strict);
         assertThat(lab.attempt("migrate").expectExit(3).said()).contains("Put that entry back");
         assertThat(wire.last(book)).isEqualTo("[4, 3]");

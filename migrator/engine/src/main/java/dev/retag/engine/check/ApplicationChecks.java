@@ -121,6 +121,11 @@ public final class ApplicationChecks {
         return sightings.all();
     }
 
+    /** Clears what is stored with the job. What the proxies have counted stays, for the next draft. */
+    public static void forgetFindings(Cluster source, String job) {
+        Sightings.forget(source, job);
+    }
+
     /** Clears what is remembered, so that only what is seen from now on counts. */
     public static void forget(Cluster source, String job) {
         Sightings.forget(source, job);

@@ -58,7 +58,7 @@ record ForgetCommand(
                 forget(state, rules);
             }
         }
-        ApplicationChecks.forget(store.cluster(), store.job());
+        ApplicationChecks.forgetFindings(store.cluster(), store.job());
         store.unregister();
     }
 

@@ -12,6 +12,8 @@ final class CallSampler {
     private static final int SORTS = 4096;
     private static final int PICKED_IN_A_PERIOD = 16;
     private static final int THEN_ONE_IN = 64;
+    private static final int PICKED_WHEN_BUSY = 48;
+    private static final int BUSY_ONE_IN = 256;
     private static final int MEASURED_KEYS = 8;
 
     /** The loops share it without a lock. A lost update only picks one call more. */
@@ -33,7 +35,15 @@ final class CallSampler {
             picked[sort]++;
             return 1;
         }
-        return ThreadLocalRandom.current().nextInt(THEN_ONE_IN) == 0 ? THEN_ONE_IN : 0;
+        boolean busy = picked[sort] >= PICKED_WHEN_BUSY;
+        int oneIn = busy ? BUSY_ONE_IN : THEN_ONE_IN;
+        if ((ThreadLocalRandom.current().nextInt() & (oneIn - 1)) != 0) {
+            return 0;
+        }
+        if (!busy) {
+            picked[sort]++;
+        }
+        return oneIn;
     }
 
     void startPeriod() {

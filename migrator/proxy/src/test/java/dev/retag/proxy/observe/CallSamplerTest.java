@@ -18,7 +18,7 @@ class CallSamplerTest {
                 .filter(weight -> weight > 0)
                 .toArray();
 
-        assertThat(weights.length).isLessThan(20_000);
+        assertThat(weights.length).isLessThan(5_000);
         assertThat(IntStream.of(weights).sum()).isBetween(900_000, 1_100_000);
         assertThat(sampler.weigh(rare)).isOne();
         sampler.startPeriod();

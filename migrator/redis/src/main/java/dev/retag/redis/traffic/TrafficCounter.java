@@ -31,10 +31,10 @@ public final class TrafficCounter {
     private static final int LONGEST_NAME = 512;
     private static final long MAX_EXAMPLE_BYTES = 1 << 20;
 
-    /** After each so many commands, {@link #sometimes} looks at half as many as before, down to one in 64. */
+    /** After each so many commands, {@link #sometimes} looks at half as many as before, down to one in 256. */
     private static final int COMMANDS_BEFORE_SAMPLING = 5_000;
 
-    private static final int SPARSEST = 64;
+    private static final int SPARSEST = 256;
 
     private static final class Kind {
         final KeyedOperation example;

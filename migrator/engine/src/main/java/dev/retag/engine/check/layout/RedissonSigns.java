@@ -7,7 +7,7 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.wire.Command;
-import dev.retag.engine.redis.wire.Reply;
+import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -65,7 +65,7 @@ public record RedissonSigns(Cluster cluster) {
         return cluster.callAll(reads).stream().anyMatch(RedissonSigns::holdsKryo);
     }
 
-    private static boolean holdsKryo(Reply reply) {
+    private static boolean holdsKryo(ServerReply reply) {
         return reply.isList()
                 ? reply.items().stream().anyMatch(RedissonSigns::holdsKryo)
                 : !reply.isError()
