@@ -7,7 +7,9 @@ import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.cluster.TopologyStamp;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -17,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -47,10 +50,10 @@ public final class KeyLister implements KeyListing {
     private final SlotSet scanned;
 
     /**
-     * The slots must stay where they are meanwhile, which for the orphans' is the caller's to confirm.
+     * No slot may move meanwhile. For {@code orphanSlots} the caller must confirm that.
      *
      * @param slots target slots; keys that move elsewhere are passed over
-     * @param orphanSlots those in which to list the keys too that have only their other name
+     * @param orphanSlots slots in which to list orphans too: keys that exist only under their other name
      */
     KeyLister(Namespace side, SlotSet slots, SlotSet orphanSlots, Breadth breadth) {
         this.side = side;
@@ -79,7 +82,7 @@ public final class KeyLister implements KeyListing {
                 Workers workers = new Workers()) {
             try {
                 visitor.begin(scan.resumed());
-                // First, while those nodes have no copies to list.
+                // Before the copy, while those nodes have few keys for SCAN to return.
                 visitOrphansElsewhere(pacer, visitor);
                 if (visitor.deletesUnread()) {
                     visitPages(scan, pacer, workers, visitor);
@@ -136,14 +139,30 @@ public final class KeyLister implements KeyListing {
         }
         TopologyStamp servers = TopologyStamp.of(side.cluster(), scope.slots());
         try (Workers workers = new Workers()) {
+            Deque<CompletableFuture<Boolean>> batches = new ArrayDeque<>();
+            Predicate<List<Key>> delete = page -> {
+                int earlier = batches.size();
+                List<NamePair> pairs = new ArrayList<>(page.size());
+                select(page, visitor, pairs::add);
+                pacer.inBatches(pairs, batch -> {
+                    CompletableFuture<Boolean> ended = new CompletableFuture<>();
+                    batches.add(ended);
+                    submit(pacer, workers, visitor, () -> {
+                        try {
+                            visitor.visit(batch);
+                        } finally {
+                            ended.complete(true);
+                        }
+                    });
+                });
+                for (int i = 0; i < earlier; i++) {
+                    batches.remove().join();
+                }
+                return !pairs.isEmpty();
+            };
             boolean complete = scope.slots().stream()
-                    .allMatch(slot -> SlotDrain.each(side.cluster(), slot, () -> 4 * pacer.keysAtOnce(), page -> {
-                        List<NamePair> pairs = new ArrayList<>(page.size());
-                        select(page, visitor, pairs::add);
-                        pacer.inBatches(pairs, batch -> submit(pacer, workers, visitor, () -> visitor.visit(batch)));
-                        workers.await();
-                        return !pairs.isEmpty();
-                    }));
+                    .allMatch(slot -> SlotDrain.each(side.cluster(), slot, () -> 2 * pacer.keysAtOnce(), delete));
+            workers.await();
             servers.confirm(side.cluster());
             return complete;
         }

@@ -1,6 +1,7 @@
 package dev.retag.engine.keyspace;
 
 import dev.retag.client.names.Key;
+import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.Script;
@@ -8,6 +9,7 @@ import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.ServerReply;
 import dev.retag.engine.state.JobLock;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -18,19 +20,22 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
- * Deletes old names that were judged under a change feed, without reading them again. A write before the WATCH is
- * reported by the feed, and one after it voids the transaction.
+ * Deletes old names that were compared with their receipts under a change feed, without reading them again. A write
+ * before the WATCH is reported by the feed, and one after it aborts the transaction.
  */
 record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
     private static final Script DELETE = JobLock.fencedScript(WatchedDelete.class, "discard.lua", "delete.lua");
 
     /** A server compares each key of a WATCH with all that its connection watches already. */
-    private static final int KEYS_A_CONNECTION = 48;
+    private static final int KEYS_A_CONNECTION = 96;
 
     private static final int MAX_CONNECTIONS = 12;
 
     /** Reading fewer keys than this again takes fewer round trips. */
-    private static final int FEWEST_KEYS = 4;
+    private static final int MIN_KEYS = 4;
+
+    /** The groups whose transactions ran, and the keys that were not deleted. */
+    private record Result(List<List<NamePair>> gone, List<NamePair> left) {}
 
     /** Returns the keys that are left. */
     List<NamePair> delete(
@@ -40,29 +45,38 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
             LongConsumer deleted) {
         List<NamePair> left = new ArrayList<>();
         List<List<NamePair>> groups = new ArrayList<>();
-        for (List<NamePair> all : pairs.stream()
-                .collect(Collectors.groupingBy(pair -> pair.oldName().slot()))
-                .values()) {
+        for (List<NamePair> all : bySlot(pairs)) {
             for (List<NamePair> group : cut(all, KEYS_A_CONNECTION)) {
-                if (group.size() < FEWEST_KEYS) {
+                if (group.size() < MIN_KEYS) {
                     left.addAll(group);
                 } else {
                     groups.add(group);
                 }
             }
         }
+        Cluster cluster = ordering.standby().cluster();
+        List<List<NamePair>> gone = new ArrayList<>();
         // A batch is small where memory is short, and each connection takes some.
         for (List<List<NamePair>> round :
                 cut(groups, Math.min(MAX_CONNECTIONS, 1 + pairs.size() / KEYS_A_CONNECTION))) {
             List<Integer> slots = round.stream().map(WatchedDelete::slotOf).toList();
-            left.addAll(
-                    ordering.standby().cluster().alone(slots, links -> delete(links, round, unchanged, own, deleted)));
+            Result result = cluster.alone(slots, links -> delete(links, round, unchanged, own, deleted));
+            gone.addAll(result.gone());
+            left.addAll(result.left());
+        }
+        // A name that was written right after its delete may have had its invalidation dropped as retag's own.
+        List<ServerReply> existing = cluster.callAll(
+                gone.stream().map(group -> naming("EXISTS", group)).toList());
+        for (int i = 0; i < gone.size(); i++) {
+            if (existing.get(i).number() > 0) {
+                left.addAll(gone.get(i));
+            }
         }
         return left;
     }
 
     /** Each group has a connection and a transaction of its own, and all share the feed's barriers. */
-    private List<NamePair> delete(
+    private Result delete(
             List<Link> links,
             List<List<NamePair>> groups,
             UnaryOperator<List<NamePair>> unchanged,
@@ -70,21 +84,22 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
             LongConsumer deleted) {
         List<List<ServerReply>> opened =
                 callEach(links, i -> List.of(naming("WATCH", groups.get(i)), Command.of("MULTI")));
+        List<NamePair> watched = new ArrayList<>();
         for (int i = 0; i < links.size(); i++) {
             links.get(i).served(opened.get(i)).forEach(ServerReply::orThrow);
+            watched.addAll(groups.get(i));
         }
-        List<NamePair> watched = groups.stream().flatMap(List::stream).toList();
         List<NamePair> chosen = unchanged.apply(watched);
-        Set<NamePair> left = new HashSet<>();
+        Set<NamePair> changed = new HashSet<>();
         if (chosen.size() < watched.size()) {
-            left.addAll(watched);
-            chosen.forEach(left::remove);
+            changed.addAll(watched);
+            chosen.forEach(changed::remove);
         }
-        List<List<NamePair>> toDelete = left.isEmpty()
+        List<List<NamePair>> toDelete = changed.isEmpty()
                 ? groups
                 : groups.stream()
                         .map(group -> group.stream()
-                                .filter(pair -> !left.contains(pair))
+                                .filter(pair -> !changed.contains(pair))
                                 .toList())
                         .toList();
         List<List<ServerReply>> ended = own.unreported(
@@ -94,24 +109,19 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
                         i -> List.of(
                                 script(links.get(i).node(), slotOf(groups.get(i)), toDelete.get(i)),
                                 Command.of("EXEC"))));
-        // The scratch name never exists, and keeps the command whole where no key was chosen.
-        List<List<ServerReply>> existing = callEach(
-                links,
-                i -> List.of(naming("EXISTS", toDelete.get(i)).add(StandbyWrites.discardedIn(slotOf(groups.get(i))))));
+        Result result = new Result(new ArrayList<>(), new ArrayList<>(changed));
         for (int i = 0; i < links.size(); i++) {
             // A node that is out of memory refuses transactions, and still runs the script that deletes one key.
-            ServerReply result = ended.get(i).get(1);
-            boolean done = result.isList() && !result.items().get(0).isError();
-            if (done) {
-                deleted.accept(result.items().get(0).number());
-            } else {
+            ServerReply exec = ended.get(i).get(1);
+            if (!exec.isList() || exec.items().get(0).isError()) {
                 links.get(i).close();
-            }
-            if (!done || links.get(i).served(existing.get(i)).get(0).number() > 0) {
-                left.addAll(toDelete.get(i));
+                result.left().addAll(toDelete.get(i));
+            } else if (!toDelete.get(i).isEmpty()) {
+                deleted.accept(exec.items().get(0).number());
+                result.gone().add(toDelete.get(i));
             }
         }
-        return List.copyOf(left);
+        return result;
     }
 
     private Command script(ServerNode node, int slot, List<NamePair> pairs) {
@@ -121,7 +131,10 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
         return DELETE.on(keys, ordering.lock(), mark.field(), mark.value(), events.deletesSilently(node) ? 1 : 0);
     }
 
-    /** Sends each connection its pipeline, all at once. Even after a fault, no write is left unanswered and unnoted. */
+    /**
+     * Sends each connection its pipeline, all at once. After a fault it still waits for the other replies, so that the
+     * lock knows of every write in doubt.
+     */
     private static List<List<ServerReply>> callEach(List<Link> links, IntFunction<List<Command>> pipeline) {
         if (links.isEmpty()) {
             return new ArrayList<>();
@@ -147,12 +160,23 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
         return parts;
     }
 
+    private static Collection<List<NamePair>> bySlot(List<NamePair> pairs) {
+        for (NamePair pair : pairs) {
+            if (pair.oldName().slot() != slotOf(pairs)) {
+                return pairs.stream()
+                        .collect(Collectors.groupingBy(any -> any.oldName().slot()))
+                        .values();
+            }
+        }
+        return List.of(pairs);
+    }
+
     private static int slotOf(List<NamePair> group) {
         return group.get(0).oldName().slot();
     }
 
     private static Command naming(String verb, List<NamePair> pairs) {
-        Command command = Command.of(verb);
+        Command command = new Command(null, 1 + pairs.size()).add(verb);
         pairs.forEach(pair -> command.add(pair.oldName()));
         return command;
     }
