@@ -93,6 +93,19 @@ final class Bench implements AutoCloseable {
                 port));
     }
 
+    /** Runs {@link BareJob} with the launcher's heap, collector and compiler for a machine of two cores. */
+    double bareJob() throws IOException, InterruptedException {
+        return time(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx256m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                BareJob.class.getName(),
+                Integer.toString(lab.db().home(Orders.TAG).port())));
+    }
+
     /** Runs {@code ./retag} as a user does, with the launcher's default heap of 256 MB. */
     Timed retag(String verb, String... flags) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of("../retag", verb, "--url", lab.url(), "--json"));

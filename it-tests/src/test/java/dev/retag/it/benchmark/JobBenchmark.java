@@ -17,51 +17,69 @@ class JobBenchmark {
     private static final int LARGE_KEYS = 64_000;
     private static final int LARGE_BYTES = 16 << 10;
     private static final List<String> WAYS =
-            List.of(System.getProperty("benchmark.ways", "script,full-speed,default-pace")
+            List.of(System.getProperty("benchmark.ways", "script,bare,full-speed,default-pace")
                     .split(","));
     private static final String FAST = "--full-speed";
     private static final String STOPPED = "--writers-stopped";
+
+    private record Data(String name, int keys, Runnable seed) {}
 
     @AutoClose
     final Bench bench = new Bench();
 
     @Test
     void millionKeys() throws Exception {
-        compare("1 million small keys", MILLION, () -> bench.seedSmall(MILLION), 1.25);
+        compare(new Data("1 million small keys", MILLION, () -> bench.seedSmall(MILLION)), WAYS, 1.25);
     }
 
     @Test
     void tenMillionKeys() throws Exception {
-        compare("10 million small keys", 10 * MILLION, () -> bench.seedSmall(10 * MILLION), 1.4);
+        compare(new Data("10 million small keys", 10 * MILLION, () -> bench.seedSmall(10 * MILLION)), WAYS, 1.4);
     }
 
     @Test
     void largeValues() throws Exception {
-        compare("1 GB of 16 KB strings", LARGE_KEYS, () -> bench.seedLarge(LARGE_KEYS, LARGE_BYTES), 1);
+        compare(
+                new Data("1 GB of 16 KB strings", LARGE_KEYS, () -> bench.seedLarge(LARGE_KEYS, LARGE_BYTES)),
+                WAYS.stream().filter(way -> !way.equals("bare")).toList(),
+                0.74);
     }
 
     /** @param goal how many times the script's time a migrate at full speed may take */
-    private void compare(String data, int keys, Runnable seed, double goal) throws Exception {
+    private void compare(Data data, List<String> ways, double goal) throws Exception {
         Map<String, Figures> seconds = new LinkedHashMap<>();
         Map<String, Costs> costs = new LinkedHashMap<>();
         for (int run = 0; run < Bench.RUNS; run++) {
-            for (String way : WAYS) {
-                seed.run();
-                seconds.computeIfAbsent(way, unused -> new Figures())
-                        .add(costs.computeIfAbsent(way, unused -> new Costs(bench.lab()))
-                                .of(keys, () -> move(way, keys)));
+            for (String way : ways) {
+                data.seed().run();
+                double took = costs.computeIfAbsent(way, unused -> new Costs(bench.lab()))
+                        .of(data.keys(), () -> move(way, data.keys()));
+                seconds.computeIfAbsent(way, unused -> new Figures()).add(took);
+                System.out.printf("       %s, %s, run %d: %.1f s%n", data.name(), way, run + 1, took);
             }
         }
-        seconds.forEach((way, figures) -> {
-            System.out.printf("       %s, %s: %s s%n", data, way, figures);
+        for (String way : ways) {
+            System.out.printf("       %s, %s: %s s%n", data.name(), way, seconds.get(way));
             costs.get(way).report(way);
-        });
-        if (WAYS.containsAll(List.of("script", "full-speed"))) {
-            double time =
-                    seconds.get("full-speed").median() / seconds.get("script").median();
-            double cpu = costs.get("full-speed").source() / costs.get("script").source();
-            Figures.report(data + ", time", goal + " times the script's", time <= goal, "%.2f times".formatted(time));
-            Figures.report(data + ", the source's CPU", "3 times the script's", cpu <= 3, "%.2f times".formatted(cpu));
+            if (ways.contains("script") && !way.equals("script")) {
+                double time = seconds.get(way).median() / seconds.get("script").median();
+                double cpu = costs.get(way).source() / costs.get("script").source();
+                if (way.equals("full-speed")) {
+                    Figures.report(
+                            data.name() + ", time",
+                            goal + " times the script's",
+                            time <= goal,
+                            "%.2f times".formatted(time));
+                    Figures.report(
+                            data.name() + ", the source's CPU",
+                            "3 times the script's",
+                            cpu <= 3,
+                            "%.2f times".formatted(cpu));
+                } else {
+                    System.out.printf(
+                            "       %.2f times the script's time, and %.2f times its CPU on the source%n", time, cpu);
+                }
+            }
         }
     }
 
@@ -72,11 +90,16 @@ class JobBenchmark {
                 assertThat(bench.keys()).isEqualTo(2L * keys);
                 yield seconds;
             }
+            case "bare" -> {
+                double seconds = bench.bareJob();
+                assertThat(bench.keys()).isEqualTo(keys);
+                yield seconds;
+            }
             case "full-speed" -> migrate(keys, FAST);
             case "default-pace" -> migrate(keys);
             default ->
                 throw new IllegalArgumentException(
-                        "benchmark.ways takes script, full-speed and default-pace, not " + way);
+                        "benchmark.ways takes script, bare, full-speed and default-pace, not " + way);
         };
     }
 
