@@ -10,6 +10,7 @@ import dev.retag.client.names.Slots;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.bigkey.ClusterKeyStore;
+import dev.retag.engine.bigkey.StandbyUse;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Look;
 import dev.retag.engine.keyspace.NamePair;
@@ -88,7 +89,7 @@ class ReadBackIT {
                 JobLock lease =
                         JobLock.acquire(new JobStore(cluster, Orders.JOB), Runner.MAIN, () -> self, state -> {})) {
             Mapping mapping = PlanFile.read(lab.plan()).mapping();
-            Namespace oldNames = new Namespace(clusters, mapping, false);
+            Namespace oldNames = Namespace.ofOldNames(clusters, mapping);
             StandbyWrites writes = new StandbyWrites(
                     oldNames.other(),
                     receipts,
@@ -104,7 +105,7 @@ class ReadBackIT {
                 }
             };
             new Settler(
-                            new ClusterKeyStore(writes, throttle.guard(), progress, null, false),
+                            new ClusterKeyStore(writes, throttle.guard(), progress, null, StandbyUse.IDLE),
                             Clock.of(cluster.stop()),
                             intruder)
                     .settle(

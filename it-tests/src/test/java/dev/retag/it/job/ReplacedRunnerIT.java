@@ -9,6 +9,7 @@ import dev.retag.client.names.Mapping;
 import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.bigkey.ClusterKeyStore;
+import dev.retag.engine.bigkey.StandbyUse;
 import dev.retag.engine.keyspace.Look;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
@@ -51,7 +52,7 @@ class ReplacedRunnerIT {
         lost.close();
         ClusterPair clusters = new ClusterPair(cluster, cluster);
         Mapping mapping = PlanFile.read(lab.plan()).mapping();
-        Namespace oldNames = new Namespace(clusters, mapping, false);
+        Namespace oldNames = Namespace.ofOldNames(clusters, mapping);
         StandbyWrites stale = new StandbyWrites(
                 oldNames.other(),
                 new Receipts(cluster, Orders.JOB, ReceiptLayout.read(store)),
@@ -63,7 +64,7 @@ class ReplacedRunnerIT {
 
         try (Throttle throttle = Throttle.start(clusters, Limits.FULL_SPEED, cluster.stop(), progress)) {
             Settler settler = new Settler(
-                    new ClusterKeyStore(stale, throttle.guard(), progress, null, false),
+                    new ClusterKeyStore(stale, throttle.guard(), progress, null, StandbyUse.IDLE),
                     Clock.of(cluster.stop()),
                     null);
             List<NamePair> batch = List.of(oldNames.pairOf(oldName(0, "head")));

@@ -19,6 +19,7 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.ServerClocks;
 import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.storednames.LiveKeys;
 import dev.retag.engine.storednames.Rewrite;
 import dev.retag.engine.storednames.SearchScope;
@@ -241,7 +242,7 @@ class HoldersIT {
         Rewrite rewrite = lab.own(new Rewrite(
                 plan,
                 LiveKeys.of(new ClusterPair(cluster, cluster), plan.mapping(), SearchScope.SOURCE_TAGS, SlotSet.ALL),
-                true,
+                Live.NEW,
                 progress));
         rewrite.prepare(Pacer.NONE);
         return rewrite;

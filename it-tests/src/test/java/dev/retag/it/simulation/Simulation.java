@@ -157,7 +157,13 @@ final class Simulation {
                 sabotage.nodes(sockets.through(runner, world, tally, () -> mark(gate), mayKill)),
                 runner,
                 Primaries.LEASE_MS);
-        new Handover(gate, new RollCall(gate, runner), fence, copies, Writers.NONE, holding, runner, this::step)
+        new Handover(
+                        new Handover.Clients(gate, new RollCall(gate, runner), fence),
+                        copies,
+                        Writers.NONE,
+                        holding,
+                        runner,
+                        this::step)
                 .run(wave, back ? switched.minus(wave) : switched.union(wave));
         rest(gate);
         if (proxies && world.chance(0.3)) {

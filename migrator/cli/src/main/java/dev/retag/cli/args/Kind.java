@@ -31,9 +31,9 @@ enum Kind {
     private static final Pattern TIME = Pattern.compile(NUMBER + " ?(ms|min|s|m|h|d) ?");
     private static final Map<String, Long> MILLIS =
             Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
-    private static final BigDecimal MOST_MILLIS =
+    private static final BigDecimal MAX_MILLIS =
             BigDecimal.valueOf(Duration.ofDays(365).toMillis());
-    private static final BigDecimal MOST_BYTES = BigDecimal.valueOf(1L << 40);
+    private static final BigDecimal MAX_BYTES = BigDecimal.valueOf(1L << 40);
 
     final String wanted;
 
@@ -71,7 +71,7 @@ enum Kind {
         Matcher size = BYTES.matcher(lower(text));
         require(size.matches());
         int shift = size.group(2) == null ? 0 : 10 * (1 + "kmg".indexOf(size.group(2)));
-        return atMost(MOST_BYTES, new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(1L << shift)));
+        return atMost(MAX_BYTES, new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(1L << shift)));
     }
 
     static Duration duration(String text) {
@@ -83,7 +83,7 @@ enum Kind {
             BigDecimal unit = BigDecimal.valueOf(MILLIS.getOrDefault(part.group(2), 0L));
             millis = millis.add(new BigDecimal(part.group(1)).multiply(unit));
         }
-        return Duration.ofMillis(atMost(MOST_MILLIS, millis));
+        return Duration.ofMillis(atMost(MAX_MILLIS, millis));
     }
 
     /** Rounds up, so that a small limit never turns into 0, which means none. */

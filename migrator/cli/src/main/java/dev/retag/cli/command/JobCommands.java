@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class JobCommands {
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
     private static final String POD_INDEX = "JOB_COMPLETION_INDEX";
-    private static final int MOST_SHARDS = 1024;
+    private static final int MAX_SHARDS = 1024;
 
     private final Invocation call;
     private final Arguments args;
@@ -63,7 +63,11 @@ final class JobCommands {
         return switch (args.verb()) {
             case RUN -> job -> job.run(new Job.RunOptions(copyOnly, args.has(Flag.FOLLOW), waves, shard));
             case CUTOVER -> job -> job.cutover(holding);
-            case ROLLBACK -> job -> job.rollback(holding, args.has(Flag.LAST_WAVE), waves);
+            case ROLLBACK ->
+                job -> job.rollback(
+                        holding,
+                        args.has(Flag.LAST_WAVE) ? Job.RollbackScope.LAST_WAVE : Job.RollbackScope.ALL_SWITCHED,
+                        waves);
             case REWRITE -> job -> job.rewrite(holding);
             case MIGRATE -> job -> job.migrate(holding, waves);
             case INIT -> Job::init;
@@ -144,8 +148,8 @@ final class JobCommands {
         }
         Matcher parts = Pattern.compile("(?:(\\d{1,9})?/)?(\\d{1,9})").matcher(text);
         int count = parts.matches() ? Integer.parseInt(parts.group(2)) : 0;
-        if (count < 1 || count > MOST_SHARDS) {
-            throw args.invalid(Flag.SHARD, "I/N such as 0/3, with N up to " + MOST_SHARDS);
+        if (count < 1 || count > MAX_SHARDS) {
+            throw args.invalid(Flag.SHARD, "I/N such as 0/3, with N up to " + MAX_SHARDS);
         }
         String index = parts.group(1) != null ? parts.group(1) : args.variable(POD_INDEX);
         if (index == null || !index.matches("\\d{1,9}")) {

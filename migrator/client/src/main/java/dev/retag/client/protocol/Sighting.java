@@ -62,7 +62,7 @@ public record Sighting(String code, String command, List<Key> keys, List<String>
     /** The Lua script that stores sightings. Its head describes its arguments. */
     public static final String SCRIPT = Lua.load(Sighting.class, "remember.lua");
 
-    private static final int MOST_KEYS = 12;
+    private static final int MAX_KEYS = 12;
     private static final int LONGEST_SHAPE = 200;
 
     /**
@@ -135,7 +135,7 @@ public record Sighting(String code, String command, List<Key> keys, List<String>
                 .toArray();
         List<Integer> kept = new ArrayList<>();
         Map<String, Set<Home>> byShape = new HashMap<>();
-        for (int i = 0; i < candidates.length && kept.size() < MOST_KEYS; i++) {
+        for (int i = 0; i < candidates.length && kept.size() < MAX_KEYS; i++) {
             int at = candidates[i];
             String shape = KeyShape.of(keys.get(at), mapping) + (ties.isEmpty() ? "" : " " + ties.get(at));
             Set<Home> seen = byShape.computeIfAbsent(shape, any -> new HashSet<>());

@@ -18,13 +18,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Settles a session's big keys: whole and one at a time while they stand still, and for a switch through {@link
- * ShadowLane} if they do not. Used by the session's thread.
+ * Settles a session's big keys: whole and one at a time while nobody writes them, and otherwise through
+ * {@link ShadowLane} before a switch. Used by the session's thread.
  */
 public final class BigKeyLane {
     private static final Logger LOG = LoggerFactory.getLogger(BigKeyLane.class);
 
-    /** The rest of the session. */
+    /** What this lane needs of the session that settles the small keys. */
     public interface SmallKeys {
         boolean isBehind();
 
@@ -63,7 +63,7 @@ public final class BigKeyLane {
         this.shadows = new ShadowLane(copies, queue, small, this::vacate, clock);
     }
 
-    /** Takes out the keys that this lane is at work on. Safe to call from any thread. */
+    /** Returns these keys without those that this lane is at work on. Safe to call from any thread. */
     public List<NamePair> others(Collection<NamePair> pairs) {
         List<NamePair> others = shadows.others(pairs);
         NamePair busy = inWork;
@@ -89,7 +89,7 @@ public final class BigKeyLane {
         }
     }
 
-    /** Settles whole every key that waits. */
+    /** Copies every queued big key whole. */
     public void settleAll(Pacer pacer, Consumer<Outcome> listener) {
         queue.all().forEach(pair -> settle(pair, mirror, pacer, listener.andThen(small::note)));
     }

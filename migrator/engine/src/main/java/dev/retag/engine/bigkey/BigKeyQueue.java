@@ -32,7 +32,7 @@ public final class BigKeyQueue {
         boolean silent;
         int failures;
 
-        /** Why it gets no shadow, or empty. */
+        /** Why the key cannot have a shadow, or empty. */
         String obstacle = "";
 
         long timedMs = -1;
@@ -61,7 +61,7 @@ public final class BigKeyQueue {
         update(pair, entry -> entry.failures++);
     }
 
-    /** Told of every key that is settled, of any size. */
+    /** Called for every key that is settled, of any size. */
     public void settled(StoredKey key) {
         if (used) {
             synchronized (this) {
@@ -77,12 +77,12 @@ public final class BigKeyQueue {
         }
     }
 
-    /** It has a shadow now. */
+    /** Takes a key off the queue, because it has a shadow now. */
     synchronized void taken(NamePair pair) {
         update(pair, entry -> entry.waiting = false);
     }
 
-    /** It has a shadow no longer. */
+    /** Called when a key has lost its shadow. */
     synchronized void returned(NamePair pair) {
         update(pair, entry -> entry.waiting = true);
     }
@@ -108,13 +108,13 @@ public final class BigKeyQueue {
         }
     }
 
-    /** Those that have been still for a while: twice as long after each failure. */
+    /** The queued keys that have not been written for a while. The wait doubles after each failed copy. */
     public synchronized List<NamePair> quiet() {
         long now = clock.millis();
         return waiting(entry -> now - entry.changedAt > QUIET_MS << Math.min(entry.failures, 7));
     }
 
-    /** Those that are worth a try now, because a hold would be the longer for them. */
+    /** The queued keys to try copying now, since they would otherwise lengthen the hold. */
     public synchronized List<NamePair> promising() {
         long now = clock.millis();
         return waiting(entry -> entry.failures < TRIES_BEFORE_THE_HOLD || now - entry.changedAt > QUIET_MS);
@@ -124,7 +124,7 @@ public final class BigKeyQueue {
         return waiting(entry -> entry.failures == 0);
     }
 
-    /** Those that a hold will copy whole, and whose copy has not been timed. */
+    /** The keys that a hold will copy whole, and whose copy has not been timed. */
     synchronized List<NamePair> untimed() {
         return where(entry -> (entry.waiting || entry.silent) && !entry.obstacle.isEmpty() && entry.timedMs < 0);
     }
@@ -133,14 +133,14 @@ public final class BigKeyQueue {
         return waiting(entry -> true);
     }
 
-    /** Those that a hold would have to read, or is likely to. Without a feed that is all of them. */
+    /** The keys that a hold is likely to have to read. Without CLIENT TRACKING that is every big key. */
     synchronized List<NamePair> dueInHold(boolean tracked) {
         long now = clock.millis();
         return where(entry ->
                 !tracked || entry.waiting || entry.silent || (entry.sawChange && now - entry.changedAt < RESTLESS_MS));
     }
 
-    /** What copying each that waits would take, the longest first. */
+    /** How long each queued key would take to copy, the longest first. */
     public synchronized List<WholeCopy> costs() {
         return entries.entrySet().stream()
                 .filter(each -> each.getValue().waiting)

@@ -50,7 +50,10 @@ final class ChunkedKey implements AutoCloseable {
         }
     }
 
-    /** Good only if {@link #confirm} or {@link #ifUnchanged} succeeds afterwards. */
+    /**
+     * Reads the key in chunks. The result is valid only if {@link #confirm} or {@link #ifUnchanged} succeeds
+     * afterwards.
+     */
     Contents read(Consumer<byte[]> elements) {
         return read(key, elements);
     }

@@ -71,7 +71,7 @@ record ChunkedReader(
         return reading(standby, write.key(), write.wanted(), held, Receipt.NONE);
     }
 
-    /** The contents of a name that stood still while it was read, or null. */
+    /** The contents of a name, or null if it was written while it was read. */
     private @Nullable Contents snapshot(Namespace side, NamePair pair, Pacer pacer, Consumer<byte[]> elements) {
         try (ChunkedKey key = watch(side, pair, pacer)) {
             return confirmed(key, key.read(elements));

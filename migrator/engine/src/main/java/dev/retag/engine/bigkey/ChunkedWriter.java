@@ -31,14 +31,14 @@ public final class ChunkedWriter {
     private final Namespace standby;
     private final MemoryGuard guard;
     private final Progress progress;
-    private final boolean inUse;
+    private final StandbyUse use;
 
-    ChunkedWriter(StandbyWrites ordering, MemoryGuard guard, Progress progress, boolean inUse) {
+    ChunkedWriter(StandbyWrites ordering, MemoryGuard guard, Progress progress, StandbyUse use) {
         this.ordering = ordering;
         this.standby = ordering.standby();
         this.guard = guard;
         this.progress = progress;
-        this.inUse = inUse;
+        this.use = use;
     }
 
     /** Deletes the temporary keys that dead runners left, and puts back what they had set aside. */
@@ -126,7 +126,7 @@ public final class ChunkedWriter {
         try {
             return watch.ifUnchanged(List.of(write)).get(0);
         } catch (Chunks.Changed e) {
-            if (inUse || !seen.hasFieldDeadlines()) {
+            if (use == StandbyUse.IN_USE || !seen.hasFieldDeadlines()) {
                 throw e;
             }
             return ExpiringHash.ifStill(ordering.lock(), standby, key, watch, seen, write);

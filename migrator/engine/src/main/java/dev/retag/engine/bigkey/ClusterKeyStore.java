@@ -23,21 +23,20 @@ public final class ClusterKeyStore extends SmallKeyStore {
 
     /**
      * @param references what to search the live values for, or null
-     * @param inUse whether the application uses the standby names after all, so that none may vanish even for a moment
      */
     public ClusterKeyStore(
             StandbyWrites ordering,
             MemoryGuard guard,
             Progress progress,
             @Nullable References references,
-            boolean inUse) {
+            StandbyUse use) {
         super(ordering, guard, progress, references);
         this.reader = new ChunkedReader(ordering.standby(), ordering.receipts(), guard, progress, references);
-        this.writer = new ChunkedWriter(ordering, guard, progress, inUse);
+        this.writer = new ChunkedWriter(ordering, guard, progress, use);
         this.shadows = new ShadowCopies(ordering, guard, progress, references);
     }
 
-    /** For big keys that will not stand still. */
+    /** The shadows, for big keys that keep being written. */
     public ShadowCopies shadows() {
         return shadows;
     }

@@ -43,7 +43,7 @@ public final class ShadowCopies {
     private final @Nullable References references;
     private final Monitors monitors = new Monitors();
 
-    /** Deleting one waits for replicas, which is no work for a hold. */
+    /** Dropped shadows. They are deleted after the hold, since each deletion waits for the replicas. */
     private final Queue<TemporaryKey> spent = new ConcurrentLinkedQueue<>();
 
     ShadowCopies(StandbyWrites ordering, MemoryGuard guard, Progress progress, @Nullable References references) {
@@ -61,11 +61,10 @@ public final class ShadowCopies {
         try {
             return new ShadowCopy(
                     pair,
-                    standby,
+                    ordering,
                     temporary,
                     references == null ? null : references.first(pair.oldName()),
                     monitors,
-                    ordering.calls(),
                     progress);
         } catch (RuntimeException e) {
             spent.add(temporary);

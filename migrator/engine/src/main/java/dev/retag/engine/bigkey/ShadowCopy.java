@@ -8,6 +8,7 @@ import dev.retag.engine.bigkey.shadow.Shadow;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.NameReading;
 import dev.retag.engine.keyspace.Namespace;
+import dev.retag.engine.keyspace.StandbyWrites;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.CallCounts;
@@ -36,16 +37,16 @@ public final class ShadowCopy {
 
     ShadowCopy(
             NamePair pair,
-            Namespace standby,
+            StandbyWrites writes,
             TemporaryKey temporary,
             References.@Nullable First search,
             Monitors monitors,
-            CallCounts calls,
             Progress progress) {
         this.pair = pair;
-        this.standby = standby;
+        this.standby = writes.standby();
         this.temporary = temporary;
         this.search = search;
+        CallCounts calls = writes.calls();
         Cluster cluster = standby.other().cluster();
         Key name = standby.other().name(pair);
         ServerNode node = cluster.topology().owner(name.slot());

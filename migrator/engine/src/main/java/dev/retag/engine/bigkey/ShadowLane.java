@@ -25,7 +25,6 @@ import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -65,7 +64,7 @@ public final class ShadowLane {
         this.clock = clock;
     }
 
-    /** Takes out the keys that are in this lane. Safe to call from any thread. */
+    /** Returns these keys without those that are in this lane. Safe to call from any thread. */
     List<NamePair> others(Collection<NamePair> pairs) {
         if (members.isEmpty()) {
             return List.copyOf(pairs);
@@ -74,7 +73,7 @@ public final class ShadowLane {
         return pairs.stream().filter(pair -> !members.contains(pair)).toList();
     }
 
-    /** Gives each of these keys a shadow that has caught up, or else the reason why not. */
+    /** Gives each of these keys a shadow that has caught up, or records why it cannot have one. */
     void admit(List<NamePair> pairs, Pacer pacer) {
         for (NamePair pair : pairs) {
             boolean vacant = true;
@@ -84,7 +83,7 @@ public final class ShadowLane {
         }
     }
 
-    /** False if the standby name is in the way. */
+    /** Builds a key's shadow. False if its standby name could not be deleted first. */
     private boolean start(NamePair pair, Pacer paced) {
         members.add(pair);
         ShadowCopy copy = null;
@@ -103,7 +102,7 @@ public final class ShadowLane {
             big.taken(pair);
             session.noteUnsettled(copy.key());
         } catch (ShadowLost e) {
-            lose(pair, e.getMessage(), e.isLasting());
+            lose(pair, e);
         } finally {
             if (copy != null && !following.containsKey(pair)) {
                 copies.drop(copy);
@@ -121,17 +120,19 @@ public final class ShadowLane {
         }
     }
 
-    /** Brings every shadow close to its live name. It is the work of a hold, but for the rename. */
+    /** Brings every shadow close to its live name. A hold does the same, and then the RENAME. */
     public void turn(Pacer pacer) {
         onEach(copy -> {
                     while (copy.turn(pacer) == Shadow.Lag.FAR) {}
                     return copy.hasRoom();
                 })
-                .forEach(pair -> lose(pair, "its other name was written", false));
+                .forEach(pair -> lose(pair, standbyWritten()));
         following.values().forEach(copy -> session.noteUnsettled(copy.key()));
     }
 
-    /** With writers held, puts each shadow in its standby name's place. Returns the keys that did not stand still. */
+    /**
+     * With writers held, puts each shadow in its standby name's place. Returns the keys that were written meanwhile.
+     */
     public List<NamePair> promote(Pacer pacer, KeyStore.OwnWrites feed) {
         List<NamePair> moving = onEach(copy -> copy.seal(pacer));
         List<ShadowCopy> sealed = following.values().stream()
@@ -146,7 +147,7 @@ public final class ShadowLane {
         BitSet taken = feed.unreported(pairs, () -> copies.promote(sealed));
         for (int i = 0; i < sealed.size(); i++) {
             if (taken.get(i)) {
-                lose(pairs.get(i), "its other name was written", false);
+                lose(pairs.get(i), standbyWritten());
             } else {
                 promoted.put(pairs.get(i), following.remove(pairs.get(i)));
                 session.note(new Outcome(sealed.get(i).key(), Outcome.Result.WRITTEN));
@@ -191,14 +192,18 @@ public final class ShadowLane {
             List.copyOf(following.keySet()).forEach(this::leave);
             throw e;
         }
-        lost.forEach((pair, why) -> lose(pair, why.getMessage(), why.isLasting()));
+        lost.forEach(this::lose);
         return List.copyOf(failed);
     }
 
-    private void lose(NamePair pair, @Nullable String reason, boolean lasting) {
-        LOG.debug("{} has lost its shadow, because {}", copies.liveName(pair), reason);
-        if (lasting || losses.merge(pair, 1, Integer::sum) >= MAX_LOSSES) {
-            big.cannotFollow(pair, String.valueOf(reason));
+    private static ShadowLost standbyWritten() {
+        return ShadowLost.because("its other name was written");
+    }
+
+    private void lose(NamePair pair, ShadowLost why) {
+        LOG.debug("{} has lost its shadow, because {}", copies.liveName(pair), why.getMessage());
+        if (why.isLasting() || losses.merge(pair, 1, Integer::sum) >= MAX_LOSSES) {
+            big.cannotFollow(pair, String.valueOf(why.getMessage()));
         }
         leave(pair);
     }

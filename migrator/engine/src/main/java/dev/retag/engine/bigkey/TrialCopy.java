@@ -7,7 +7,7 @@ import dev.retag.engine.value.types.Destination;
 import java.nio.charset.StandardCharsets;
 import java.util.OptionalLong;
 
-/** Times the beginning of a big key's copy, and works out the whole from it. The key need not stand still. */
+/** Times the beginning of a big key's copy, and works out the whole from it. The key may be written meanwhile. */
 final class TrialCopy {
     private static final long LONGEST_MS = 400;
 

@@ -15,6 +15,7 @@ import dev.retag.engine.plan.Findings;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.Right;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.storednames.LiveKeys;
 import dev.retag.engine.storednames.Rewrite;
 import dev.retag.engine.storednames.RewriteForecast;
@@ -104,7 +105,7 @@ public final class DryRun {
 
     private RewriteForecast storedNames(Pacer pacer, Progress progress) {
         LiveKeys keys = LiveKeys.of(clusters, plan.mapping(), options.references(), underway.switched());
-        try (Rewrite rewrite = new Rewrite(plan, keys, true, progress)) {
+        try (Rewrite rewrite = new Rewrite(plan, keys, Live.NEW, progress)) {
             RewriteForecast forecast = rewrite.forecast(pacer);
             rewrite.finding().ifPresent(findings::add);
             rewrite.missingRight().ifPresent(findings::add);

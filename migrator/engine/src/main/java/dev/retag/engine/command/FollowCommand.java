@@ -1,16 +1,14 @@
 package dev.retag.engine.command;
 
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.Clock;
 import dev.retag.engine.Exit;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.job.CommandTotals;
+import dev.retag.engine.job.CommandContext;
 import dev.retag.engine.job.Heartbeat;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.Requests;
 import dev.retag.engine.job.Switchover;
 import dev.retag.engine.job.WaveSync;
-import dev.retag.engine.pace.Throttle;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.state.Change;
@@ -31,9 +29,8 @@ record FollowCommand(
         RunCommand copying,
         CutoverCommand cutover,
         Heartbeat heartbeat,
-        CommandTotals totals,
         Plan plan,
-        Clock clock) {
+        CommandContext context) {
     private static final Logger LOG = LoggerFactory.getLogger(FollowCommand.class);
     private static final long WATCH_EVERY_MS = 1_000;
     private static final long PASS_WITHOUT_FEED_EVERY_MS = 30_000;
@@ -41,9 +38,9 @@ record FollowCommand(
     /** Another command asks for the lock. */
     private static final class LockWanted extends RuntimeException {}
 
-    void run(int waves, Throttle throttle) {
+    void run(int waves) {
         SlotSet switched = control.state().switched();
-        throttle.interruptWith(() -> {
+        context.throttle().interruptWith(() -> {
             Requests.Request request = Requests.standing(heartbeat.heard());
             if (request != null && request.holding() == null) {
                 throw new LockWanted();
@@ -67,7 +64,7 @@ record FollowCommand(
         heartbeat.followingWhile(sync::isVerified);
         wave.searchReferencesFirst();
         wave.verify();
-        long watchedAt = clock.millis();
+        long watchedAt = context.clock().millis();
         long passedAt = watchedAt;
         String served = "";
         while (true) {
@@ -81,19 +78,19 @@ record FollowCommand(
                     return;
                 }
             }
-            clock.sleep(WaveSync.BETWEEN_DRAINS);
+            context.clock().sleep(WaveSync.BETWEEN_DRAINS);
             sync.follow();
-            if (clock.millis() - watchedAt > WATCH_EVERY_MS) {
-                watchedAt = clock.millis();
+            if (context.clock().millis() - watchedAt > WATCH_EVERY_MS) {
+                watchedAt = context.clock().millis();
                 wave.watchGate();
                 wave.markSyncedIfClean();
                 wave.followHolders();
                 cutover.checks().refuseOverlap();
             }
-            if (!sync.isTracking() && clock.millis() - passedAt > PASS_WITHOUT_FEED_EVERY_MS) {
+            if (!sync.isTracking() && context.clock().millis() - passedAt > PASS_WITHOUT_FEED_EVERY_MS) {
                 sync.close();
                 sync.finish();
-                passedAt = clock.millis();
+                passedAt = context.clock().millis();
             }
         }
     }
@@ -106,7 +103,7 @@ record FollowCommand(
                 request.accept(),
                 request.rewrites(),
                 control.state().relaxations());
-        totals.forgetFindings();
+        context.totals().forgetFindings();
         Exit exit = Exit.DONE;
         String message = "";
         try {
@@ -126,7 +123,8 @@ record FollowCommand(
             LOG.warn("{}", message);
             wave.announce("following");
         }
-        Requests.Answer answer = new Requests.Answer(exit, message, totals.report(control.state()));
+        Requests.Answer answer =
+                new Requests.Answer(exit, message, context.totals().report(control.state()));
         control.update(new Change().set(Field.ANSWER, Json.write(answer)).set(Field.ANSWER_ID, id));
         // What failed may have come after the commit, and then there is nothing left to follow.
         return control.known().phase() == Phase.SWITCHED;
@@ -136,9 +134,9 @@ record FollowCommand(
     private boolean lendLock(SlotSet switched) {
         LOG.info("Another command has the job for now");
         control.unlock();
-        totals.forgetFindings();
+        context.totals().forgetFindings();
         while (true) {
-            clock.sleep(Duration.ofMillis(200));
+            context.clock().sleep(Duration.ofMillis(200));
             JobState state = control.state();
             if (!state.switched().equals(switched)) {
                 return false;

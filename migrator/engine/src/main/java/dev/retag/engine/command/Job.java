@@ -6,10 +6,12 @@ import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
+import dev.retag.engine.bigkey.StandbyUse;
 import dev.retag.engine.catalogue.FinishedJob;
 import dev.retag.engine.catalogue.JobEntry;
 import dev.retag.engine.check.OtherJobs;
 import dev.retag.engine.check.traffic.TrafficSource;
+import dev.retag.engine.job.CommandContext;
 import dev.retag.engine.job.CommandTotals;
 import dev.retag.engine.job.Deletion;
 import dev.retag.engine.job.GateOpener;
@@ -93,6 +95,13 @@ public final class Job implements AutoCloseable {
         REMOVE
     }
 
+    /** Which slots {@code rollback} takes back. */
+    public enum RollbackScope {
+        ALL_SWITCHED,
+        /** The wave that has not been cleaned up yet. */
+        LAST_WAVE
+    }
+
     /** {@code waves} is 0 when not given. */
     public record RunOptions(
             boolean copyOnly,
@@ -114,6 +123,7 @@ public final class Job implements AutoCloseable {
     private final ProxyChecks proxyChecks;
     private final OtherKeysCheck otherKeys;
     private final CommandTotals totals;
+    private final CommandContext context;
     private final Rewriting rewriting;
 
     private Job(Plan plan, Cluster source, TargetCluster.Connector target, Settings settings) {
@@ -127,13 +137,13 @@ public final class Job implements AutoCloseable {
         this.totals = new CommandTotals(clock);
         this.clusters = TargetCluster.connect(store, first, target);
         this.throttle = Throttle.start(clusters, settings.limits(), settings.stop(), progress);
+        this.context = new CommandContext(totals, throttle, progress, clock);
         this.marks = new SwitchMarks(source, plan.job(), plan.mapping());
         this.heartbeat = new Heartbeat(settings.who(), settings.limits(), throttle, progress, first);
         this.control = new JobControl(plan, clusters, marks, entry, heartbeat, settings.who());
         this.stores = new KeyStores(
-                new Namespace(clusters, plan.mapping(), false), control, marks, throttle.guard(), progress);
-        this.rewriting =
-                new Rewriting(control, clusters, plan, settings.references(), throttle, totals, progress, clock);
+                Namespace.ofOldNames(clusters, plan.mapping()), control, marks, throttle.guard(), progress);
+        this.rewriting = new Rewriting(control, clusters, plan, settings.references(), context);
         this.otherKeys = new OtherKeysCheck(clusters, throttle, totals);
         this.proxyChecks = new ProxyChecks(control, clusters, totals);
         this.warmer = new KeyWarmer(control, stores, marks, throttle.guard());
@@ -157,9 +167,8 @@ public final class Job implements AutoCloseable {
                     () -> runCommand().shard(shard, options.waves()));
         }
         if (options.follow()) {
-            FollowCommand follow =
-                    new FollowCommand(control, runCommand(), cutoverCommand(), heartbeat, totals, plan, clock);
-            return relaxAndPerform("run --follow", Role.FOLLOWER, () -> follow.run(options.waves(), throttle));
+            FollowCommand follow = new FollowCommand(control, runCommand(), cutoverCommand(), heartbeat, plan, context);
+            return relaxAndPerform("run --follow", Role.FOLLOWER, () -> follow.run(options.waves()));
         }
         return relaxAndPerform(
                 "run",
@@ -176,11 +185,10 @@ public final class Job implements AutoCloseable {
         return relaxAndPerform("cutover", Role.WORKER, () -> cutoverCommand().run(order(holding)));
     }
 
-    /** Rolls back every switched slot, or only those of the wave that has not been cleaned up yet. */
-    public JobReport rollback(HoldOptions holding, boolean lastWaveOnly, int waves) {
-        RollbackCommand rollback = new RollbackCommand(
-                control, this::openSync, switchover(), requests(), rewriting, rewriteCommand(), deletion());
-        return relaxAndPerform("rollback", Role.REPAIR, () -> rollback.run(order(holding), lastWaveOnly, waves));
+    public JobReport rollback(HoldOptions holding, RollbackScope scope, int waves) {
+        RollbackCommand rollback =
+                new RollbackCommand(control, this::openSync, switchover(), requests(), rewriteCommand(), deletion());
+        return relaxAndPerform("rollback", Role.REPAIR, () -> rollback.run(order(holding), scope, waves));
     }
 
     public JobReport rewrite(HoldOptions holding) {
@@ -231,15 +239,13 @@ public final class Job implements AutoCloseable {
 
     /** @param keys old or new names; none for every conflict */
     public JobReport resolve(Live winner, List<Key> keys, Path save) {
-        ResolveCommand resolve =
-                new ResolveCommand(control, stores, requests(), plan, throttle, totals, progress, clock);
+        ResolveCommand resolve = new ResolveCommand(control, stores, requests(), plan, context);
         return perform("resolve", Role.REPAIR, () -> resolve.run(winner, keys, save));
     }
 
-    /** @param word the operator's word on which names the application uses, if given */
+    /** @param word which names the operator says the application uses, if given */
     public JobReport recover(@Nullable Live word) {
-        RecoverCommand recover =
-                new RecoverCommand(control, plan, stores, marks, settings.clientLease(), throttle, totals, progress);
+        RecoverCommand recover = new RecoverCommand(control, plan, stores, settings.clientLease(), context);
         return perform("recover", Role.REPAIR, () -> recover.run(word));
     }
 
@@ -277,15 +283,13 @@ public final class Job implements AutoCloseable {
         Mirror mirror = Mirror.of(keys.live(), plan, state);
         Sync sync = new Sync(
                 keys,
-                stores.writing(keys.standby(), mark, references, false),
+                stores.writing(keys.standby(), mark, references, StandbyUse.IDLE),
                 mirror,
-                throttle,
-                progress,
-                clock,
+                context.pacing(),
                 totals::count);
         ReferenceCheck referenceCheck =
                 new ReferenceCheck(control, clusters, throttle, plan, settings.references(), otherKeys);
-        return new WaveSync(sync, referenceCheck, rewriting, control, totals, progress, clock);
+        return new WaveSync(sync, referenceCheck, rewriting, control, context);
     }
 
     private Switchover.Order order(HoldOptions holding) {
@@ -296,8 +300,7 @@ public final class Job implements AutoCloseable {
     }
 
     private StartChecks checks() {
-        return new StartChecks(
-                clusters, plan, settings.traffic(), settings.references(), otherKeys, throttle, progress, totals);
+        return new StartChecks(clusters, plan, settings.traffic(), settings.references(), otherKeys, context);
     }
 
     private GateOpener gateOpener() {
@@ -309,7 +312,7 @@ public final class Job implements AutoCloseable {
     }
 
     private RunCommand runCommand() {
-        return new RunCommand(control, waves(), this::openSync, heartbeat, totals, settings.stop(), clock);
+        return new RunCommand(control, waves(), this::openSync, heartbeat, settings.stop(), context);
     }
 
     private Requests requests() {
@@ -319,8 +322,7 @@ public final class Job implements AutoCloseable {
     }
 
     private Switchover switchover() {
-        return new Switchover(
-                control, requests(), rewriting, totals, throttle, clock, settings.steps(), settings.hookOutput());
+        return new Switchover(control, requests(), rewriting, context, settings.steps(), settings.hookOutput());
     }
 
     private CutoverCommand cutoverCommand() {
@@ -332,7 +334,7 @@ public final class Job implements AutoCloseable {
     }
 
     private Deletion deletion() {
-        return new Deletion(control, stores, plan, throttle, totals, progress, clock);
+        return new Deletion(control, stores, plan, context);
     }
 
     private CleanupCommand cleanupCommand() {

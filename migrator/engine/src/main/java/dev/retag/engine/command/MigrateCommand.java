@@ -45,7 +45,7 @@ record MigrateCommand(
         } else {
             budget.runPass(wave::verify, order.holding());
         }
-        // Another command may have come between this one's first look and its lock.
+        // Another command may have come between this one's first read of the state and its lock.
         Transitions.require(control.state(), Transitions.Event.MIGRATE);
         cutover.switchWave(wave, order);
         cleanup.after(wave.sync());

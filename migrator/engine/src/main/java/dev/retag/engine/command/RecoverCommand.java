@@ -2,8 +2,7 @@ package dev.retag.engine.command;
 
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.protocol.CatalogueEntry;
-import dev.retag.engine.Progress;
-import dev.retag.engine.job.CommandTotals;
+import dev.retag.engine.job.CommandContext;
 import dev.retag.engine.job.Evidence;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.KeyStores;
@@ -11,7 +10,6 @@ import dev.retag.engine.job.TargetCluster;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.Orphans;
-import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.state.Change;
@@ -22,7 +20,6 @@ import dev.retag.engine.state.Live;
 import dev.retag.engine.state.Receipt;
 import dev.retag.engine.state.Runner;
 import dev.retag.engine.state.SwitchMark;
-import dev.retag.engine.state.SwitchMarks;
 import dev.retag.engine.state.Transitions;
 import dev.retag.redis.split.Relaxations;
 import java.time.Duration;
@@ -32,21 +29,14 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code recover}: rebuilds a gate and a state that were evicted or have gone back in time. It deletes no user key. */
-record RecoverCommand(
-        JobControl control,
-        Plan plan,
-        KeyStores stores,
-        SwitchMarks marks,
-        Duration clientLease,
-        Pacer pacer,
-        CommandTotals totals,
-        Progress progress) {
+record RecoverCommand(JobControl control, Plan plan, KeyStores stores, Duration clientLease, CommandContext context) {
 
-    /** @param word the operator's word, if given */
+    /** @param word which names the operator says are live, if given */
     void run(@Nullable Live word) {
         control.acquire(Runner.MAIN);
         JobState state = control.stateEvenIfDamaged();
-        SwitchMark newest = SwitchMark.later(marks.newest(), control.catalogue().mark());
+        SwitchMark newest =
+                SwitchMark.later(stores.marks().newest(), control.catalogue().mark());
         boolean gateIsCurrent = state.hasGate() && (newest == null || newest.epoch() <= state.epoch());
         ClusterPair clusters = stores.oldNames().clusters();
         if (!gateIsCurrent && newest != null && newest.target().isEmpty() == clusters.separate()) {
@@ -57,7 +47,7 @@ record RecoverCommand(
         SlotSet switched = evidence.switched(word);
         boolean whole = state.damage().isEmpty() && switched.equals(state.switched());
         if (whole && (gateIsCurrent || (newest == null && evidence.newer().all() == 0))) {
-            totals.note("The job's state agrees with its keys, so there was nothing to recover.");
+            context.totals().note("The job's state agrees with its keys, so there was nothing to recover.");
             return;
         }
         Change change = Transitions.rebuilt(
@@ -94,9 +84,7 @@ record RecoverCommand(
                         change,
                         epoch,
                         switched,
-                        stores.oldNames().mapping(),
-                        clusters.targetUrl(),
-                        clientLease);
+                        new GateStore.Definition(stores.oldNames().mapping(), clusters.targetUrl(), clientLease));
         CatalogueEntry entry = control.catalogue().get();
         if (!state.hasGate()) {
             // Operations that the proxies split must go on working, whatever this plan says.
@@ -111,18 +99,19 @@ record RecoverCommand(
         if (newest != null || !switched.isEmpty()) {
             control.mark(SwitchMark.of(control.state()));
         }
-        totals.note(
-                "The job's state was rebuilt. A key whose receipt is lost, and whose two names differ, will show as a conflict.");
+        context.totals()
+                .note(
+                        "The job's state was rebuilt. A key whose receipt is lost, and whose two names differ, will show as a conflict.");
     }
 
     private Evidence.Names count(Namespace side) {
         return side.clusters().retrying(() -> {
-            progress.begin("counting the " + (side.isNew() ? "new" : "old") + " names", 0, 0);
+            context.progress().begin("counting the " + (side.isNew() ? "new" : "old") + " names", 0, 0);
             long[] counts = new long[2];
-            Orphans.each(side, SlotSet.ALL, pacer, (listed, orphans) -> {
+            Orphans.each(side, SlotSet.ALL, context.throttle(), (listed, orphans) -> {
                 counts[0] += listed;
                 counts[1] += orphans.size();
-                progress.advance(listed);
+                context.progress().advance(listed);
             });
             return new Evidence.Names(counts[0], counts[1]);
         });
@@ -135,7 +124,7 @@ record RecoverCommand(
             Orphans.each(
                     stores.newNames(),
                     slots,
-                    pacer,
+                    context.throttle(),
                     (listed, orphans) -> store.record(
                             orphans.stream().distinct().collect(Collectors.toMap(pair -> pair, pair -> Receipt.NONE))));
             return true;

@@ -1,10 +1,9 @@
 package dev.retag.engine.command;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.Clock;
-import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.job.CommandTotals;
+import dev.retag.engine.bigkey.StandbyUse;
+import dev.retag.engine.job.CommandContext;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.KeyStores;
 import dev.retag.engine.job.LateNames;
@@ -14,7 +13,6 @@ import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.SaveFile;
-import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.reconcile.BoundedKeySet;
 import dev.retag.engine.reconcile.Conflicts;
@@ -33,15 +31,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** {@code resolve}: settles conflicts by the operator's choice, saving each losing value first. */
-record ResolveCommand(
-        JobControl control,
-        KeyStores stores,
-        Requests requests,
-        Plan plan,
-        Pacer pacer,
-        CommandTotals totals,
-        Progress progress,
-        Clock clock) {
+record ResolveCommand(JobControl control, KeyStores stores, Requests requests, Plan plan, CommandContext context) {
 
     /** @param keys old or new names; none for every conflict */
     void run(Live winner, List<Key> keys, Path save) {
@@ -64,19 +54,20 @@ record ResolveCommand(
                     file,
                     unresolved);
             resolve(stores.range(stores.newNames(), state.switched()), losers, pairs, file, unresolved);
-            totals.conflicts(Conflicts.describe(losers, unresolved));
-            long resolved = totals.resolved.get();
+            context.totals().conflicts(Conflicts.describe(losers, unresolved));
+            long resolved = context.totals().resolved.get();
             long left = Math.max(unresolved.count(), keys.isEmpty() ? 0 : state.number(Field.CONFLICTS, 0) - resolved);
             losers.clusters().awaitReplicas();
             control.update(new Change()
                     .set(Field.CONFLICTS, left)
                     .logging(control.entry("resolve", resolved + " keys, " + winner + " preferred")));
-            totals.note(
-                    resolved > 0
-                            ? "The values that lost are saved in " + save + "."
-                            : keys.isEmpty()
-                                    ? "No conflict was settled."
-                                    : "None of those keys was settled as a conflict.");
+            context.totals()
+                    .note(
+                            resolved > 0
+                                    ? "The values that lost are saved in " + save + "."
+                                    : keys.isEmpty()
+                                            ? "No conflict was settled."
+                                            : "None of those keys was settled as a conflict.");
         }
     }
 
@@ -88,26 +79,30 @@ record ResolveCommand(
         JobState state = control.known();
         boolean liveLoses = losers.equals(range.live());
         Mirror mirror = Mirror.of(range.live(), plan, state);
-        Settler settler = Settler.saving(stores.writing(losers, SwitchMark.of(state), null, liveLoses), clock, file);
+        Settler settler = Settler.saving(
+                stores.writing(losers, SwitchMark.of(state), null, liveLoses ? StandbyUse.IN_USE : StandbyUse.IDLE),
+                context.clock(),
+                file);
         KeyListing.Visitor work = batch -> {
-            pacer.admit(batch.size());
-            settler.settleBig(batch, new Prefer(mirror, liveLoses), pacer, outcome -> {
-                totals.resolved.addAndGet(outcome.wrote() ? 1 : 0);
+            context.throttle().admit(batch.size());
+            settler.settleBig(batch, new Prefer(mirror, liveLoses), context.throttle(), outcome -> {
+                context.totals().resolved.addAndGet(outcome.wrote() ? 1 : 0);
                 unresolved.set(outcome.pair(), outcome.result() == Outcome.Result.CHANGING);
             });
-            progress.advance(batch.size());
+            context.progress().advance(batch.size());
         };
         losers.clusters().retrying(() -> {
-            progress.begin("resolving", 0, chosen.isEmpty() ? range.expectedKeys() : chosen.size());
+            context.progress().begin("resolving", 0, chosen.isEmpty() ? range.expectedKeys() : chosen.size());
             if (chosen.isEmpty()) {
-                range.all().each("", pacer, work);
+                range.all().each("", context.throttle(), work);
             } else {
-                pacer.inBatches(
-                        chosen.stream()
-                                .filter(pair ->
-                                        range.slots().contains(pair.newName().slot()))
-                                .toList(),
-                        work::visit);
+                context.throttle()
+                        .inBatches(
+                                chosen.stream()
+                                        .filter(pair -> range.slots()
+                                                .contains(pair.newName().slot()))
+                                        .toList(),
+                                work::visit);
             }
             return true;
         });

@@ -5,7 +5,6 @@ import dev.retag.engine.RetagException;
 import dev.retag.engine.job.Deletion;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.Requests;
-import dev.retag.engine.job.Rewriting;
 import dev.retag.engine.job.Switchover;
 import dev.retag.engine.job.WaveSync;
 import dev.retag.engine.state.Change;
@@ -24,7 +23,6 @@ record RollbackCommand(
         WaveSync.Factory syncs,
         Switchover switchover,
         Requests requests,
-        Rewriting rewriting,
         RewriteCommand rewrite,
         Deletion deletion) {
     /**
@@ -32,13 +30,14 @@ record RollbackCommand(
      *
      * @param waves if above 1, it goes in so many steps, and deletes the new names of each
      */
-    void run(Switchover.Order order, boolean lastWaveOnly, int waves) {
+    void run(Switchover.Order order, Job.RollbackScope scope, int waves) {
         JobState state = control.state();
         if (state.unfinishedHooks() != null || !state.switched().isEmpty()) {
             requests.borrowLock();
             state = control.lock();
         }
-        SlotSet slots = lastWaveOnly ? state.switched().minus(state.cleaned()) : state.switched();
+        SlotSet slots =
+                scope == Job.RollbackScope.LAST_WAVE ? state.switched().minus(state.cleaned()) : state.switched();
         if (slots.isEmpty() && (state.phase() == Phase.SYNCED || state.stage() == Stage.REWRITING_BACK)) {
             switchover.finish(state, order.holding(), Direction.ROLLBACK);
             if (order.plan().rewrites() && order.holding().writersStopped() && !state.isRewriting()) {
@@ -57,7 +56,7 @@ record RollbackCommand(
                             : "No wave is switched and not yet cleaned up. Leave out --last-wave to roll back the finished waves.");
         }
         switchover.requireWayToHold(state, order.holding(), waves);
-        if (waves > 1 && rewriting.isDue(Direction.ROLLBACK, SlotSet.NONE, order.holding())) {
+        if (waves > 1 && rewrite.rewriting().isDue(Direction.ROLLBACK, SlotSet.NONE, order.holding())) {
             throw RetagException.usage(
                     "Stored names are rewritten all at once, so this job cannot go back in waves. Leave out --waves.");
         }
@@ -68,7 +67,7 @@ record RollbackCommand(
         if (!WayBack.fitsAnyway(deletion.stores().oldNames())) {
             refuseUnlessItFits(measure(slots), 1);
         }
-        rewriting.beforeRollback(slots, order.holding());
+        rewrite.rewriting().beforeRollback(slots, order.holding());
         switchBack(order, slots, change(order, slots));
     }
 
@@ -80,7 +79,7 @@ record RollbackCommand(
         }
         WayBack way = measure(slots);
         refuseUnlessItFits(way, count);
-        rewriting.beforeRollback(slots, order.holding());
+        rewrite.rewriting().beforeRollback(slots, order.holding());
         List<SlotSet> waves = way.waves(count);
         for (int i = 0; i < waves.size(); i++) {
             SlotSet wave = waves.get(i);
@@ -105,8 +104,8 @@ record RollbackCommand(
                 deletion.stores().newNames(),
                 slots,
                 slots.minus(control.known().cleaned()),
-                deletion.pacer(),
-                deletion.progress());
+                deletion.context().throttle(),
+                deletion.context().progress());
     }
 
     private void refuseUnlessItFits(WayBack way, int waves) {

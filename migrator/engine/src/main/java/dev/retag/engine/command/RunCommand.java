@@ -1,8 +1,7 @@
 package dev.retag.engine.command;
 
-import dev.retag.engine.Clock;
 import dev.retag.engine.Stop;
-import dev.retag.engine.job.CommandTotals;
+import dev.retag.engine.job.CommandContext;
 import dev.retag.engine.job.Heartbeat;
 import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.Shard;
@@ -28,9 +27,8 @@ record RunCommand(
         Waves waves,
         WaveSync.Factory syncs,
         Heartbeat heartbeat,
-        CommandTotals totals,
         Stop stop,
-        Clock clock) {
+        CommandContext context) {
     /** How a shard describes itself in the lock, followed by its number. */
     static final String SHARD_COMMAND = "run --shard ";
 
@@ -50,7 +48,7 @@ record RunCommand(
         RESUMED,
         /** No key has a receipt yet. */
         FIRST,
-        /** The same, under the change feed, so that it is the verifying pass too. */
+        /** No key has a receipt yet, and the change feed is on, so the copy is also the verifying pass. */
         FIRST_WITH_FEED
     }
 
@@ -73,7 +71,7 @@ record RunCommand(
         if (state.phase() == Phase.NEW) {
             copyThen(asked, then, next);
         } else if (!state.phase().isOpen()) {
-            totals.note("The new names are live already, so there is nothing to copy.");
+            context.totals().note("The new names are live already, so there is nothing to copy.");
         } else {
             try (WaveSync wave = syncs.open(state.wave(), Direction.CUTOVER)) {
                 if (state.phase() == Phase.COPYING) {
@@ -101,7 +99,7 @@ record RunCommand(
             return;
         }
         control.advance(Transitions.Event.CONTINUE_COPY);
-        clock.sleep(SHARD_SETTLING);
+        context.clock().sleep(SHARD_SETTLING);
         try (WaveSync wave = syncs.open(state.wave().intersect(shard.slots()), Direction.CUTOVER)) {
             copy(wave, checkpointOf(state, shard.toString()), Start.RESUMED);
         }
@@ -120,7 +118,7 @@ record RunCommand(
                 mode != Start.RESUMED,
                 (text, keys) -> lock.update(
                         new Change().set(Field.CHECKPOINT, lock.name(), text).set(Field.COPIED, lock.name(), keys)),
-                clock);
+                context.clock());
         if (mode == Start.FIRST_WITH_FEED) {
             wave.watchGate();
         }
@@ -142,7 +140,7 @@ record RunCommand(
 
     /** Whichever shard comes first starts the wave, under the main lock. The others wait for that. */
     private JobState lockShard(Shard shard, int asked) {
-        long deadline = clock.millis() + SHARD_START_WAIT_MS;
+        long deadline = context.clock().millis() + SHARD_START_WAIT_MS;
         while (true) {
             try {
                 JobState state = waves.begin(asked).state();
@@ -151,7 +149,7 @@ record RunCommand(
             } catch (JobLock.Busy e) {
                 boolean sibling = e.runner().description().command().startsWith(SHARD_COMMAND)
                         && !e.runner().name().equals(shard.toString());
-                if (!sibling || clock.millis() > deadline) {
+                if (!sibling || context.clock().millis() > deadline) {
                     throw e;
                 }
             }

@@ -114,7 +114,7 @@ public final class StatusCommand {
         Clock clock = Clock.of(source.stop());
         long deadline = clock.millis() + LOOK_MS;
         return LateNames.find(
-                        new Namespace(new ClusterPair(source, source), rules, false), () -> clock.millis() > deadline)
+                        Namespace.ofOldNames(new ClusterPair(source, source), rules), () -> clock.millis() > deadline)
                 .stream()
                 .map(pair -> pair.oldName().toString())
                 .toList();

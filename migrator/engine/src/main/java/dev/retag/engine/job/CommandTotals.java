@@ -63,6 +63,10 @@ public final class CommandTotals {
         conflicts = current;
     }
 
+    boolean areWritersStopped() {
+        return stopped;
+    }
+
     public boolean hasConflicts() {
         return conflicts.count() > 0;
     }

@@ -1,12 +1,10 @@
 package dev.retag.engine.job;
 
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.Clock;
-import dev.retag.engine.Progress;
+import dev.retag.engine.bigkey.StandbyUse;
 import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.KeyStore;
 import dev.retag.engine.keyspace.Namespace;
-import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.reconcile.BoundedKeySet;
@@ -23,14 +21,7 @@ import dev.retag.engine.sync.Sync;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code cleanup} and {@code abort} share: deleting one side's names, and then the receipts. */
-public record Deletion(
-        JobControl control,
-        KeyStores stores,
-        Plan plan,
-        Pacer pacer,
-        CommandTotals totals,
-        Progress progress,
-        Clock clock) {
+public record Deletion(JobControl control, KeyStores stores, Plan plan, CommandContext context) {
     /**
      * False if there are conflicts; the receipts then stay too.
      *
@@ -58,18 +49,19 @@ public record Deletion(
             control.held().awaitReplicas();
         };
         KeyStore store =
-                stores.writing(keys.standby(), SwitchMark.of(control.known()).withDeletes(), null, false);
-        long before = totals.deleted.get();
+                stores.writing(keys.standby(), SwitchMark.of(control.known()).withDeletes(), null, StandbyUse.IDLE);
+        long before = context.totals().deleted.get();
         BoundedKeySet found = new Sweep(
-                        keys, store, () -> policy(survivors), pacer, progress, clock, totals.deleted::addAndGet)
+                        keys, store, () -> policy(survivors), context.pacing(), context.totals().deleted::addAndGet)
                 .run(confirmSafe, beforeDeleting, switched);
-        totals.conflicts(Conflicts.describe(survivors, found));
+        context.totals().conflicts(Conflicts.describe(survivors, found));
         control.held().update(new Change().set(Field.CONFLICTS, found.count()));
         if (found.count() == 0) {
             stores.receipts().deleteAll(control.held(), slots);
-        } else if (totals.deleted.get() == before) {
-            totals.note("Nothing was deleted, because something has written under the "
-                    + (survivors.isNew() ? "old" : "new") + " names.");
+        } else if (context.totals().deleted.get() == before) {
+            context.totals()
+                    .note("Nothing was deleted, because something has written under the "
+                            + (survivors.isNew() ? "old" : "new") + " names.");
         }
         return found.count() == 0;
     }

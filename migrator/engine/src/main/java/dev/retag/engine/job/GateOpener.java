@@ -35,9 +35,7 @@ public record GateOpener(JobControl control, ClusterPair clusters, Plan plan, Du
         gate.open(
                 control.held(),
                 change,
-                plan.mapping(),
-                clusters.targetUrl(),
-                clientLease,
+                new GateStore.Definition(plan.mapping(), clusters.targetUrl(), clientLease),
                 layout,
                 control.catalogue().lastEpoch());
         new PlanRelaxations(control).publish(plan);

@@ -3,6 +3,7 @@ package dev.retag.engine.job;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Progress;
 import dev.retag.engine.bigkey.ClusterKeyStore;
+import dev.retag.engine.bigkey.StandbyUse;
 import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.StandbyWrites;
@@ -57,13 +58,14 @@ public final class KeyStores {
         return new KeyRange(live, slots, keys);
     }
 
-    public ClusterKeyStore writing(Namespace standby, SwitchMark mark, @Nullable References references, boolean inUse) {
+    public ClusterKeyStore writing(
+            Namespace standby, SwitchMark mark, @Nullable References references, StandbyUse use) {
         StandbyWrites writes = new StandbyWrites(standby, receipts(), control::held, marks, mark);
-        return new ClusterKeyStore(writes, guard, progress, references, inUse);
+        return new ClusterKeyStore(writes, guard, progress, references, use);
     }
 
     public ClusterKeyStore writing(Namespace standby) {
-        return writing(standby, SwitchMark.of(control.known()), null, false);
+        return writing(standby, SwitchMark.of(control.known()), null, StandbyUse.IDLE);
     }
 
     /** A layout that was evicted is worked out from the receipts, and stored again. */

@@ -57,26 +57,18 @@ public final class Rewriting implements AutoCloseable {
     /** The silent clients at the gate, for whom the operator vouches. */
     private Set<String> silent = Set.of();
 
-    public Rewriting(
-            JobControl control,
-            ClusterPair clusters,
-            Plan plan,
-            SearchScope where,
-            Throttle throttle,
-            CommandTotals totals,
-            Progress progress,
-            Clock clock) {
+    public Rewriting(JobControl control, ClusterPair clusters, Plan plan, SearchScope where, CommandContext context) {
         this.control = control;
         this.clusters = clusters;
         this.plan = plan;
         this.where = where;
-        this.throttle = throttle;
-        this.totals = totals;
-        this.progress = progress;
-        this.clock = clock;
+        this.throttle = context.throttle();
+        this.totals = context.totals();
+        this.progress = context.progress();
+        this.clock = context.clock();
     }
 
-    /** Goes on by another's plan and options, with a new search if they differ. */
+    /** Switches to the plan and options of a command that requests a cutover, with a new search if they differ. */
     public void as(Plan otherPlan, SearchScope otherWhere) {
         if (!otherPlan.equals(plan) || otherWhere != where) {
             close();
@@ -194,7 +186,7 @@ public final class Rewriting implements AutoCloseable {
         complete();
     }
 
-    /** The same writers, held until the rewrite that the work begins is complete. */
+    /** Wraps these writers so that they stay held until the rewrite is complete. */
     public Writers within(Writers writers) {
         return (prepare, work) -> writers.holdFor(prepare, () -> {
             // The hold command may be what stops the gate's clients.
@@ -207,7 +199,7 @@ public final class Rewriting implements AutoCloseable {
     /** Refuses if a client answers at the gate. */
     public void requireNoClients() {
         RollCall rollCall = new RollCall(new ClusterGate(control.store(), control.held()), clock);
-        silent = rollCall.take(true, 0, () -> {}).excused().keySet();
+        silent = rollCall.excusingSilent().excused().keySet();
         refuseLiveClients();
     }
 
@@ -221,7 +213,7 @@ public final class Rewriting implements AutoCloseable {
         }
     }
 
-    /** The last look, with the writers held and nothing changed yet. */
+    /** The last search for stored names, with the writers held and nothing changed yet. */
     public void confirm(Runnable inTime) {
         prepared().confirm(unpaced(inTime));
         refuse(prepared().finding(), "Nothing was changed");
@@ -260,7 +252,7 @@ public final class Rewriting implements AutoCloseable {
     }
 
     private Rewrite open(Live names) {
-        Rewrite open = rewrite != null ? rewrite : new Rewrite(plan, liveKeys(), names == Live.NEW, progress);
+        Rewrite open = rewrite != null ? rewrite : new Rewrite(plan, liveKeys(), names, progress);
         rewrite = open;
         return open;
     }

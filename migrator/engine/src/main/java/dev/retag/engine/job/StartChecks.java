@@ -2,14 +2,12 @@ package dev.retag.engine.job;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.Exit;
-import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.check.NameChecks;
 import dev.retag.engine.check.OtherJobs;
 import dev.retag.engine.check.Preflight;
 import dev.retag.engine.check.traffic.TrafficSource;
-import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Finding;
 import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Findings;
@@ -29,17 +27,15 @@ public record StartChecks(
         @Nullable TrafficSource traffic,
         SearchScope references,
         OtherKeysCheck others,
-        Pacer pacer,
-        Progress progress,
-        CommandTotals totals) {
+        CommandContext context) {
     private static final Logger LOG = LoggerFactory.getLogger(StartChecks.class);
 
     /** Looks at the traffic, the names and the servers before a wave. It refuses nothing yet: see {@link #refuseIfStopped}. */
     Preflight beforeWave(JobState state, int waves) {
         Preflight.Request request = new Preflight.Request(
                 traffic, others.leaveToPreflight(references), waves - state.waveNumber() + 1, false);
-        Preflight checked = new Preflight(clusters, plan, request, pacer, progress);
-        checked.notes().forEach(totals::note);
+        Preflight checked = new Preflight(clusters, plan, request, context.throttle(), context.progress());
+        checked.notes().forEach(context.totals()::note);
         return checked;
     }
 
@@ -50,9 +46,9 @@ public record StartChecks(
 
     /** A copy that cannot be switched to is no success, unless conflicts say so already. */
     public void refuseIfSwitchWouldBe() {
-        ApplicationChecks.remembered(clusters, plan).forEach(totals::found);
-        if (!totals.hasConflicts()) {
-            refuse(totals.findings(), "The keys are copied, but a cutover is stopped by ");
+        ApplicationChecks.remembered(clusters, plan).forEach(context.totals()::found);
+        if (!context.totals().hasConflicts()) {
+            refuse(context.totals().findings(), "The keys are copied, but a cutover is stopped by ");
         }
     }
 
@@ -61,7 +57,7 @@ public record StartChecks(
      * @param staying a recent listing of the keys that no rule moves, or null
      */
     public void beforeSwitch(Plan asked, @Nullable List<Key> staying) {
-        List<Finding> found = new ApplicationChecks(clusters, asked).beforeSwitch(staying, pacer);
+        List<Finding> found = new ApplicationChecks(clusters, asked).beforeSwitch(staying, context.throttle());
         refuse(found, "Nothing was switched, because of ");
         found.stream()
                 .filter(finding -> finding.code().equals(FindingCode.UNMATCHED.toString()))
@@ -76,9 +72,9 @@ public record StartChecks(
 
     /** A new gate says that the old names are live, so its proxies and clients would hide keys that have moved already. */
     public void refuseIfNewNamesExist() {
-        progress.begin("checking names", 0, 0);
-        refuseIfStopped(
-                NameChecks.targetExists(clusters.target(), plan, pacer).stream().toList());
+        context.progress().begin("checking names", 0, 0);
+        refuseIfStopped(NameChecks.targetExists(clusters.target(), plan, context.throttle()).stream()
+                .toList());
     }
 
     void refuseIfStopped(List<Finding> found) {
@@ -86,7 +82,7 @@ public record StartChecks(
     }
 
     private void refuse(List<Finding> found, String opening) {
-        found.forEach(totals::found);
+        found.forEach(context.totals()::found);
         Findings findings = new Findings(found);
         if (findings.exit() != Exit.DONE) {
             throw RetagException.refused(opening + findings.stoppingCodes() + ".");

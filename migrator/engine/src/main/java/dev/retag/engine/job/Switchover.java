@@ -64,17 +64,15 @@ public final class Switchover {
             JobControl control,
             Requests requests,
             Rewriting rewriting,
-            CommandTotals totals,
-            Throttle throttle,
-            Clock clock,
+            CommandContext context,
             Consumer<SwitchStep> steps,
             PrintStream hookOutput) {
         this.control = control;
         this.requests = requests;
         this.rewriting = rewriting;
-        this.totals = totals;
-        this.throttle = throttle;
-        this.clock = clock;
+        this.totals = context.totals();
+        this.throttle = context.throttle();
+        this.clock = context.clock();
         this.steps = steps;
         this.hookOutput = hookOutput;
     }
@@ -144,15 +142,13 @@ public final class Switchover {
         LastCopy lastCopy =
                 new LastCopy(keys.standby(), keys.slots(), order.plan().accepts(FindingCode.WEAK_TARGET));
         long copiedAt = clock.millis() - state.ageMs(Field.COPIED_AT);
+        boolean switchedBefore = direction == Direction.ROLLBACK || state.wasRolledBack();
         Copies copies = new SyncedCopies(
                 wave.sync(),
-                lastCopy,
-                copiedAt,
-                direction == Direction.ROLLBACK || state.wasRolledBack(),
+                new SyncedCopies.Durability(lastCopy, copiedAt, switchedBefore),
                 control.held(),
                 throttle,
-                clock,
-                order.holding().writersStopped(),
+                order.holding(),
                 new SwitchChecks(wave, order, rewrites ? rewriting : null));
         ClusterJournal journal = new ClusterJournal(keys.live().clusters());
         if (journal.isInUse()) {
@@ -170,7 +166,12 @@ public final class Switchover {
         wave.announce("switching");
         try {
             Handover.Result result = new Handover(
-                            wave.gate(), wave.rollCall(), fence, copies, writers, order.holding(), clock, steps)
+                            new Handover.Clients(wave.gate(), wave.rollCall(), fence),
+                            copies,
+                            writers,
+                            order.holding(),
+                            clock,
+                            steps)
                     .run(keys.slots(), switched);
             totals.switched(result.holdMs(), result.clients());
             totals.conflicts(Conflicts.NONE);

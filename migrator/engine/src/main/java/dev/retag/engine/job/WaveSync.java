@@ -59,20 +59,14 @@ public final class WaveSync implements AutoCloseable {
     private long listedAt;
 
     public WaveSync(
-            Sync sync,
-            ReferenceCheck referenceCheck,
-            Rewriting rewriting,
-            JobControl control,
-            CommandTotals totals,
-            Progress progress,
-            Clock clock) {
+            Sync sync, ReferenceCheck referenceCheck, Rewriting rewriting, JobControl control, CommandContext context) {
         this.sync = sync;
         this.referenceCheck = referenceCheck;
         this.rewriting = rewriting;
         this.control = control;
-        this.totals = totals;
-        this.progress = progress;
-        this.clock = clock;
+        this.totals = context.totals();
+        this.progress = context.progress();
+        this.clock = context.clock();
         this.listedAt = clock.millis();
         this.gate = new ClusterGate(control.store(), control.held());
         this.rollCall = new RollCall(gate, clock);
@@ -98,7 +92,7 @@ public final class WaveSync implements AutoCloseable {
         progress.begin(activity, 0, 0);
     }
 
-    /** Starts or continues the clocks that a switch would otherwise have to wait for. */
+    /** Reads the gate's clients, so that a dead client's lease has run out by the time of the switch. */
     public void watchGate() {
         rollCall.observe(gate.home().leaseMs());
     }
@@ -114,7 +108,10 @@ public final class WaveSync implements AutoCloseable {
         }
     }
 
-    /** The same at any time after the pass, by another's plan and options, listing the keys that stay afresh. */
+    /**
+     * Searches for stored references after the pass, by the plan and options of a command that requests a cutover. It
+     * scans again for the keys that stay.
+     */
     public void searchReferences(Plan plan, SearchScope where) {
         rewriting.as(plan, where);
         searchKeepingUp(() -> {
@@ -125,10 +122,10 @@ public final class WaveSync implements AutoCloseable {
     }
 
     /** The latest listing of the source tags' keys that do not move, and perhaps others. Null if they are too many, or
-     * if a long pass listed them, behind whose cursor more may have appeared. */
+     * if the pass was long and the application ran meanwhile, since it may have created keys behind the SCAN cursor. */
     @Nullable
     public List<Key> stayingKeys() {
-        return clock.millis() - listedAt < LISTING_STALE_MS ? staying : null;
+        return totals.areWritersStopped() || clock.millis() - listedAt < LISTING_STALE_MS ? staying : null;
     }
 
     private void searchKeepingUp(Supplier<ReferenceSearch.Result> search) {

@@ -32,7 +32,7 @@ public interface KeyListing {
             return paced;
         }
 
-        /** Whether {@link #drainBacklog} wants a turn. */
+        /** Whether the listing should pause for {@link #drainBacklog}. */
         default boolean wantsToDrain() {
             return false;
         }
@@ -45,7 +45,7 @@ public interface KeyListing {
     }
 
     /**
-     * Throws {@link TransientFault} if the listing is voided.
+     * Throws {@link TransientFault} if a failover or a slot move makes the SCAN cursor unreliable.
      *
      * @param position where an earlier listing stopped, or empty
      */

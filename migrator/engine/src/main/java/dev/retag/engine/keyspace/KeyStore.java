@@ -20,7 +20,7 @@ public interface KeyStore {
     /**
      * Makes a standby name hold what its live name held, or deletes it.
      *
-     * @param receipt the receipt to go on from, or null to leave the stored one alone
+     * @param receipt the receipt to update, or null to leave the stored one alone
      */
     record Write(StoredKey key, boolean deletes, @Nullable Receipt receipt) {
         public NamePair pair() {
@@ -57,11 +57,14 @@ public interface KeyStore {
         <T> T unreported(List<NamePair> pairs, Supplier<T> write);
     }
 
-    /** Keys that were read together, and can be written until it is closed. That of a big key holds a WATCH. */
+    /** Keys that were read together, and can be written until it is closed. A big key's batch holds a WATCH. */
     interface Batch extends AutoCloseable {
         List<StoredKey> keys();
 
-        /** Makes each write if its standby name still holds what was read. Returns the positions of those that were not. */
+        /**
+         * Makes each write if its standby name still holds what was read. Returns the positions of the writes that were
+         * not made.
+         */
         BitSet compareAndSet(List<Write> writes);
 
         /** What the standby names of these writes hold now. One that is not what was written may be left unread. */
@@ -88,8 +91,8 @@ public interface KeyStore {
     /**
      * Deletes standby names without reading them again, and returns those that it left.
      *
-     * @param unchanged of some keys, those that no write has reached since they were judged; it is asked while they are
-     *     WATCHed
+     * @param unchanged filters keys to those not written since they were compared with their receipts; called while
+     *     they are WATCHed
      */
     List<NamePair> deleteUnchanged(
             List<NamePair> pairs, UnaryOperator<List<NamePair>> unchanged, OwnWrites own, LongConsumer deleted);

@@ -1,12 +1,11 @@
 package dev.retag.engine.keyspace;
 
 import dev.retag.engine.state.Receipts;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 
-/** A set of keys in 2 MB at most, which may also seem to hold others. For where a false hit only costs a reading. */
+/** A Bloom filter of keys, with one hash and at most 2 MB. A false positive costs its users one more read. */
 public final class NameFilter {
     private final BitSet hashes = new BitSet();
 
@@ -14,10 +13,16 @@ public final class NameFilter {
         hashes.set(Receipts.order(pair.newName()));
     }
 
-    /** The keys that were certainly never added, under {@code false}, and the others. */
-    public synchronized Map<Boolean, List<NamePair>> partition(List<NamePair> pairs) {
-        return hashes.isEmpty()
-                ? Map.of(false, pairs, true, List.of())
-                : pairs.stream().collect(Collectors.partitioningBy(pair -> hashes.get(Receipts.order(pair.newName()))));
+    public record Split(List<NamePair> neverAdded, List<NamePair> maybeAdded) {}
+
+    public synchronized Split split(List<NamePair> pairs) {
+        if (hashes.isEmpty()) {
+            return new Split(pairs, List.of());
+        }
+        Split split = new Split(new ArrayList<>(pairs.size()), new ArrayList<>());
+        for (NamePair pair : pairs) {
+            (hashes.get(Receipts.order(pair.newName())) ? split.maybeAdded : split.neverAdded).add(pair);
+        }
+        return split;
     }
 }

@@ -41,7 +41,7 @@ public record NameReading(State state, Dump dump, Contents contents, long at) {
         return dump.form() == other.form() && Arrays.equals(dump.payload(), other.payload());
     }
 
-    /** What an absent name counts as. */
+    /** The state of an absent name: possibly evicted, or simply absent. */
     public static State absence(MemoryGuard guard, Namespace side, NamePair pair, Receipt receipt) {
         return !receipt.isNone() && guard.mayHaveEvicted(side.cluster(), side.name(pair), receipt.hasDeadline())
                 ? State.MAYBE_EVICTED

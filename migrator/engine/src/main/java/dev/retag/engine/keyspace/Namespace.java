@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The old names or the new names, with the cluster that holds them. */
 public record Namespace(ClusterPair clusters, Mapping mapping, boolean isNew) {
+    public static Namespace ofOldNames(ClusterPair clusters, Mapping mapping) {
+        return new Namespace(clusters, mapping, false);
+    }
+
     public Cluster cluster() {
         return isNew ? clusters.target() : clusters.source();
     }

@@ -41,7 +41,7 @@ public final class Orphans {
         return pairs;
     }
 
-    /** One EXISTS for each slot's names. Only where it comes up short are they asked for one by one. */
+    /** One EXISTS for each slot's names. Only if its count is too low is each name checked by itself. */
     private static List<NamePair> absentOn(Namespace side, List<NamePair> pairs) {
         List<List<NamePair>> groups = List.copyOf(pairs.stream()
                 .collect(Collectors.groupingBy(pair -> side.name(pair).slot()))

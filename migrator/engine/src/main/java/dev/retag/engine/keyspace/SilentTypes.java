@@ -28,7 +28,7 @@ public final class SilentTypes {
                                         Objects.requireNonNull(whole.dump().payload()))));
     }
 
-    /** The same for a big key, by its TYPE. */
+    /** Whether a big key is of such a type, going by TYPE. */
     public static boolean include(String type) {
         return type.equals("stream") || type.equals(COUNT_MIN_SKETCH);
     }

@@ -21,7 +21,8 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * What goes with a write to a standby name, and in which order, so that no crash or failover parts the two.
+ * Orders a write to a standby name and the write of its receipt or switch mark, so that no crash or failover leaves one
+ * without the other.
  *
  * <p>A new name shares its slot with its receipt, and one script writes both. An old name does not, so its receipt
  * first records both the previous and the next contents. What an old name's script writes beside it is the switch mark.
@@ -42,7 +43,7 @@ public final class StandbyWrites {
     private final byte[] encodedMark;
     private final CallCounts calls = new CallCounts();
 
-    /** @param mark where the job stands, as these writes take it to */
+    /** @param mark the switch mark that a write to an old name stores beside it */
     public StandbyWrites(
             Namespace standby, Receipts receipts, Supplier<JobLock> lock, SwitchMarks marks, SwitchMark mark) {
         this.standby = standby;
@@ -89,7 +90,10 @@ public final class StandbyWrites {
         return new Companion(SwitchMarks.hashIn(slot), marks.field(), encodedMark);
     }
 
-    /** A copy is deleted because its old name is gone or is live. Neither holds if a cleanup has been at work there. */
+    /**
+     * Throws if a cleanup has deleted old names in these slots. A copy whose old name is absent may then be the only
+     * one, and must stay.
+     */
     public void refuseToDeleteLastCopies(List<KeyStore.Write> writes) {
         if (!standby.isNew()) {
             return;
@@ -101,7 +105,7 @@ public final class StandbyWrites {
                             .mapToInt(write -> write.pair().oldName().slot()),
                     mark.epoch());
         } catch (RetagException refusal) {
-            // A runner that was replaced while it stood still finds its successor's mark, and the job is sound.
+            // A runner that froze and was replaced finds its successor's mark. Renewing reports the lost lock instead.
             lock.get().renew();
             throw refusal;
         }

@@ -89,7 +89,7 @@ record WholeReader(
         return keys;
     }
 
-    /** A copy needs no asking for its size and type: they are those of its original. */
+    /** Reads copies back without MEMORY USAGE or TYPE, since each has its original's size and type. */
     List<NameReading> readBack(List<KeyStore.Write> writes, Pacer pacer) {
         List<Key> names = standby.names(KeyStore.Write.pairs(writes));
         List<Dump> originals = new ArrayList<>(writes.size());

@@ -28,7 +28,7 @@ public record Limits(long keysPerSecond, long bytesPerSecond, boolean fullSpeed)
                 false);
     }
 
-    /** One runner's part, when this many share the limits. */
+    /** One runner's share, when this many runners divide the limits. */
     public Limits sharedBy(int runners) {
         return new Limits(part(keysPerSecond, runners), part(bytesPerSecond, runners), fullSpeed);
     }

@@ -24,8 +24,9 @@ public record Load(
         HELD_BACK;
 
         /**
-         * A rate far above what the work reaches would take many cuts to bite, so it stops rising at three times that. Not
-         * sooner: a lone thread waits for the rate and then for the server, and so never comes close.
+         * The rate limit stops rising at three times the actual rate, since a higher one would need many cuts before it
+         * slowed anything. A lower cap would hold back a single thread, which waits for the limiter and then for the
+         * server.
          */
         static Demand of(double unitsPerSecond, long rate) {
             if (unitsPerSecond == 0) {

@@ -4,8 +4,8 @@ import dev.retag.engine.redis.wire.ServerInfo;
 import java.util.regex.Pattern;
 
 /**
- * Tells how much of a slow answer is one node's doing. An answer from afar also carries the jitter of the way, which no
- * pace can cure. While the node is mostly idle, one more round trip is put down to that.
+ * Tells how much of a slow answer is one node's doing. An answer from afar also includes the network's jitter, which no
+ * pace can cure. While the node is mostly idle, up to one more round trip is attributed to the network.
  */
 final class NodeLatency {
     private static final double MOSTLY_IDLE = 0.4;

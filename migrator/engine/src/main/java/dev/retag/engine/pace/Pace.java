@@ -32,7 +32,7 @@ public record Pace(
     /** The controller: it cuts the rate by a share at any sign of strain, and raises it slowly while there is none. */
     public Pace next(Load load, Limits limits, Instant now) {
         if (limits.fullSpeed()) {
-            return fitted(0, 2_000, 2 << 20, LARGEST_WINDOW, "the servers (full speed)", 0, calmUntil, load);
+            return new Pace(0, 2_000, 2 << 20, LARGEST_WINDOW, "the servers (full speed)", 0, calmUntil).fittedTo(load);
         }
         if (!limits.automatic()) {
             return fixed(load, limits);
@@ -60,7 +60,7 @@ public record Pace(
      */
     public int batchesAtOnce(Load load, Limits limits) {
         long fewest = limits.fullSpeed() ? 3 : 2;
-        // A server takes turns among pipelines, so a few of them end together and leave it nothing to do.
+        // A server interleaves its clients' pipelines, so with only a few they finish together and leave it idle.
         long beside = limits.fullSpeed() ? 6 : 2;
         long inTransit =
                 Math.max(0, load.roundTripMicros() - LOCAL_ROUND_TRIP_MICROS) / (SERVER_MICROS_A_KEY * batchKeys);
@@ -72,7 +72,9 @@ public record Pace(
         long keys = limits.keysPerSecond() > 0 ? limits.keysPerSecond() : 10_000;
         long bytes = limits.bytesPerSecond() > 0 ? limits.bytesPerSecond() : Long.MAX_VALUE;
         String why = "the limit of " + limits.describe();
-        return fitted(0, Math.min(keys / 25, 250), Math.min(bytes / 25, 256 << 10), keys, why, 0, calmUntil, load);
+        int batch = (int) Math.min(keys / 25, 250);
+        return new Pace(0, batch, (int) Math.min(bytes / 25, 256 << 10), window(keys), why, 0, calmUntil)
+                .fittedTo(load);
     }
 
     /** Slow enough that a second's work cannot use up a node's free memory. */
@@ -80,19 +82,22 @@ public record Pace(
         long ceiling = Math.min(FASTEST, Math.max(SLOWEST, load.headroom() / 256));
         long rate = Math.max(SLOWEST, Math.min(wanted, ceiling));
         String reason = wanted > ceiling && ceiling < FASTEST ? "free memory on " + load.fullestNode() : why;
-        return fitted(rate, 40, 64 << 10, 4 * rate, reason, noise, calmUntil, load);
+        return new Pace(rate, 40, 64 << 10, window(4 * rate), reason, noise, calmUntil).fittedTo(load);
+    }
+
+    private static int window(long keys) {
+        return (int) Math.max(1, Math.min(keys, LARGEST_WINDOW));
     }
 
     /** A batch sits in the servers' buffers, so it shrinks with their free memory. */
-    private static Pace fitted(
-            long rate, long batch, long bytes, long window, String why, long noise, Instant calmUntil, Load load) {
+    private Pace fittedTo(Load load) {
         return new Pace(
                 rate,
-                (int) Math.max(1, Math.min(batch, Math.max(16, load.headroom() / 32_768))),
-                (int) Math.max(1, Math.min(bytes, Math.max(16 << 10, load.headroom() / 32))),
-                (int) Math.max(1, Math.min(window, LARGEST_WINDOW)),
-                why,
-                noise,
+                (int) Math.max(1, Math.min(batchKeys, Math.max(16, load.headroom() / 32_768))),
+                (int) Math.max(1, Math.min(batchBytes, Math.max(16 << 10, load.headroom() / 32))),
+                windowKeys,
+                reason,
+                noiseMicros,
                 calmUntil);
     }
 }

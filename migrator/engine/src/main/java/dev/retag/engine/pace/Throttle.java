@@ -82,7 +82,7 @@ public final class Throttle implements Pacer, AutoCloseable {
         quietly(clusters, () -> load = gauges.read(guard, demand));
     }
 
-    /** The work itself meets and reports any trouble with the cluster; the last reading stands until then. */
+    /** Ignores a failed measurement and keeps the last one. The workers report any trouble with the cluster. */
     private void quietly(ClusterPair clusters, Runnable measure) {
         try {
             try {
@@ -105,7 +105,7 @@ public final class Throttle implements Pacer, AutoCloseable {
         explain();
     }
 
-    /** Takes the operator's latest word. */
+    /** Applies the limits and the pause that the operator has set. */
     public synchronized void steer(Limits newLimits, boolean pause) {
         if (!newLimits.equals(limits)) {
             limits = newLimits;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds a name that two sets of rules both claim, as an old name or a new one. */
 public final class Overlap {
     private static final int ANYTHING = -1;
-    private static final int MOST_STEPS = 20_000;
+    private static final int MAX_STEPS = 20_000;
 
     /** What stands in a placeholder where nothing else must. A digit fits every kind. */
     private static final char FILLER = '7';
@@ -112,7 +112,7 @@ public final class Overlap {
             Key candidate = Key.of(name.toString().getBytes(ISO_8859_1));
             return claimedByBoth.test(candidate) ? candidate : null;
         }
-        if (i == one.length || j == other.length || steps++ > MOST_STEPS) {
+        if (i == one.length || j == other.length || steps++ > MAX_STEPS) {
             return null;
         }
         if (one[i] != ANYTHING && other[j] != ANYTHING && one[i] != other[j]) {

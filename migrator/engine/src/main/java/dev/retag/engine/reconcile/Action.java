@@ -14,7 +14,7 @@ public enum Action {
     DELETE,
     /** The standby name holds a write that retag has not copied. Both names stay as they are. */
     CONFLICT,
-    /** It did not stand still while it was read. */
+    /** The key was written while it was being read. */
     RETRY;
 
     /**

@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The keys of which something is true. Beyond a bound they are counted but no longer named. Thread-safe. */
+/** A set of keys that holds a bounded number of names, and only counts the rest. Thread-safe. */
 public final class BoundedKeySet {
     private final Set<NamePair> named = ConcurrentHashMap.newKeySet();
     private final AtomicLong unnamed = new AtomicLong();
@@ -50,7 +50,10 @@ public final class BoundedKeySet {
                 .toList();
     }
 
-    /** Whether so many of the named keys have gone that the unnamed may have too, which only a new count can tell. */
+    /**
+     * Whether the set overflowed and has since lost over half its names, so that the count of the rest may be out of
+     * date.
+     */
     public boolean isStale() {
         return !isComplete() && named.size() < most / 2;
     }

@@ -1,6 +1,6 @@
 package dev.retag.engine.reconcile;
 
-/** A key whose two names were both written, or whose idle name holds something that retag did not put there. */
+/** A key whose two names were both written, or whose standby name holds something that retag did not put there. */
 public record Conflict(Side oldKey, Side newKey) {
     /**
      * One name of the key.

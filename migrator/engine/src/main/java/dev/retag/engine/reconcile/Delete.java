@@ -54,7 +54,7 @@ public record Delete(Names names, SlotSet intact) implements Policy {
         return names != Names.OLD;
     }
 
-    /** The same for keys that retag may have deleted already. */
+    /** This policy for keys that retag may have deleted already, so that an absent name is no conflict. */
     public Delete underWay() {
         return new Delete(names, SlotSet.NONE);
     }
@@ -70,7 +70,7 @@ public record Delete(Names names, SlotSet intact) implements Policy {
         return copies() ? key.receipt() : null;
     }
 
-    /** The same, leaving alone what it would delete. */
+    /** This policy as a dry run: it finds the conflicts and deletes nothing. */
     public Policy onlyLooking() {
         return new Policy() {
             @Override

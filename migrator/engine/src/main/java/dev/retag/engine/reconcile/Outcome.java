@@ -13,7 +13,7 @@ public record Outcome(StoredKey key, Result result) {
         /** The standby name was written, though nobody had written the live one: an expiry or an eviction. */
         TIDIED,
         CONFLICT,
-        /** Not looked at: it takes {@link Settler#settleBig}. */
+        /** Too big for DUMP, and so not read: see {@link Settler#settleBig}. */
         BIG,
         /** It kept changing, and must be settled again. */
         CHANGING

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public interface Policy {
     Action decide(StoredKey key);
 
-    /** What to read first. Unless that is enough to write on, the key is read again in full. */
+    /** Which names to read first. If that does not justify a write, both names are read. */
     default Look firstLook() {
         return Look.BOTH;
     }
@@ -24,7 +24,7 @@ public interface Policy {
         return 3;
     }
 
-    /** The receipt that a write or a record goes on from, or null to leave the stored one alone. */
+    /** The receipt that a write or a record updates, or null to leave the stored one alone. */
     default @Nullable Receipt receipt(StoredKey key) {
         return key.receipt();
     }

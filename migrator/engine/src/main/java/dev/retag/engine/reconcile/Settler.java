@@ -34,7 +34,7 @@ public final class Settler {
     private final KeyStore.@Nullable OwnWrites feed;
     private final @Nullable SaveFile save;
 
-    /** With a {@code feed}, each write is kept out of it and read back instead. */
+    /** With a {@code feed}, the invalidation of each write is dropped, and the key is read back instead. */
     public Settler(KeyStore store, Clock clock, KeyStore.@Nullable OwnWrites feed) {
         this(store, clock, feed, null);
     }
@@ -46,17 +46,19 @@ public final class Settler {
         this.save = save;
     }
 
-    /** One that makes a write only once what it replaces is on the disk. */
+    /** A settler that saves each value to the file, and syncs it, before overwriting it. */
     public static Settler saving(KeyStore store, Clock clock, SaveFile save) {
         return new Settler(store, clock, null, save);
     }
 
-    /** Gives each key at least one outcome, of which the last stands. A big key is left for {@link #settleBig}. */
+    /**
+     * Reports one or more outcomes for each key, of which the last counts. A big key is left for {@link #settleBig}.
+     */
     public void settle(List<NamePair> pairs, Policy policy, Pacer pacer, Consumer<Outcome> outcomes) {
         settle(pairs, policy, pacer, outcomes, (key, round) -> outcomes.accept(new Outcome(key, Result.BIG)));
     }
 
-    /** The same for keys of any size. A big one that does not stand still gets no second try. */
+    /** As {@link #settle}, for keys of any size. A big key that is written meanwhile is not retried. */
     public void settleBig(List<NamePair> pairs, Policy policy, Pacer pacer, Consumer<Outcome> outcomes) {
         settle(pairs, policy, pacer, outcomes, (key, round) -> settle(store.readBig(key, round.look(), pacer), round));
     }

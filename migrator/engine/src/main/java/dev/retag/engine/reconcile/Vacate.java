@@ -5,8 +5,8 @@ import dev.retag.engine.keyspace.NameReading;
 import dev.retag.engine.keyspace.StoredKey;
 
 /**
- * Deletes a standby name and its receipt to make way for a shadow, wherever {@link Mirror} would overwrite it. A name
- * without either is one that has not been copied yet, so a runner that dies after this leaves nothing to explain.
+ * Deletes a standby name and its receipt to make way for a shadow, wherever {@link Mirror} would overwrite it. With
+ * neither, the key counts as not copied yet, so a runner may die after this step without causing a conflict.
  */
 public record Vacate(Mirror mirror) implements Policy {
     @Override

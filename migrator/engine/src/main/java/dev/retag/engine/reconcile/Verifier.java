@@ -62,7 +62,7 @@ public final class Verifier {
         this.clock = clock;
     }
 
-    /** Throws {@link TransientFault} if the listing is voided. */
+    /** Throws {@link TransientFault} if a failover or a slot move makes the SCAN cursor unreliable. */
     public void compare(KeyListing keys) {
         keys.each("", pacer, new KeyListing.Visitor() {
             @Override
@@ -119,7 +119,7 @@ public final class Verifier {
         return reading.is(NameReading.State.UNSTEADY) ? null : reading.contents();
     }
 
-    /** A difference stands if the names never agreed and one of them stood still throughout. */
+    /** A difference is reported if the names never agreed and one of them was not written throughout. */
     private void judgeSuspects() {
         Map<NamePair, Suspect> latest = suspects;
         for (int i = 0; i < REREADS.size() && !latest.isEmpty(); i++) {

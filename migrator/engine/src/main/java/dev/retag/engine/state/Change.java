@@ -50,7 +50,7 @@ public final class Change {
         return this;
     }
 
-    /** Makes the change fail unless the job is still in this stage when it is stored. */
+    /** Compare-and-set: the change fails unless the stored stage is still this one. */
     public Change expecting(JobState state) {
         Stream.of(StageField.STAGE, StageField.PHASE).forEach(field -> expect.put(field.stored(), state.text(field)));
         return this;

@@ -5,7 +5,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a name holds, in brief.
+ * A key's fingerprint and deadline.
  *
  * @param value null if the key is absent
  * @param deadline Unix milliseconds, or 0 for never
@@ -31,7 +31,7 @@ public record Contents(@Nullable Fingerprint value, long deadline) {
         return value == null;
     }
 
-    /** Whether these contents, left alone until {@code now}, could read as {@code later} does. */
+    /** Whether expiry alone, up to {@code now}, could turn these contents into {@code later}. */
     public boolean couldBecome(Contents later, long now) {
         if (value == null || later.value == null) {
             return isAbsent() && later.isAbsent();

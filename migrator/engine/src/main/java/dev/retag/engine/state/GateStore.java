@@ -28,6 +28,21 @@ public final class GateStore {
     private static final Script RELAX = Script.load(GateStore.class, "relax.lua");
     private static final Script DROP = JobLock.owned("drop.lua");
 
+    /**
+     * What a gate tells its clients, apart from its epoch and switched slots.
+     *
+     * @param target the target cluster's URL, or empty
+     */
+    public record Definition(Mapping mapping, String target, Duration clientLease) {}
+
+    /**
+     * The arguments of commit.lua.
+     *
+     * @param unheld -1 if the attempt set a hold, which must still stand; else the most clients that may be registered
+     * @param request the id of the cutover request that must still stand, or empty
+     */
+    public record Commit(String attempt, int unheld, SlotSet switched, Change change, String request) {}
+
     private final JobStore store;
     private final Cluster cluster;
 
@@ -37,36 +52,22 @@ public final class GateStore {
     }
 
     /** Creates the gate, or gives an aborted job's gate new rules, along with the change that starts the job. */
-    public void open(
-            JobLock lock,
-            Change start,
-            Mapping mapping,
-            String target,
-            Duration clientLease,
-            ReceiptLayout layout,
-            long lastEpoch) {
+    public void open(JobLock lock, Change start, Definition gate, ReceiptLayout layout, long lastEpoch) {
         lock.run(
                 cluster,
                 OPEN,
                 store.keys("gate", "layout"),
                 start.toJson(),
-                mapping.toJson(),
-                target,
-                clientLease.toMillis(),
+                gate.mapping().toJson(),
+                gate.target(),
+                gate.clientLease().toMillis(),
                 layout.encode(),
                 lastEpoch);
         makeDurable();
     }
 
     /** Sets the gate to this epoch and these slots, creating it if it is gone, along with the change. */
-    public void recover(
-            JobLock lock,
-            Change change,
-            long epoch,
-            SlotSet switched,
-            Mapping mapping,
-            String target,
-            Duration clientLease) {
+    public void recover(JobLock lock, Change change, long epoch, SlotSet switched, Definition gate) {
         lock.run(
                 cluster,
                 RECOVER,
@@ -74,9 +75,9 @@ public final class GateStore {
                 change.toJson(),
                 epoch,
                 switched,
-                mapping.toJson(),
-                target,
-                clientLease.toMillis());
+                gate.mapping().toJson(),
+                gate.target(),
+                gate.clientLease().toMillis());
         makeDurable();
     }
 
@@ -87,7 +88,7 @@ public final class GateStore {
         cluster.call(command);
     }
 
-    /** The run of the server that holds the gate now. */
+    /** Identifies the gate's primary, including its run id. */
     public TopologyStamp home() {
         return cluster.retrying(() -> TopologyStamp.of(cluster, SlotSet.of(store.slot())));
     }
@@ -97,7 +98,10 @@ public final class GateStore {
         cluster.call(Command.of("PUBLISH", store.key("gate"), "roll-call"));
     }
 
-    /** Only under the lock: a successor that has spared a proxy's connections counts on waiting for its drain. */
+    /**
+     * Removes a client's entry. It needs the lock, since a successor that left a proxy's connections open relies on
+     * that entry to wait for its drain.
+     */
     public void drop(JobLock lock, String client, String entry) {
         lock.run(cluster, DROP, store.keys("clients", "dropped"), client, entry);
     }
@@ -122,17 +126,18 @@ public final class GateStore {
         lock.run(cluster.on(home), HOLD, store.keys("gate", "hold"), attempt, slots, millis);
     }
 
-    /** Sent once, to that node alone. The arguments are those of commit.lua. */
-    public boolean commit(
-            JobLock lock,
-            ServerNode home,
-            String attempt,
-            int unheld,
-            SlotSet switched,
-            Change change,
-            String request) {
+    /** Sent once, to that node alone. */
+    public boolean commit(JobLock lock, ServerNode home, Commit commit) {
         List<Key> keys = store.keys("gate", "hold", "clients");
-        return lock.run(cluster.on(home), COMMIT, keys, attempt, unheld, switched, change.toJson(), request)
+        return lock.run(
+                                cluster.on(home),
+                                COMMIT,
+                                keys,
+                                commit.attempt(),
+                                commit.unheld(),
+                                commit.switched(),
+                                commit.change().toJson(),
+                                commit.request())
                         .number()
                 == 1;
     }

@@ -98,7 +98,7 @@ public final class JobLock implements Command.Fence, AutoCloseable {
         lock.renewedAt = Takeover.take(store, name, lock.id, self);
         Workers.daemon("retag-lock", lock::beat).start();
         try {
-            // A lock that a failover could undo would look cleanly released.
+            // If a failover undid the lock, a successor would not wait for this runner's writes.
             lock.awaitReplicas();
             lock.renew();
         } catch (RuntimeException e) {

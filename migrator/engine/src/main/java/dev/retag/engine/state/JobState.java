@@ -44,7 +44,7 @@ public record JobState(
         return has(StageField.FORGOTTEN);
     }
 
-    /** The same state, checked against this mark if that is the later one. */
+    /** This state, with this switch mark if it is later than the one it has. */
     public JobState witnessedBy(SwitchMark other) {
         return new JobState(job, fields, gate, SwitchMark.later(mark, other), now);
     }
@@ -198,7 +198,10 @@ public record JobState(
                 .toList();
     }
 
-    /** Those that renewed it just now. Good for showing and sharing; taking over is decided by {@link JobLock}. */
+    /**
+     * The runners that have renewed the lock recently, for status and for sharing a rate. Only {@link JobLock} decides
+     * a takeover.
+     */
     public List<Runner> liveRunners() {
         return runners().stream()
                 .filter(runner -> now - runner.renewedAt() < ALIVE_MS)

@@ -38,7 +38,7 @@ public final class JobStore {
 
     /** The state, checked against the mark beside the old names. */
     public JobState read(SwitchMarks marks) {
-        // In this order a healthy gate is never behind the mark.
+        // The mark is read first, so that a healthy gate's epoch is never below the mark's.
         SwitchMark mark = marks.glance();
         JobState state = read();
         return new JobState(job, state.fields(), state.gate(), mark, state.now());
@@ -64,13 +64,13 @@ public final class JobStore {
         return state;
     }
 
-    /** Makes the keys in the gate's slot count as just used, if the user may. */
+    /** TOUCHes the job's keys in the gate's slot against LRU eviction, if the user may. */
     public void touch() {
         var unused = cluster.callAll(List.of(
                 Command.of("TOUCH", key("state"), key("history"), key("gate"), key("layout"), key("findings"))));
     }
 
-    /** The same for the job's keys in other slots, apart from its receipts. */
+    /** TOUCHes the job's keys in other slots, apart from its receipts. */
     public void touchElsewhere(SwitchMarks marks) {
         var unused = cluster.callAll(List.of(Command.of("TOUCH", JOBS), Command.of("TOUCH", marks.firstHash())));
     }

@@ -57,7 +57,7 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
         return new Receipt(shared, other, kind, true);
     }
 
-    /** Whether retag recorded these contents. No receipt covers an absent key, and nothing else. */
+    /** Whether retag recorded these contents. {@link #NONE} covers only an absent key. */
     public boolean covers(Contents contents, long now) {
         return anyRecorded(recorded -> recorded.couldBecome(contents, now));
     }

@@ -113,7 +113,7 @@ public final class Receipts {
         });
     }
 
-    /** Makes them count as just used, if the user may. */
+    /** TOUCHes the receipt hashes against LRU eviction, if the user may. */
     public void touch(SlotSet slots) {
         onEachHash(slots, hash -> Command.of("TOUCH", hash), reply -> {});
     }

@@ -3,7 +3,10 @@ package dev.retag.engine.state;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
-/** Every state of a job. Those up to {@link #DONE} are stored; hooks, a rewrite or damage stand in front of them. */
+/**
+ * Every state of a job. Those up to {@link #DONE} are stored; the others override the stored one while hooks or a
+ * rewrite are unfinished, or the state is damaged.
+ */
 public enum Stage {
     NEW("has no copies"),
     COPYING("has not finished its copy"),

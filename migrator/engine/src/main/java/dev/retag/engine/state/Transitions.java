@@ -32,7 +32,7 @@ public final class Transitions {
         CONTINUE_COPY,
         FINISH_COPY,
         VERIFY,
-        /** A command that nobody typed just now wants to go on towards a switch. */
+        /** {@code migrate}, which may be a scheduled run, wants to go on towards a switch. */
         MIGRATE,
         CUT_OVER,
         ROLL_BACK,
@@ -52,7 +52,7 @@ public final class Transitions {
         FORGET
     }
 
-    /** The command that takes a job on. */
+    /** The command to run next. */
     public enum Next {
         RUN,
         CUTOVER,
@@ -75,7 +75,7 @@ public final class Transitions {
         }
     }
 
-    /** While values hold both kinds of name, only what leads to one kind can happen. */
+    /** While values hold both kinds of name, only the events that finish or undo the rewrite are allowed. */
     private static final Set<Event> WHILE_REWRITING = EnumSet.of(
             Event.REWRITE,
             Event.REWRITE_BACK,
@@ -126,7 +126,7 @@ public final class Transitions {
         };
     }
 
-    /** What takes a job on from this stage. */
+    /** The command to run next in this stage. */
     public static Next after(Stage stage) {
         return switch (stage) {
             case NEW, COPYING, COPIED, BETWEEN_WAVES -> Next.RUN;
@@ -140,7 +140,10 @@ public final class Transitions {
         };
     }
 
-    /** The change that this event makes, to which the caller can add. Refuses, with the way on, if it cannot happen. */
+    /**
+     * The change that this event makes, to which the caller can add. Throws, naming the command to run instead, if the
+     * event is not allowed.
+     */
     public static Change next(JobState state, Event event) {
         refuseIfDamaged(state);
         Direction hooks = state.unfinishedHooks();
@@ -258,7 +261,7 @@ public final class Transitions {
         }
     }
 
-    /** While writers may be held, only what leads to releasing them can happen. */
+    /** While writers may be held, only the events that lead to the release hook are allowed. */
     private static boolean goesOnUnderHooks(Event event, Direction hooks) {
         return switch (event) {
             case CUT_OVER, MIGRATE -> hooks == Direction.CUTOVER;

@@ -14,6 +14,7 @@ import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ReplicaBarrier;
 import dev.retag.engine.redis.cluster.TopologyStamp;
 import dev.retag.engine.redis.wire.Command;
+import dev.retag.engine.state.Live;
 import dev.retag.engine.value.references.NameRewriter;
 import dev.retag.engine.value.references.Renaming;
 import java.time.Duration;
@@ -39,18 +40,27 @@ public final class Rewrite implements AutoCloseable {
     /** How many names were changed, in how many keys. */
     public record Result(long names, long keys) {}
 
+    /** Whether a search goes on to collect the keys that change after it. */
+    private enum Search {
+        ONCE,
+        FOLLOWING
+    }
+
     private final Plan plan;
     private final NameRewriter rewriter;
     private final Progress progress;
     private LiveKeys keys;
     private @Nullable Holders holders;
 
-    /** @param keys as they are live now */
-    public Rewrite(Plan plan, LiveKeys keys, boolean toNew, Progress progress) {
+    /**
+     * @param keys as they are live now
+     * @param names which names the values are to hold
+     */
+    public Rewrite(Plan plan, LiveKeys keys, Live names, Progress progress) {
         this.plan = plan;
         this.keys = keys;
-        this.rewriter =
-                new NameRewriter(toNew ? Renaming.toNew(plan.mapping()) : Renaming.toOld(plan.mapping(), SlotSet.ALL));
+        this.rewriter = new NameRewriter(
+                names == Live.NEW ? Renaming.toNew(plan.mapping()) : Renaming.toOld(plan.mapping(), SlotSet.ALL));
         this.progress = progress;
     }
 
@@ -65,12 +75,12 @@ public final class Rewrite implements AutoCloseable {
 
     /** What there is to do, by one search that writes nothing. {@link #finding} then has what stands in the way. */
     public RewriteForecast forecast(Pacer pacer) {
-        return RewriteForecast.of(withHolders(false, pacer, found -> found), keys);
+        return RewriteForecast.of(withHolders(Search.ONCE, pacer, found -> found), keys);
     }
 
     /** Finds the holders the first time, and afterwards searches the keys that have changed. */
     public void prepare(Pacer pacer) {
-        withHolders(true, pacer, found -> found.isFollowing() ? found.catchUp(pacer) : List.of());
+        withHolders(Search.FOLLOWING, pacer, found -> found.isFollowing() ? found.catchUp(pacer) : List.of());
     }
 
     public boolean isToNew() {
@@ -149,7 +159,7 @@ public final class Rewrite implements AutoCloseable {
         }
     }
 
-    /** Returns the size of the work, which the same walk over the holders gives. */
+    /** Throws if the user may not write a holder. Returns the size of the rewrite, counted in the same loop. */
     private StopEstimate requireRights() {
         StopEstimate estimate = new StopEstimate();
         Objects.requireNonNull(holders).forEach(some -> {
@@ -167,7 +177,7 @@ public final class Rewrite implements AutoCloseable {
         if (holders != null && !holders.isFollowing()) {
             discard();
         }
-        withHolders(true, pacer, found -> {
+        withHolders(Search.FOLLOWING, pacer, found -> {
             if (found.isFollowing()) {
                 found.catchUp(pacer);
             }
@@ -179,7 +189,8 @@ public final class Rewrite implements AutoCloseable {
     /** After {@link #confirm}: watches for a moment, and refuses if anyone still writes values that hold names. */
     public void requireQuiet(Pacer pacer) {
         keys.clusters().source().stop().sleep(WATCH);
-        List<Key> written = withHolders(true, pacer, found -> found.isFollowing() ? found.catchUp(pacer) : List.of());
+        List<Key> written =
+                withHolders(Search.FOLLOWING, pacer, found -> found.isFollowing() ? found.catchUp(pacer) : List.of());
         if (!written.isEmpty()) {
             throw RetagException.refused("Something wrote " + written.get(0) + ", which holds key names, while all"
                     + " writers should have been stopped, so nothing was changed. Stop that writer, and run again.");
@@ -199,7 +210,7 @@ public final class Rewrite implements AutoCloseable {
             left.remove(name.holder());
             left.add(name);
         });
-        withHolders(false, pacer, found -> {
+        withHolders(Search.ONCE, pacer, found -> {
             found.close();
             progress.begin("rewriting stored names", 0, 0);
             Map<LiveKeys.Part, TopologyStamp> stamps = new LinkedHashMap<>();
@@ -223,12 +234,18 @@ public final class Rewrite implements AutoCloseable {
     }
 
     /** Runs the work on the holders, which are searched for anew after any fault that could hide one. */
-    private <T> T withHolders(boolean follow, Pacer pacer, Function<Holders, T> work) {
+    private <T> T withHolders(Search search, Pacer pacer, Function<Holders, T> work) {
         return keys.clusters().retrying(() -> {
             try {
                 Holders found = holders;
                 if (found == null) {
-                    found = new Holders(keys, rewriter, Inspector.Found::blocked, this::accepts, follow, progress);
+                    found = new Holders(
+                            keys,
+                            rewriter,
+                            Inspector.Found::blocked,
+                            this::accepts,
+                            search == Search.FOLLOWING,
+                            progress);
                     holders = found;
                     found.search(pacer);
                 }

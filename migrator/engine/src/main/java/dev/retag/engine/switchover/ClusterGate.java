@@ -75,7 +75,8 @@ public final class ClusterGate implements GatePort {
     @Override
     public boolean commit(String attempt, int unheld, SlotSet switched) {
         Objects.requireNonNull(home).confirm(store.cluster());
-        return gate.commit(lock, home.nodes().get(0), attempt, unheld, switched, onCommit, request);
+        return gate.commit(
+                lock, home.nodes().get(0), new GateStore.Commit(attempt, unheld, switched, onCommit, request));
     }
 
     @Override

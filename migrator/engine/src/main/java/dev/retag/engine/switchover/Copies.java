@@ -11,7 +11,7 @@ public interface Copies {
     /** Refuses unless the keys may switch, within this many milliseconds of hold unless that is 0. */
     void rehearse(long budgetMs);
 
-    /** Makes the idle names hold every write acknowledged so far. */
+    /** Makes the standby names hold every write acknowledged so far. */
     void settle(Runnable inTime);
 
     /** Returns once the replicas have those writes. */

@@ -28,6 +28,9 @@ public final class Handover {
     /** How long stopped writers are watched, in case one was forgotten. */
     private static final Duration WATCH = Duration.ofMillis(200);
 
+    /** How a switch reaches the proxies and client libraries that it has to hold. */
+    public record Clients(GatePort gate, RollCall rollCall, ProxyFence fence) {}
+
     public record Result(long holdMs, int clients) {}
 
     /** An attempt failed in a way that the next may not. */
@@ -50,17 +53,15 @@ public final class Handover {
     private long heldSince;
 
     public Handover(
-            GatePort gate,
-            RollCall rollCall,
-            ProxyFence fence,
+            Clients clients,
             Copies copies,
             Writers writers,
             HoldOptions holding,
             Clock clock,
             Consumer<SwitchStep> steps) {
-        this.gate = gate;
-        this.rollCall = rollCall;
-        this.fence = fence;
+        this.gate = clients.gate();
+        this.rollCall = clients.rollCall();
+        this.fence = clients.fence();
         this.copies = copies;
         this.writers = writers;
         this.holding = holding;
@@ -97,7 +98,7 @@ public final class Handover {
         steps.accept(SwitchStep.ROLL_CALL);
         copies.catchUp();
         fence.announce(gate, holding, copies::catchUp);
-        roll = rollCall.take(holding.vouched(), holding.minClients(), copies::catchUp);
+        roll = rollCall.take(holding, copies::catchUp);
         fence.raise(gate, roll, holding, copies::catchUp);
         steps.accept(SwitchStep.REHEARSE);
         copies.rehearse(lengthOfHold());
@@ -109,7 +110,7 @@ public final class Handover {
     private void attempt(SlotSet slots, SlotSet switched) {
         if (holding.hooks() != null) {
             // The hold command may have stopped some of the clients.
-            roll = rollCall.take(true, 0, () -> {});
+            roll = rollCall.excusingSilent();
             fence.raise(gate, roll, holding, () -> {});
         }
         String id = UUID.randomUUID().toString();
@@ -126,7 +127,7 @@ public final class Handover {
         }
     }
 
-    /** Ends the attempt, and returns the slots that stand switched. Until that is known, there is no trying again. */
+    /** Ends the attempt, and returns the gate's switched slots. No other attempt may start until they are known. */
     private SlotSet conclude(String id, boolean failed) {
         try {
             if (failed) {

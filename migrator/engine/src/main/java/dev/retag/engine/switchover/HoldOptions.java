@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record HoldOptions(boolean writersStopped, @Nullable Hooks hooks, int minClients, long maxHoldMs) {
     public static final HoldOptions GATE = new HoldOptions(false, null, 0, 0);
+    static final HoldOptions WRITERS_STOPPED = new HoldOptions(true, null, 0, 0);
 
     /** Idempotent shell commands. */
     public record Hooks(String hold, String switchOver, String release) {}

@@ -137,7 +137,7 @@ public final class HookWriters implements Writers {
         }
     }
 
-    /** Only the hold command is cut short by a stop: the others set the writers free. */
+    /** A stop kills only --hold-cmd. The other two must finish, or the writers would stay held. */
     private int await(Process process, Hook hook) throws IOException, InterruptedException {
         Stop stop = store.cluster().stop();
         InputStream said = process.getInputStream();

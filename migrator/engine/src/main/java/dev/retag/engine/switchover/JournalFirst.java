@@ -6,7 +6,9 @@ import dev.retag.engine.redis.wire.TransientFault;
 /** Copies that settle nothing while an operation across tags has an entry open, such as one of a proxy that has died. */
 public record JournalFirst(Copies copies, Journal journal, Clock clock) implements Copies {
     public interface Journal {
-        /** Finishes the entries that are old enough to have been left. The others have clients that want their replies. */
+        /**
+         * Finishes the entries that are old enough to be abandoned. A live proxy is still at work on the younger ones.
+         */
         void finishOld();
 
         /** Throws {@link TransientFault} if one stays open. */

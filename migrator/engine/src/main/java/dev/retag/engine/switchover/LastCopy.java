@@ -9,7 +9,8 @@ import dev.retag.engine.redis.cluster.Protection.Excused;
 import dev.retag.engine.redis.cluster.ReplicaBarrier;
 
 /**
- * Whether the names that are about to be the only ones would survive what the others would have.
+ * Checks that the names which are about to be the only copy have the replicas, persistence and eviction policy that the
+ * other names had.
  *
  * @param survivors those names
  * @param accepted whether the operator accepts that their nodes have less protection
@@ -23,7 +24,10 @@ public record LastCopy(Namespace survivors, SlotSet slots, boolean accepted) {
         }
     }
 
-    /** The same, and that their nodes have on disk what they held {@code ageMs} ago, if the others did. */
+    /**
+     * As {@link #confirmReplicated}, and that their nodes have on disk what they held {@code ageMs} ago, if the others
+     * did.
+     */
     public void confirmSafe(long ageMs) {
         confirmSafe(ageMs, Excused.NOTHING);
     }

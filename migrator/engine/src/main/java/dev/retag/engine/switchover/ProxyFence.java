@@ -112,7 +112,7 @@ public final class ProxyFence {
         }
     }
 
-    /** By then every proxy has seen the mark, or has stopped serving. */
+    /** Waits one catalogue lease, after which every proxy has seen the mark, or has stopped serving. */
     private void outwaitLease(String denied, HoldOptions holding, Runnable meanwhile) {
         long deadline = Objects.requireNonNull(markedAt) + leaseMs;
         if (holding.vouched() || clock.millis() > deadline) {

@@ -54,8 +54,15 @@ public final class RollCall {
         return entries;
     }
 
-    /** Waits until a hold may start, running {@code meanwhile} between looks. */
-    public Roll take(boolean vouched, int minClients, Runnable meanwhile) {
+    /** A roll call once the operator has stopped the writers, so that a silent client is not waited for. */
+    public Roll excusingSilent() {
+        return take(HoldOptions.WRITERS_STOPPED, () -> {});
+    }
+
+    /** Waits until a hold may start, running {@code meanwhile} between readings of the clients. */
+    public Roll take(HoldOptions holding, Runnable meanwhile) {
+        boolean vouched = holding.vouched();
+        int minClients = holding.minClients();
         if (!vouched) {
             // The command that changed the rules may have been killed while it waited.
             new RuleChange(gate, clock).await();

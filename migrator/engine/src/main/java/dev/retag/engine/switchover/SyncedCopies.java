@@ -33,10 +33,23 @@ public final class SyncedCopies implements Copies {
         void beforeCommit(Runnable inTime);
     }
 
+    /**
+     * What must be on replicas and disks before a switch.
+     *
+     * @param copiedAt when the standby names were first complete, by the sync's clock
+     * @param switchedBefore whether retag has written the names that are live now
+     */
+    public record Durability(LastCopy lastCopy, long copiedAt, boolean switchedBefore) {
+        void confirm(Clock clock) {
+            lastCopy.confirmSafe(clock.millis() - copiedAt);
+            if (switchedBefore) {
+                lastCopy.confirmLiveNamesSafe(clock.millis() - copiedAt);
+            }
+        }
+    }
+
     private final Sync sync;
-    private final LastCopy lastCopy;
-    private final long copiedAt;
-    private final boolean switchedBefore;
+    private final Durability durability;
     private final JobLock lock;
     private final Throttle throttle;
     private final Clock clock;
@@ -44,28 +57,14 @@ public final class SyncedCopies implements Copies {
     private final boolean writersStopped;
     private long budgetMs;
 
-    /**
-     * @param copiedAt when the standby names were first complete, by {@code clock}
-     * @param switchedBefore whether retag has written the names that are live now
-     */
     public SyncedCopies(
-            Sync sync,
-            LastCopy lastCopy,
-            long copiedAt,
-            boolean switchedBefore,
-            JobLock lock,
-            Throttle throttle,
-            Clock clock,
-            boolean writersStopped,
-            Checks checks) {
-        this.writersStopped = writersStopped;
+            Sync sync, Durability durability, JobLock lock, Throttle throttle, HoldOptions holding, Checks checks) {
+        this.writersStopped = holding.writersStopped();
         this.sync = sync;
-        this.lastCopy = lastCopy;
-        this.copiedAt = copiedAt;
-        this.switchedBefore = switchedBefore;
+        this.durability = durability;
         this.lock = lock;
         this.throttle = throttle;
-        this.clock = clock;
+        this.clock = sync.clock();
         this.checks = checks;
     }
 
@@ -82,10 +81,7 @@ public final class SyncedCopies implements Copies {
         checks.refuseIfUnfit();
         sync.keys().live().clusters().retrying(() -> {
             sync.catchUp();
-            lastCopy.confirmSafe(clock.millis() - copiedAt);
-            if (switchedBefore) {
-                lastCopy.confirmLiveNamesSafe(clock.millis() - copiedAt);
-            }
+            durability.confirm(clock);
             return true;
         });
         if (budgetMs > 0 || !writersStopped) {
@@ -117,13 +113,15 @@ public final class SyncedCopies implements Copies {
         sync.closeIn();
     }
 
-    /** A shadow can bring a conflict or a stored name to light. */
+    /** Building a shadow reads the key, which can reveal a conflict or a stored name. */
     private void prepare() {
         sync.prepareSwitch();
         checks.refuseIfUnfit();
     }
 
-    /** Does a hold's work with nobody held. A whole copy of a big key would not stand still, so it is estimated. */
+    /**
+     * Does a hold's work with nobody held. A big key would be written during its whole copy, so that time is estimated.
+     */
     private long timeOneHold(long allowedMs) {
         sync.closeIn();
         long began = clock.millis();
@@ -187,7 +185,7 @@ public final class SyncedCopies implements Copies {
 
     @Override
     public void replicate() {
-        lastCopy.confirmReplicated();
+        durability.lastCopy().confirmReplicated();
     }
 
     @Override
@@ -200,7 +198,7 @@ public final class SyncedCopies implements Copies {
     }
 
     private void requireUnwritten(Runnable inTime, List<NamePair> written) {
-        // Once the hold is over, writes are the clients' good right.
+        // Checked first: after the hold has expired, clients may write again.
         inTime.run();
         checks.refuseIfUnfit();
         if (!written.isEmpty()) {

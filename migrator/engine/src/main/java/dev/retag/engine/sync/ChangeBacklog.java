@@ -6,7 +6,7 @@ import dev.retag.engine.redis.wire.TransientFault;
 import java.util.HashSet;
 import java.util.Set;
 
-/** Keys that have changed and wait to be settled. It is bounded: past the bound it is void, never silently short. */
+/** Keys that have changed and wait to be settled. Once it overflows, {@link #take} throws rather than return a part. */
 final class ChangeBacklog {
     private static final int MAX_KEYS = 200_000;
     private static final long MAX_BYTES = 32 << 20;

@@ -9,11 +9,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Keeps the reports of retag's own writes out of the backlog. A report does not say who wrote, so this is safe only for
- * names that are read afterwards: the read sees whatever a dropped report stood for, and a later write is reported.
+ * Keeps the invalidations of retag's own writes out of the backlog. An invalidation does not say who wrote, so this is
+ * safe only for names that are read afterwards: the read sees any write whose invalidation was dropped, and a later
+ * write is reported.
  */
 final class OwnWriteFilter {
-    /** A write's reports leave the server with its reply, so this mostly saves the two round trips of a barrier. */
+    /**
+     * A server sends a write's invalidations with its reply, so this short wait mostly saves the two PINGs of a
+     * barrier.
+     */
     private static final long GRACE_MICROS = 1_000;
 
     /** Each name, with the number of reports that its write still waits for. */

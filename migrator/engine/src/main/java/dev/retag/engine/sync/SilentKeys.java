@@ -28,12 +28,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a hold which small streams have had a change that no invalidation reports, such as XACK, under either name. A
- * name's DUMP is held against a hash of the last one that was settled. Two things spare it even that: MONITOR on its node,
- * and {@link CallCounts} which show that its node has run no command that could change it so.
+ * Tells a hold which small streams have had a change that no invalidation reports, such as XACK, under either name.
+ * Each name's DUMP is compared with a hash of the DUMP that was last settled. The DUMP is skipped where MONITOR watches
+ * the node, or where INFO commandstats ({@link CallCounts}) shows that the node has run no such command.
  */
 public final class SilentKeys implements AutoCloseable {
-    /** Reading this many names takes a hold about 15 ms, which is not worth the MONITOR that could spare it. */
+    /** Reading this many names takes a hold about 15 ms, so MONITOR is turned on only for more. */
     public static final int READ_IN_A_HOLD = 2_000;
 
     /** This much of a payload takes as long to read as one more stream. */
@@ -149,7 +149,10 @@ public final class SilentKeys implements AutoCloseable {
         }
     }
 
-    /** Of all the silent keys, those that may have changed since they were settled, and that nothing has named. */
+    /**
+     * Of all the silent keys, those that may have changed since they were settled, although neither the feed nor
+     * MONITOR has reported them.
+     */
     public List<NamePair> read(List<NamePair> keys, Pacer pacer) {
         Map<ServerNode, CallCounts.Snapshot> now = readCounts();
         Spared spared = spared(now);
@@ -205,7 +208,10 @@ public final class SilentKeys implements AutoCloseable {
         }
     }
 
-    /** Consumers may be at work on the live names' nodes at any moment, so a rehearsal must not count on their rest. */
+    /**
+     * Consumers may be at work on the live names' nodes at any moment, so a rehearsal must not assume that they are
+     * idle.
+     */
     private Spared spared(Map<ServerNode, CallCounts.Snapshot> now) {
         Spared spared =
                 new Spared(new HashSet<>(monitored), new HashSet<>(monitored), new HashSet<>(withoutTimedClaims));

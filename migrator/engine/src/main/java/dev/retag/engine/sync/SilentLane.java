@@ -19,7 +19,10 @@ final class SilentLane {
         return watch != null;
     }
 
-    /** The first time, has both names of every key compared, a turn at a time. A hold need then look only for changes. */
+    /**
+     * On the first call, hands every key to {@code turn} in batches, to have its two names compared. A hold need then
+     * look only for changes.
+     */
     SilentKeys begin(Supplier<SilentKeys> open, List<NamePair> all, Consumer<List<NamePair>> turn) {
         SilentKeys keys = watch;
         if (keys == null) {
@@ -45,7 +48,7 @@ final class SilentLane {
         }
     }
 
-    /** Returns once all that MONITOR has to name so far is in the backlog. */
+    /** Returns once every key that MONITOR has shown changed so far is in the backlog. */
     void barrier() {
         SilentKeys keys = watch;
         if (keys != null) {
@@ -59,7 +62,7 @@ final class SilentLane {
         return keys == null ? all : keys.read(all, pacer);
     }
 
-    /** It asks no server. */
+    /** Turns MONITOR off, without a round trip. */
     void end() {
         SilentKeys keys = watch;
         watch = null;

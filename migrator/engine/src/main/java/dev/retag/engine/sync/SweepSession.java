@@ -1,6 +1,5 @@
 package dev.retag.engine.sync;
 
-import dev.retag.engine.Clock;
 import dev.retag.engine.Progress;
 import dev.retag.engine.keyspace.KeyListing;
 import dev.retag.engine.keyspace.KeyStore;
@@ -8,6 +7,7 @@ import dev.retag.engine.keyspace.NameFilter;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.pace.Pacing;
 import dev.retag.engine.reconcile.Action;
 import dev.retag.engine.reconcile.BoundedKeySet;
 import dev.retag.engine.reconcile.Conflicts;
@@ -16,16 +16,23 @@ import dev.retag.engine.reconcile.Outcome;
 import dev.retag.engine.reconcile.Policy;
 import dev.retag.engine.reconcile.Settler;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A sweep's work under one unbroken feed: a look at every standby name, and then the deletes. */
+/**
+ * A {@link Sweep} while one change feed stays connected: it compares every standby name with its receipt, and then
+ * deletes.
+ */
 final class SweepSession {
     private static final int TRIES_AT_A_BIG_KEY = 3;
+
+    private enum Visit {
+        READS_VALUES,
+        DELETES_UNREAD
+    }
 
     private final ChangeFeed feed;
     private final KeyStore store;
@@ -40,33 +47,29 @@ final class SweepSession {
     /** The keys that must be read again before they are deleted. */
     private final NameFilter inDoubt = new NameFilter();
 
-    /** The keys that were reported while others were being deleted. The listing misses one that has gone or is behind it. */
+    /**
+     * The keys that were reported while others were being deleted. The SCAN misses one that was deleted, or created
+     * behind its cursor.
+     */
     private final BoundedKeySet reportedLate = new BoundedKeySet(Conflicts.MAX_LISTED * 20);
 
     /**
-     * The keys that were left to compare-and-set. The feed reports such a delete as it would anyone's, and one whose
-     * reply was lost shows in no outcome.
+     * The keys that retag deletes one by one, by compare-and-set. The feed reports these deletes too, and they must not
+     * be taken for the application's, even if the reply was lost.
      */
     private final NameFilter deletedInView = new NameFilter();
 
     private final Set<NamePair> big = ConcurrentHashMap.newKeySet();
 
-    SweepSession(
-            ChangeFeed feed,
-            KeyStore store,
-            Delete delete,
-            Pacer pacer,
-            Progress progress,
-            Clock clock,
-            LongConsumer deleted) {
+    SweepSession(ChangeFeed feed, KeyStore store, Delete delete, Pacing pacing, LongConsumer deleted) {
         this.feed = feed;
         this.store = store;
-        this.settler = new Settler(store, clock, null);
+        this.settler = new Settler(store, pacing.clock(), null);
         this.delete = delete;
-        this.pacer = pacer;
-        this.progress = progress;
+        this.pacer = pacing.paced();
+        this.progress = pacing.progress();
         this.deleted = deleted;
-        this.sameNodes = new RecentCheck(feed::confirmNodes, clock);
+        this.sameNodes = new RecentCheck(feed::confirmNodes, pacing.clock());
     }
 
     BoundedKeySet conflicts() {
@@ -76,7 +79,7 @@ final class SweepSession {
     /** Judges these keys, if any, and all that the feed has reported by the end. It deletes nothing. */
     void look(@Nullable KeyListing keys) {
         if (keys != null) {
-            keys.each("", pacer, visitor(true, this::lookAtListed, this::lookAtReported));
+            keys.each("", pacer, visitor(Visit.READS_VALUES, this::lookAtListed, this::lookAtReported));
         }
         feed.barrier();
         lookAtReported();
@@ -105,24 +108,21 @@ final class SweepSession {
         note(outcome);
     }
 
-    /** The keys must have been looked at. */
+    /** Deletes these keys. {@link #look} must have found no conflict among them. */
     void deleteAll(KeyListing keys) {
-        boolean reads = delete.copies() || !feed.isTracking();
-        keys.each("", pacer, visitor(reads, this::delete, this::takeReported));
+        Visit visit = delete.copies() || !feed.isTracking() ? Visit.READS_VALUES : Visit.DELETES_UNREAD;
+        keys.each("", pacer, visitor(visit, this::delete, this::takeReported));
         // Last, because a node that is out of memory refuses their transactions until the rest has made room.
         settleBig(delete.underWay(), this::noteDelete);
         feed.barrier();
         takeReported();
-        pacer.inParallel(
-                Objects.requireNonNull(
-                        deletedInView.partition(reportedLate.named()).get(false)),
-                this::lookAt);
+        pacer.inParallel(deletedInView.split(reportedLate.named()).neverAdded(), this::lookAt);
         settleBig(delete.onlyLooking(), this::noteLook);
     }
 
     private void delete(List<NamePair> batch) {
         List<NamePair> left = feed.isTracking() ? store.deleteUnchanged(batch, this::unchanged, feed, deleted) : batch;
-        // Their reports may have been dropped, and a listing can repeat a name.
+        // Their invalidations may have been dropped as retag's own, and SCAN can repeat a name.
         left.forEach(inDoubt::add);
         left.forEach(deletedInView::add);
         pacer.admit(left.size());
@@ -131,13 +131,13 @@ final class SweepSession {
 
     private List<NamePair> unchanged(List<NamePair> pairs) {
         feed.barrier();
-        // Batches leave a barrier together, and the pace spreads them out again.
+        // The barrier releases all waiting batches at once, so the rate limit applies after it.
         pacer.admit(pairs.size());
         takeReported();
-        return Objects.requireNonNull(inDoubt.partition(pairs).get(false));
+        return inDoubt.split(pairs).neverAdded();
     }
 
-    /** In one step, or another thread could find a key neither in the backlog nor in doubt. */
+    /** Synchronized, so that no other thread finds a reported key in neither the backlog nor {@link #inDoubt}. */
     private synchronized void takeReported() {
         for (NamePair pair : feed.backlog().take()) {
             inDoubt.add(pair);
@@ -175,7 +175,7 @@ final class SweepSession {
         big.clear();
     }
 
-    private KeyListing.Visitor visitor(boolean reads, Consumer<List<NamePair>> work, Runnable keepUp) {
+    private KeyListing.Visitor visitor(Visit visit, Consumer<List<NamePair>> work, Runnable keepUp) {
         return new KeyListing.Visitor() {
             @Override
             public void visit(List<NamePair> batch) {
@@ -186,13 +186,16 @@ final class SweepSession {
 
             @Override
             public boolean deletesUnread() {
-                return !reads;
+                return visit == Visit.DELETES_UNREAD;
             }
 
-            /** A WATCHed batch spends half its time at the barrier, so a distant cluster takes more of them. */
+            /**
+             * A WATCHed batch spends half its time waiting for the feed's PINGs, so a distant cluster needs more
+             * batches under way.
+             */
             @Override
             public int batchesAtOnce(int paced) {
-                return reads ? paced : paced + (paced - 2) / 2;
+                return visit == Visit.READS_VALUES ? paced : paced + (paced - 2) / 2;
             }
 
             @Override

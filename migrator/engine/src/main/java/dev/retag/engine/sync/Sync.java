@@ -7,7 +7,7 @@ import dev.retag.engine.bigkey.ClusterKeyStore;
 import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.pace.Pacer;
-import dev.retag.engine.pace.Throttle;
+import dev.retag.engine.pace.Pacing;
 import dev.retag.engine.reconcile.Mirror;
 import dev.retag.engine.reconcile.Outcome;
 import dev.retag.engine.redis.cluster.NameFeed;
@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a wave's standby names verified and current. When its {@link SyncSession} is voided, it begins another. */
+/**
+ * Keeps a wave's standby names verified and current. If a failover or a lost change feed ends its {@link SyncSession},
+ * it starts another.
+ */
 public final class Sync implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Sync.class);
     private static final int MAX_TURNS = 20;
@@ -30,7 +33,7 @@ public final class Sync implements AutoCloseable {
     private final KeyRange keys;
     private final ClusterKeyStore store;
     private final Mirror mirror;
-    private final Throttle throttle;
+    private final Pacing pacing;
     private final Progress progress;
     private final Clock clock;
     private final Consumer<Outcome> counter;
@@ -40,26 +43,22 @@ public final class Sync implements AutoCloseable {
     private long verifiedKeys;
 
     /** @param counter is shown every outcome */
-    public Sync(
-            KeyRange keys,
-            ClusterKeyStore store,
-            Mirror mirror,
-            Throttle throttle,
-            Progress progress,
-            Clock clock,
-            Consumer<Outcome> counter) {
+    public Sync(KeyRange keys, ClusterKeyStore store, Mirror mirror, Pacing pacing, Consumer<Outcome> counter) {
         this.keys = keys;
         this.store = store;
         this.mirror = mirror;
-        this.throttle = throttle;
-        this.progress = progress;
-        this.clock = clock;
+        this.pacing = pacing;
+        this.progress = pacing.progress();
+        this.clock = pacing.clock();
         this.counter = counter;
     }
 
     /** How a first copy is made. */
     public enum CopyMode {
-        /** It is the verifying pass too. If the feed is voided, the copy goes on from its checkpoint without one. */
+        /**
+         * The copy is also the verifying pass. If the change feed is lost, the copy goes on from its checkpoint without
+         * one.
+         */
         WITH_FEED,
         WITHOUT_FEED
     }
@@ -76,7 +75,8 @@ public final class Sync implements AutoCloseable {
         }
         keys.live().clusters().retrying(() -> {
             if (!checkpoint.isFinished()) {
-                open(TrackingFeed.none(keys, clock)).pass(keys.liveNames(), keys.expectedKeys(), throttle, checkpoint);
+                open(TrackingFeed.none(keys, clock))
+                        .pass(keys.liveNames(), keys.expectedKeys(), pacing.paced(), checkpoint);
                 checkpoint.finish();
             }
             return true;
@@ -88,7 +88,9 @@ public final class Sync implements AutoCloseable {
         persistently(SyncSession::drain);
     }
 
-    /** The same, again and again: each turn is shorter than the last, and leaves less for a hold to do. */
+    /**
+     * Drains the backlog repeatedly before a hold. Each round is shorter than the last, and leaves the hold less to do.
+     */
     public void closeIn() {
         persistently(current -> {
             int turn = 0;
@@ -98,7 +100,10 @@ public final class Sync implements AutoCloseable {
         });
     }
 
-    /** Does beforehand what would make a hold long. It may turn MONITOR on, until {@link #endSwitch}. */
+    /**
+     * Builds the shadows of big keys and compares the streams, so that the hold need not. It may turn MONITOR on, until
+     * {@link #endSwitch}.
+     */
     public void prepareSwitch() {
         persistently(current -> current.prepareSwitch(keys));
     }
@@ -115,13 +120,13 @@ public final class Sync implements AutoCloseable {
         }
     }
 
-    /** One turn of keeping up while no switch is near. */
+    /** Drains the backlog once, for {@code run --follow}. */
     public void follow() {
         recountIfDue();
         persistently(SyncSession::follow);
     }
 
-    /** Settles all that has changed so far, except big keys that will not stand still. */
+    /** Settles all that has changed so far, except big keys that keep being written. */
     public void finish() {
         persistently(SyncSession::finish);
         if (recountIfDue()) {
@@ -145,7 +150,7 @@ public final class Sync implements AutoCloseable {
         });
     }
 
-    /** What the shadows would cost a hold, without the hold. */
+    /** Updates the shadows as a hold would, so that a rehearsal can time it. */
     public void rehearseShadows() {
         once(current -> {
             current.closeIn();
@@ -168,7 +173,10 @@ public final class Sync implements AutoCloseable {
         return once(current -> current.writtenSince(pacer));
     }
 
-    /** Whether a hold needs to settle only the keys that changed and the silent ones. */
+    /**
+     * Whether a hold needs to settle only the reported keys, and those such as streams that change without an
+     * invalidation.
+     */
     public boolean knowsEveryChange() {
         return verified && Objects.requireNonNull(session).knowsEveryChange();
     }
@@ -196,7 +204,7 @@ public final class Sync implements AutoCloseable {
         close();
         SyncSession first = open(TrackingFeed.ofBothNames(keys, clock));
         session = first;
-        first.pass(keys.all(), keys.expectedKeys(), throttle, firstCopy);
+        first.pass(keys.all(), keys.expectedKeys(), pacing.paced(), firstCopy);
         if (firstCopy != null) {
             firstCopy.finish();
         }
@@ -207,11 +215,11 @@ public final class Sync implements AutoCloseable {
     }
 
     private SyncSession open(ChangeFeed feed) {
-        SyncSession.Pacers pacers = new SyncSession.Pacers(throttle, throttle.unlimited(throttle::awaitResume));
-        return new SyncSession(feed, store, store.shadows(), mirror, pacers, progress, clock, counter);
+
+        return new SyncSession(feed, store, store.shadows(), mirror, pacing, counter);
     }
 
-    /** Runs a step with no second try. A {@link TransientFault} voids the session, and the next call begins another. */
+    /** Runs a step with no retry. A {@link TransientFault} ends the session, and the next call begins another. */
     private <T> T once(Function<SyncSession, T> step) {
         if (session == null || !verified) {
             throw TransientFault.change("the copies are not verified");
@@ -242,6 +250,10 @@ public final class Sync implements AutoCloseable {
 
     public long verifiedKeys() {
         return verifiedKeys;
+    }
+
+    public Clock clock() {
+        return clock;
     }
 
     public KeyRange keys() {

@@ -55,7 +55,7 @@ public final class SyncFindings {
         }
     }
 
-    /** For a key that has a shadow, and so no standby name to be in conflict. */
+    /** Records a key that has a shadow. Its standby name is absent, so it cannot be in conflict. */
     void noteUnsettled(StoredKey key) {
         conflicts.set(key.pair(), false);
         noteReference(key);
@@ -114,12 +114,15 @@ public final class SyncFindings {
         return big.costs();
     }
 
-    /** Whether only another pass can tell how many of the keys that were merely counted are still in the way. */
+    /**
+     * Whether a set overflowed and has since shrunk, so that only another pass can tell how many keys still block a
+     * switch.
+     */
     boolean needsRecount() {
         return conflicts.isStale() || references.isStale() || silent.isStale();
     }
 
-    /** Keys whose write found them changed. */
+    /** Takes the keys whose compare-and-set failed. */
     List<NamePair> takeChanging() {
         List<NamePair> taken = List.copyOf(changing);
         taken.forEach(changing::remove);

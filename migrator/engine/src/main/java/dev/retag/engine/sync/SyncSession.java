@@ -13,6 +13,7 @@ import dev.retag.engine.keyspace.NameFilter;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.pace.Pacing;
 import dev.retag.engine.reconcile.Mirror;
 import dev.retag.engine.reconcile.Outcome;
 import dev.retag.engine.reconcile.Settler;
@@ -29,8 +30,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One unbroken feed, and the work done under it: a pass over every key, then each key that changes. After a {@link
- * TransientFault} nothing of it can be trusted. Used by one thread.
+ * The work done while one CLIENT TRACKING feed stays connected: a pass over every key, then each key that the feed
+ * reports. After a {@link TransientFault} changes may have been missed, so the session must be replaced. Used by one
+ * thread.
  */
 public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
     private static final long CONFIRM_EVERY_MS = 500;
@@ -38,20 +40,12 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
     private static final long LONGEST_TURN_MS = 2_000;
     private static final int BIG_ROUNDS = 3;
 
-    /**
-     * The two speeds of a session.
-     *
-     * @param paced for passes and big keys
-     * @param urgent for reported changes, which must keep up with the application
-     */
-    record Pacers(Pacer paced, Pacer urgent) {}
-
     private final ChangeFeed feed;
     private final KeyStore store;
     private final ShadowCopies shadows;
     private final Settler settler;
     private final Mirror mirror;
-    private final Pacers pacers;
+    private final Pacing pacing;
     private final Progress progress;
     private final Clock clock;
     private final Consumer<Outcome> counter;
@@ -60,7 +54,7 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
     private final BigKeyLane bigKeys;
     private final SilentLane silent = new SilentLane();
 
-    /** During a first copy, the keys that were settled out of turn, and so cannot be assumed to have no copy. */
+    /** During a first copy, the keys that were settled before the SCAN reached them, and so may have a copy already. */
     private volatile @Nullable NameFilter settledEarly;
 
     private SyncFindings findings;
@@ -75,18 +69,17 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
             KeyStore store,
             ShadowCopies shadows,
             Mirror mirror,
-            Pacers pacers,
-            Progress progress,
-            Clock clock,
+            Pacing pacing,
             Consumer<Outcome> counter) {
         this.feed = feed;
+        this.clock = pacing.clock();
         this.store = store;
         this.shadows = shadows;
         this.settler = new Settler(store, clock, feed.isTracking() ? feed : null);
         this.mirror = mirror;
-        this.pacers = pacers;
-        this.progress = progress;
-        this.clock = clock;
+        this.pacing = pacing;
+        this.progress = pacing.progress();
+
         this.counter = counter;
         this.recopies = new RecopyLimiter(clock);
         this.big = new BigKeyQueue(clock);
@@ -133,9 +126,9 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
                 if (firstCopy == null) {
                     settleInTurn(batch, mirror.exactly(), pacer);
                 } else {
-                    early.partition(firstCopy.repeats() ? withoutReceipts(batch) : batch)
-                            .forEach((seen, pairs) ->
-                                    settleInTurn(pairs, seen ? mirror : mirror.assumingAbsence(), pacer));
+                    NameFilter.Split split = early.split(firstCopy.repeats() ? withoutReceipts(batch) : batch);
+                    settleInTurn(split.neverAdded(), mirror.assumingAbsence(), pacer);
+                    settleInTurn(split.maybeAdded(), mirror, pacer);
                     firstCopy.cover(batch.size());
                 }
                 progress.advance(batch.size());
@@ -188,7 +181,9 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
         settler.settle(bigKeys.others(batch), policy, pacer, this::note);
     }
 
-    /** Whether the pass has had its turn. Each interruption leaves the servers idle, so a short backlog can wait. */
+    /**
+     * Whether the pass should pause for the backlog. Each pause leaves the servers idle, so a short backlog can wait.
+     */
     @Override
     public boolean isBehind() {
         long turn = feed.backlog().isFilling() ? SHORTEST_TURN_MS : LONGEST_TURN_MS;
@@ -201,7 +196,10 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
         drain(this::changes, outcome -> {});
     }
 
-    /** The same while no switch is near: hot keys can wait, and a big key that has come to rest gets a turn. */
+    /**
+     * Settles changed keys while no switch is near. Hot keys are put off, and one big key that is no longer written is
+     * copied.
+     */
     void follow() {
         drain(() -> recopies.due(reported()), outcome -> {
             if (outcome.wrote()) {
@@ -227,12 +225,12 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
         if (early != null) {
             pairs.forEach(early::add);
         }
-        settle(pairs, silent.isOn() ? mirror.exactly() : mirror, pacers.urgent(), listener);
+        settle(pairs, silent.isOn() ? mirror.exactly() : mirror, pacing.urgent(), listener);
         drainedAt = clock.millis();
         drainTook = drainedAt - began;
     }
 
-    /** Settles all that has changed so far, except big keys that will not stand still. */
+    /** Settles all that has changed so far, except big keys that keep being written. */
     void finish() {
         for (int round = 0; round <= BIG_ROUNDS; round++) {
             confirm();
@@ -248,26 +246,26 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
         }
     }
 
-    /** Does beforehand what would make a hold long: the big keys that change, and the streams if there are many. */
+    /** Builds shadows of the big keys that are being written, and compares the streams, so that the hold need not. */
     void prepareSwitch(KeyRange keys) {
-        bigKeys.prepareSwitch(pacers.paced(), pacers.urgent());
+        bigKeys.prepareSwitch(pacing.paced(), pacing.urgent());
         if (knowsEveryChange() && findings.silent().count() > 0) {
             silent.begin(
                             () -> new SilentKeys(keys.live(), keys.slots(), shadows.calls(), shadows.monitors()),
                             findings.silent().named(),
                             some -> {
-                                settle(some, mirror.exactly(), pacers.paced(), outcome -> {});
+                                settle(some, mirror.exactly(), pacing.paced(), outcome -> {});
                                 drain();
                             })
-                    .monitorIfMany(feed.backlog()::add, pacers.urgent());
+                    .monitorIfMany(feed.backlog()::add, pacing.urgent());
         }
         drain();
     }
 
-    /** One turn of keeping up while a switch is near. */
+    /** Drains the backlog and updates the shadows, once. */
     void closeIn() {
         drain();
-        bigKeys.shadows().turn(pacers.urgent());
+        bigKeys.shadows().turn(pacing.urgent());
     }
 
     /** Undoes {@link #prepareSwitch}, without asking any server. */
@@ -276,7 +274,10 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
         silent.end();
     }
 
-    /** What a hold does first: settles the changed keys and the silent ones, as far as they are small. */
+    /**
+     * The first step of a hold: settles the small keys that were reported, and the streams, which change without an
+     * invalidation.
+     */
     void settleSmall(KeyRange keys, Pacer pacer) {
         if (!knowsEveryChange()) {
             pass(keys.all(), keys.expectedKeys(), pacer, null);
@@ -307,7 +308,7 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
         return moving;
     }
 
-    /** What a hold does last. Returns the keys that someone has written since {@link #settleSmall} began. */
+    /** The last step of a hold. Returns the keys that someone has written since {@link #settleSmall} began. */
     List<NamePair> writtenSince(Pacer pacer) {
         confirm();
         Set<NamePair> written = ConcurrentHashMap.newKeySet();
@@ -361,7 +362,7 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
     }
 
     private void settleBigKeepingUp(NamePair pair) {
-        bigKeys.settleKeepingUp(pair, pacers.paced());
+        bigKeys.settleKeepingUp(pair, pacing.paced());
     }
 
     @Override

@@ -29,19 +29,19 @@ final class TrackingFeed implements ChangeFeed {
     }
 
     static ChangeFeed ofBothNames(KeyRange keys, Clock clock) {
-        return open(keys, true, clock);
+        return open(keys, prefixes(keys.live()), clock);
     }
 
     /** The live names' nodes are only watched for a restart or a flush. */
     static ChangeFeed ofStandbyNames(KeyRange keys, Clock clock) {
-        return open(keys, false, clock);
+        return open(keys, List.of(), clock);
     }
 
-    private static ChangeFeed open(KeyRange keys, boolean liveToo, Clock clock) {
+    private static ChangeFeed open(KeyRange keys, List<byte[]> livePrefixes, Clock clock) {
         TrackingFeed feed = new TrackingFeed(keys, clock);
         try {
-            feed.track(keys.live(), keys.slots(), liveToo);
-            feed.track(keys.standby(), keys.slots(), true);
+            feed.track(keys.live(), keys.slots(), livePrefixes);
+            feed.track(keys.standby(), keys.slots(), prefixes(keys.standby()));
             return feed;
         } catch (RuntimeException e) {
             feed.close();
@@ -49,11 +49,14 @@ final class TrackingFeed implements ChangeFeed {
         }
     }
 
-    private void track(Namespace side, SlotSet slots, boolean names) {
+    private static List<byte[]> prefixes(Namespace side) {
+        return side.patterns().stream().map(KeyPattern::prefix).toList();
+    }
+
+    private void track(Namespace side, SlotSet slots, List<byte[]> prefixes) {
         List<ServerNode> nodes =
                 feed.watchNodes(side.cluster(), side.scope(slots).slots());
-        List<byte[]> prefixes =
-                names ? side.patterns().stream().map(KeyPattern::prefix).toList() : List.of();
+
         boolean written = side.isNew() == standby.isNew();
         if (NameFeed.isAllowed(side.clusters())) {
             feed.track(side.cluster(), nodes, prefixes, name -> {

@@ -9,6 +9,7 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.keyspace.KeyListing;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.pace.Pacing;
 import dev.retag.engine.reconcile.Delete;
 import dev.retag.engine.reconcile.MemoryKeyStore;
 import dev.retag.engine.redis.wire.TransientFault;
@@ -26,9 +27,7 @@ class SweepSessionTest {
             feed,
             store,
             new Delete(Delete.Names.OLD, SlotSet.ALL),
-            Pacer.NONE,
-            new Progress(),
-            clock,
+            new Pacing(Pacer.NONE, Pacer.NONE, new Progress(), clock),
             deleted::addAndGet);
     private final NamePair first = store.put("first", "a", "a", "a");
     private final NamePair second = store.put("second", "b", "a", "a");

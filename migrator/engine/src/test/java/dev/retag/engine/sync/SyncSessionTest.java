@@ -10,6 +10,7 @@ import dev.retag.engine.keyspace.KeyListing;
 import dev.retag.engine.keyspace.Look;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.pace.Pacing;
 import dev.retag.engine.reconcile.MemoryKeyStore;
 import dev.retag.engine.reconcile.Mirror;
 import java.time.Duration;
@@ -32,9 +33,7 @@ class SyncSessionTest {
             store,
             null, // No key here gets a shadow, which needs a server.
             new Mirror(pair -> {}, Set.of(), Look.BOTH),
-            new SyncSession.Pacers(Pacer.NONE, Pacer.NONE),
-            new Progress(),
-            clock,
+            new Pacing(Pacer.NONE, Pacer.NONE, new Progress(), clock),
             outcome -> {});
 
     private void write(String name, String value) {

@@ -9,7 +9,7 @@ public final class ShadowLost extends RuntimeException {
         this.lasting = lasting;
     }
 
-    /** For something that may not happen to the next shadow. */
+    /** A loss that a new shadow of the same key may avoid. */
     public static ShadowLost because(String reason) {
         return new ShadowLost(reason, false);
     }
@@ -22,7 +22,7 @@ public final class ShadowLost extends RuntimeException {
         return because("it was deleted, replaced or changed in a way that cannot be followed");
     }
 
-    /** Whether a new shadow would meet the same end. */
+    /** Whether a new shadow would be lost for the same reason. */
     public boolean isLasting() {
         return lasting;
     }

@@ -21,13 +21,13 @@ final class ListGaps {
     private static final class Gap {
         long least;
 
-        /** Whether it may be longer than that. */
+        /** Whether the gap may be longer than its lower bound. */
         boolean loose;
 
-        /** Whether a blocked move may add to it at any time. */
+        /** Whether a blocked BLMOVE may add to the gap at any time. */
         boolean fed;
 
-        /** Whether it may hold other values than those pushed. */
+        /** Whether the gap may hold other values than those pushed. */
         boolean unknown;
 
         /** Whether the run is right only if this gap is no longer than its bound. */

@@ -51,7 +51,9 @@ public final class LiveKey implements AutoCloseable {
         return log != null;
     }
 
-    /** Counts elements that were read while far behind, and gives up on a chase that will not end. */
+    /**
+     * Counts elements that were read while far behind, and gives up if the shadow is not catching up with the writes.
+     */
     void spend(long elements, long length) {
         if (allowed < 0) {
             allowed = MAX_READINGS * length + SPARE_ELEMENTS;

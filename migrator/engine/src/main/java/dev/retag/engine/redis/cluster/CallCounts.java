@@ -18,15 +18,15 @@ import java.util.regex.Pattern;
 
 /**
  * How often each node has run a command for anyone but retag, from INFO commandstats. No feed tells one command from
- * another, but a count that stands still proves that none of a kind has run. Thread-safe.
+ * another, but an unchanged count proves that none of a kind has run. Thread-safe.
  *
  * <p>A call of retag's own that is left out here counts as someone else's, which costs a comparison. One that is noted
  * but was not made could hide another, so only successes are noted.
  *
- * <p>A server leaves out a command that has not run, so a missing line is 0 only in a list that is shown to be kept. For
- * that each reading follows an ASKING, which does nothing before an INFO and which clients send only while a slot moves.
- * Its count falls short of retag's own if the list is denied, empty or cached, and after CONFIG RESETSTAT or a restart,
- * even once every other count has grown back.
+ * <p>A server leaves out a command that has not run, so a missing line is 0 only in a list that is shown to be kept.
+ * For that each reading follows an ASKING, which does nothing before an INFO and which clients send only while a slot
+ * moves. Its count falls short of retag's own if the list is denied, empty or cached, and after CONFIG RESETSTAT or a
+ * restart, even once every other count has grown back.
  */
 public final class CallCounts {
     /** What is given for a number of calls that cannot be known. */

@@ -32,8 +32,8 @@ final class Clocks {
     }
 
     /**
-     * Never later than the truth, because the sample is dated by its reply's arrival. A pause of this process can only
-     * make the answer earlier, which is the safe side for a fence.
+     * A time that the node's clock had reached. It is never too late, because the sample is dated by its reply's
+     * arrival. A pause of this process can only make the answer earlier, which is the safe side for a fence.
      */
     long reached(ServerNode node, long nanoTime) {
         return sample(node, System.nanoTime()).at(nanoTime);

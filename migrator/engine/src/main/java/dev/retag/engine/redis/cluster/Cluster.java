@@ -147,7 +147,10 @@ public final class Cluster implements Commands, ServerClocks, AutoCloseable {
                 : dialer.dial(node);
     }
 
-    /** Lends the work a connection for each slot, to its primary. It must leave no state on one, or close it. */
+    /**
+     * Lends the work one pooled connection for each slot, to its primary. The work must end any WATCH or MULTI on it,
+     * or close it.
+     */
     public <T> T alone(List<Integer> slots, Function<List<Link>, T> work) {
         List<Link> links = new ArrayList<>();
         try {

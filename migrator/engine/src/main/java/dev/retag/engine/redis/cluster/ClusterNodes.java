@@ -20,7 +20,7 @@ record ClusterNodes(List<Member> members) {
      * @param slots ranges, and in square brackets the slots that are being migrated
      */
     record Member(ServerNode node, Set<String> flags, String primary, List<String> slots) {
-        /** By the majority's verdict. A node that this view alone suspects can still be elected. */
+        /** Whether the node is marked FAIL. One that is only PFAIL can still be elected. */
         boolean hasFailed() {
             return flags.contains("fail");
         }

@@ -49,7 +49,7 @@ public final class DeadMansSwitch implements AutoCloseable {
         return link;
     }
 
-    /** An id is good only for one run of a server, so this ends with the feed's connection. */
+    /** A client id is valid only until the server restarts, so this ends with the feed's connection. */
     private void renew(Cluster cluster, Link feed, long feedId, Link first) {
         Link armed = first;
         try {

@@ -20,7 +20,7 @@ public final class Dump {
 
     public static final Dump ABSENT = new Dump(null, Form.SERIALIZED, 0, 0);
 
-    /** From this size, compressing a string for DUMP costs its server far more than a question about its type. */
+    /** From this size, compressing a string for DUMP costs its server far more than a TYPE and a GET. */
     private static final long LONG_STRING = 1 << 10;
 
     private static final byte[] TYPE = "TYPE".getBytes(US_ASCII);
@@ -63,7 +63,7 @@ public final class Dump {
         return read(cluster, keys, sizes, forms(cluster, keys, sizes));
     }
 
-    /** The same, with every value in the form that RESTORE takes. */
+    /** As {@link #read}, but always by DUMP, never by GET. */
     public static List<Dump> readSerialized(Cluster cluster, List<Key> keys, long[] sizes) {
         Form[] forms = new Form[sizes.length];
         Arrays.fill(forms, Form.SERIALIZED);
@@ -128,7 +128,7 @@ public final class Dump {
         return dumps;
     }
 
-    /** A key that has stopped being a string since it was asked. */
+    /** Reads a key again whose type has changed between TYPE and GET. */
     private static Dump readRetyped(Cluster cluster, Key key) {
         List<Key> keys = List.of(key);
         return read(cluster, keys, KeyStats.sizes(cluster, keys), new Form[] {Form.SERIALIZED})

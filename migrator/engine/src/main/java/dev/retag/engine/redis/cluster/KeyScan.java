@@ -16,8 +16,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists key names, node by node. Every key that exists throughout is listed at least once. A cursor misses keys in
- * silence on any other run of a server, so the scan throws {@link TransientFault} if the servers change under it.
+ * Lists key names, node by node. Every key that exists throughout is listed at least once. After a restart or a
+ * failover a SCAN cursor silently misses keys, so the scan throws {@link TransientFault} if the servers change under
+ * it.
  */
 public final class KeyScan implements AutoCloseable {
     private static final int SMALLEST_PAGE = 500;
@@ -88,7 +89,7 @@ public final class KeyScan implements AutoCloseable {
     private final boolean resumed;
     private final IntSupplier pageKeys;
 
-    /** How many names like the latest fit a page. */
+    /** How many names fit {@link #PAGE_BYTES}, going by the length of the last page's. */
     private long fitting;
 
     private int node;
@@ -101,7 +102,7 @@ public final class KeyScan implements AutoCloseable {
         this(cluster, scope, position, () -> SMALLEST_PAGE);
     }
 
-    /** The same, in larger pages while the pace allows them. */
+    /** As above, with a larger SCAN COUNT while the pace allows it. */
     public KeyScan(Cluster cluster, Scope scope, String position, IntSupplier pageKeys) {
         this.pageKeys = pageKeys;
         this.cluster = cluster;

@@ -81,7 +81,7 @@ public record KeyStats(String type, long bytes, boolean expires) {
         return new Command(null, 5).add(MEMORY).add(USAGE).add(key).add(SAMPLES).add(samples);
     }
 
-    /** Raises the sizes of keys that seem small to what a closer look gives, in pipelines that bound a server's work. */
+    /** Measures again, exactly, the keys that seemed small in a sample, in pipelines that bound a server's work. */
     private static void measure(Cluster cluster, long[] sizes, IntFunction<@Nullable Command> closerLook) {
         for (int next = 0; next < sizes.length; ) {
             List<Command> commands = new ArrayList<>();

@@ -7,7 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A primary that is cut off from its peers goes on answering for a while, so its own word does not show that it serves. */
+/**
+ * A primary that is cut off from its peers goes on answering for a while, so its own CLUSTER SLOTS does not prove that
+ * it still owns its slots.
+ */
 public final class Majority {
     private Majority() {}
 

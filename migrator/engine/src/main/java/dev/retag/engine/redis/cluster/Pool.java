@@ -34,7 +34,7 @@ final class Pool implements AutoCloseable {
         return dial.apply(node);
     }
 
-    /** Asking first keeps a write from being left in doubt on a connection that the server was about to close. */
+    /** PINGs an idle connection, so that no write is left in doubt on one that the server was about to close. */
     private static boolean answers(Link link) {
         try {
             link.callAll(List.of(Command.of("PING")));

@@ -38,12 +38,15 @@ public record Protection(boolean replicas, boolean aof, boolean snapshots, Evict
         ANY_KEY
     }
 
-    /** What a node need not be waited for. */
+    /** The protection that a node may lack, because the operator has accepted that. */
     public enum Excused {
         NOTHING,
         /** A kind of protection that it lacks altogether. */
         WHAT_IT_LACKS,
-        /** That, and a snapshot if it has no save points: the one it has may be a full sync's, and no other will come. */
+        /**
+         * As {@link #WHAT_IT_LACKS}, and a snapshot if it has no save points: the one it has may be a full sync's, and
+         * no other will come.
+         */
         NO_SAVE_POINTS
     }
 

@@ -125,7 +125,7 @@ public final class ReplicaBarrier {
         return confirmed < unlisted.size() ? unlisted.get(0) : null;
     }
 
-    /** By its own word, if retag can reach it. */
+    /** Whether a replica reports that its link to the primary is down. Only one that retag can reach can tell. */
     private static boolean isCutOff(Cluster cluster, ServerNode replica) {
         try {
             ServerNode announced = cluster.topology().nodes().stream()

@@ -21,6 +21,12 @@ public final class Rights {
     private static final Set<String> WITH_SUBCOMMANDS =
             Set.of("CLIENT", "CLUSTER", "MEMORY", "OBJECT", "XGROUP", "XINFO");
 
+    /** Whether a command that the server does not have counts as refused. */
+    private enum Need {
+        REQUIRED,
+        IF_KNOWN
+    }
+
     private Rights() {}
 
     /**
@@ -33,7 +39,7 @@ public final class Rights {
         // WATCH cannot be queued, and does no harm.
         Map<Boolean, List<Command>> byWatch = required.stream()
                 .collect(Collectors.partitioningBy(command -> command.toString().equals("WATCH")));
-        Set<String> missing = refused(link, byWatch.getOrDefault(true, List.of()), true);
+        Set<String> missing = refused(link, byWatch.getOrDefault(true, List.of()), Need.REQUIRED);
         // An empty transaction first. Outside the second one, the commands would really run.
         List<Command> opening = List.of(Command.of("MULTI"), Command.of("EXEC"), Command.of("MULTI"));
         List<ServerReply> opened = link.served(link.callAll(opening));
@@ -43,12 +49,12 @@ public final class Rights {
                 return missing;
             }
         }
-        missing.addAll(refused(link, byWatch.getOrDefault(false, List.of()), true));
-        missing.addAll(refused(link, ifKnown, false));
+        missing.addAll(refused(link, byWatch.getOrDefault(false, List.of()), Need.REQUIRED));
+        missing.addAll(refused(link, ifKnown, Need.IF_KNOWN));
         return missing;
     }
 
-    private static Set<String> refused(Link link, List<Command> commands, boolean mustExist) {
+    private static Set<String> refused(Link link, List<Command> commands, Need need) {
         Set<String> missing = new LinkedHashSet<>();
         List<ServerReply> replies = link.callAll(commands);
         for (int i = 0; i < replies.size(); i++) {
@@ -59,7 +65,8 @@ public final class Rights {
             } else if (reply.isError("NOPERM") && reply.error().contains("channel")) {
                 missing.add("the channel " + Key.of(command.word(1)));
             } else if (reply.isError("NOPERM")
-                    || (mustExist && NOT_OFFERED.matcher(reply.error()).matches())) {
+                    || (need == Need.REQUIRED
+                            && NOT_OFFERED.matcher(reply.error()).matches())) {
                 missing.add(
                         WITH_SUBCOMMANDS.contains(command.toString())
                                 ? command + " " + Key.of(command.word(1))

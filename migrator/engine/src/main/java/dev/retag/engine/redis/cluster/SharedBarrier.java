@@ -4,9 +4,9 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * A feed's barrier for many threads. A server sends its reports at the end of a turn, possibly after the first PONG of
- * that turn, so a thread must see two rounds of PINGs, one after the other, that began after it arrived. Threads share
- * the rounds.
+ * A feed's barrier for many threads. A server sends its invalidations at the end of an event loop cycle, possibly after
+ * a PONG of that cycle, so a thread must see two rounds of PINGs, one after the other, that began after it arrived.
+ * Threads share the rounds.
  */
 public final class SharedBarrier {
     private static final int ROUNDS = 2;
@@ -39,7 +39,7 @@ public final class SharedBarrier {
         }
     }
 
-    /** The lock is free meanwhile, so that threads whose rounds are over need not sit through this one. */
+    /** The lock is free meanwhile, so that threads whose rounds are over need not wait for this one. */
     private void lead() {
         underWay = true;
         lock.unlock();

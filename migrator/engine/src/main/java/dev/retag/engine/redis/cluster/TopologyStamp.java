@@ -13,7 +13,7 @@ import dev.retag.engine.redis.wire.TransientFault;
 import java.util.List;
 
 /**
- * Which run of which server holds a set of slots, by each server's own word. A SCAN cursor and a change feed are good
+ * The primaries of a set of slots and their run ids, as each reports them. A SCAN cursor and a change feed are good
  * only while this stays the same.
  *
  * @param digest changes with any restart, failover or slot move among these slots

@@ -18,7 +18,7 @@ public final class RetryPolicy {
     private static final int CHANGE_FACTOR = 10;
     private static final long LOG_EVERY = TimeUnit.SECONDS.toNanos(5);
 
-    /** Work that is voided again and again, however long each try lasts, must still end. */
+    /** Work that has to start over again and again, however long each try lasts, must still end. */
     private static final int MAX_RESTARTS = 10;
 
     private final Duration retryFor;
