@@ -1,5 +1,5 @@
 # The split in nightly windows of two hours, wave by wave. Once the job is done, each run is a no-op.
-# Needs the ConfigMap and the Secret of ../job-runners.md.
+# Needs the ConfigMap and the Secret of docs/operating.md.
 apiVersion: batch/v1
 kind: CronJob
 metadata:

@@ -1,5 +1,5 @@
 # The bulk copy in three shards that share one rate limit. When it completes, job.yaml verifies and switches.
-# Keep completions and --shard equal. Needs the ConfigMap and the Secret of ../job-runners.md.
+# Keep completions and --shard equal. Needs the ConfigMap and the Secret of docs/operating.md.
 apiVersion: batch/v1
 kind: Job
 metadata:

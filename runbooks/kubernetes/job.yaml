@@ -1,5 +1,5 @@
 # The whole split, once. It waits for the application's clients at the gate: set --min-clients to their number.
-# Needs the ConfigMap and the Secret of ../job-runners.md.
+# Needs the ConfigMap and the Secret of docs/operating.md.
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -1,5 +1,5 @@
 # Two proxies behind a Service. Applications connect to retag-proxy:6380.
-# Needs the Secret of ../job-runners.md.
+# Needs the Secret of docs/operating.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

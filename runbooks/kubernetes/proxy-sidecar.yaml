@@ -1,5 +1,5 @@
 # An application with a proxy in its pod. Copy the init container, fsGroup and the volumes into your own Deployment.
-# Needs the Secret of ../job-runners.md.
+# Needs the Secret of docs/operating.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

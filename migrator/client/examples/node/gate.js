@@ -1,4 +1,4 @@
-// A client of retag's gate protocol (docs/gate.md) on an ioredis Cluster, for jobs within one cluster.
+// A client of retag's gate protocol (docs/internals/gate.md) on an ioredis Cluster, for jobs within one cluster.
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Link } from './link.js';

@@ -3,8 +3,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { mapping, slotOf } from './names.js';
 
-const page = readFileSync(new URL('../../../../docs/gate.md', import.meta.url), 'utf8');
-const vectors = JSON.parse(/## Test vectors[^]*?```json([^]*?)```/.exec(page)[1]);
+const vectors = JSON.parse(readFileSync(new URL('../../../../docs/internals/name-vectors.json', import.meta.url), 'utf8'));
 const bytes = (text) => Buffer.from(text, 'latin1');
 
 for (const { names, ...plan } of vectors) {

@@ -186,8 +186,8 @@ class ConnectorsIT {
     void theDocumentedRightsAreEnoughAndAMissingOneIsNamed() {
         try (Lab lab = Lab.open()) {
             Operator operator = new Operator(lab);
-            String documented =
-                    "resetchannels" + Pages.between("gate.md", "```text", "```").replace("JOB", JOB);
+            String documented = "resetchannels"
+                    + Pages.between("internals/gate.md", "```text", "```").replace("JOB", JOB);
             String ofTheLibraries = " +cluster +ping +hello +client +command +readonly";
             lab.logInAs("app", "secret", documented + ofTheLibraries);
             List<Connector> connectors = Applications.connectors(lab);

@@ -30,14 +30,14 @@ import org.redisson.api.RedissonClient;
 import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.util.KeyValue;
 
-/** Runs the code of docs/client.md, and checks the script and the vectors of docs/gate.md. */
+/** Runs the code of the client library's page, and checks the gate protocol's script and vectors. */
 class DocumentationIT {
     private static String squeezed(String code) {
         return code.replaceAll("(?m)^\\s*--.*$", "").replaceAll("\\s+", "");
     }
 
     private static List<String> javaExamples() {
-        return Matches.all(Pages.read("docs/client.md"), "(?s)```java(.*?)```");
+        return Matches.all(Pages.read("docs/appendix/client-library.md"), "(?s)```java(.*?)```");
     }
 
     @Test
@@ -63,7 +63,7 @@ class DocumentationIT {
 
     @Test
     void bothClientsRunTheDocumentedScript() {
-        String documented = squeezed(Pages.between("gate.md", "```lua", "```"));
+        String documented = squeezed(Pages.between("internals/gate.md", "```lua", "```"));
 
         assertThat(squeezed(Pages.read("migrator/client/src/main/resources/dev/retag/client/connector/check-in.lua")))
                 .isEqualTo(documented);
@@ -73,7 +73,7 @@ class DocumentationIT {
 
     @Test
     void theTestVectorsHold() throws IOException {
-        JsonNode vectors = new ObjectMapper().readTree(Pages.between("gate.md", "```json", "```"));
+        JsonNode vectors = new ObjectMapper().readTree(Pages.read("docs/internals/name-vectors.json"));
 
         assertThat(vectors).isNotEmpty().allSatisfy(plan -> {
             Mapping mapping = Mapping.fromJson(plan.toString());

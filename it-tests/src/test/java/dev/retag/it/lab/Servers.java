@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** Decides whether the fixture's servers are containers or local processes. docs/testing.md gives the order. */
+/** Decides whether the fixture's servers are containers or local processes. docs/internals/testing.md gives the order. */
 final class Servers {
     private static final String DEFAULT_IMAGE = "redis:7.0";
     private static final String UNIX = "unix://";

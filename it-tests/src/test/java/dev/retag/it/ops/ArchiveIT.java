@@ -102,7 +102,7 @@ class ArchiveIT {
 
     @Test
     void anotherMavenProjectCanDependOnTheClientJar() throws IOException {
-        String snippet = matches(home.resolve("runbooks/job-runners.md"), "(?s)```xml\n(.*?)```")
+        String snippet = matches(home.resolve("docs/appendix/client-library.md"), "(?s)```xml\n(.*?)```")
                 .get(0)
                 .group(1);
         Path project = dir.resolve("shop");

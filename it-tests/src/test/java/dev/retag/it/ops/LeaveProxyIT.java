@@ -56,7 +56,7 @@ class LeaveProxyIT {
             return stopping.toFile().delete();
         });
         lab.plan(PLAN + "stored-names: rewrite\n");
-        try (Runbook book = new Runbook(lab, "leave-the-proxy.md")) {
+        try (Runbook book = new Runbook(lab, "docs/appendix/without-a-proxy.md", "Leaving the proxy")) {
             assertThat(book.run("plan").out()).contains("Stored names to rewrite", ":idx", ":dependencies");
             assertThat(book.run("rewrite").out()).contains("Rewritten");
             assertThat(stopped.join()).isTrue();

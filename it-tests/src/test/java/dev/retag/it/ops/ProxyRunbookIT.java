@@ -51,7 +51,7 @@ class ProxyRunbookIT {
         lab.env().put("RETAG_FULL_SPEED", "true");
         Files.delete(lab.plan());
         lab.env().put("RETAG_MAX_HOLD", "20s");
-        try (Runbook book = new Runbook(lab, "proxy.md")) {
+        try (Runbook book = new Runbook(lab, "runbooks/split.md", "The procedure")) {
             book.standIn("6380", "0");
 
             Run proxy = book.leaveRunning("proxy");

@@ -3,10 +3,12 @@ package dev.retag.it.ops;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.it.lab.Lab;
+import dev.retag.it.lab.Matches;
 import dev.retag.it.lab.Outcome;
 import dev.retag.it.lab.Run;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -14,26 +16,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** The retag commands in a runbook's code blocks, run in their order. Closing it asserts that none was left out. */
+/** The retag commands in a documented procedure's code blocks, run in their order. Closing it asserts that none was left out. */
 final class Runbook implements AutoCloseable {
     private final Deque<String> lines = new ArrayDeque<>();
     private final Map<String, String> standIns = new HashMap<>();
     private final Lab lab;
 
-    Runbook(Lab lab, String page) throws IOException {
+    /** The commands under one heading of a page, whose path starts at the checkout. */
+    Runbook(Lab lab, String page, String heading) throws IOException {
         this.lab = lab;
         lab.env().put("RETAG_URL", lab.url());
-        lines.addAll(commands(page));
+        lines.addAll(sections(Programs.CHECKOUT.resolve(page)).get(heading));
     }
 
-    static List<String> commands(String page) throws IOException {
-        return Pattern.compile("(?s)```sh\n(.*?)```")
-                .matcher(Files.readString(Programs.RUNBOOKS.resolve(page)))
-                .results()
-                .flatMap(block -> block.group(1).lines())
-                .map(String::strip)
-                .filter(line -> line.startsWith("retag "))
-                .toList();
+    /** The retag commands of each section that has any, by its heading. */
+    static Map<String, List<String>> sections(Path page) throws IOException {
+        Map<String, List<String>> sections = new HashMap<>();
+        for (String section : Files.readString(page).split("\n## ", -1)) {
+            List<String> commands = Matches.all(section, "(?s)```sh\n(.*?)```").stream()
+                    .flatMap(String::lines)
+                    .map(String::strip)
+                    .filter(line -> line.startsWith("retag "))
+                    .toList();
+            if (!commands.isEmpty()) {
+                sections.put(section.lines().findFirst().orElseThrow(), commands);
+            }
+        }
+        return sections;
     }
 
     /** Puts something of this test's in the place of a word on the page. */

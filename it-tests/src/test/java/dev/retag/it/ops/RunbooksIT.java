@@ -4,8 +4,6 @@ import static dev.retag.it.lab.Orders.newName;
 import static dev.retag.it.lab.Orders.oldName;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.retag.engine.Exit;
-import dev.retag.engine.plan.FindingCode;
 import dev.retag.it.lab.Db;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Oracle;
@@ -15,38 +13,25 @@ import dev.retag.it.lab.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** Each runbook, followed as an operator would. */
+/** Each procedure of the manual and its appendix, followed as an operator would. */
 class RunbooksIT {
+    private static final String OPERATING = "docs/operating.md";
+    private static final String WITHOUT_A_PROXY = "docs/appendix/without-a-proxy.md";
+
     @AutoClose
     final Lab lab = Lab.open();
-
-    @Test
-    void preparingGivesAPlanAndAReportAndWritesNothing() throws IOException {
-        lab.seed(2000);
-        lab.env().put("RETAG_FULL_SPEED", "true");
-        Files.delete(lab.plan());
-        try (Runbook book = new Runbook(lab, "prepare.md")) {
-            book.standIn("30s", "300ms");
-            assertThat(book.run("analyze").out()).contains("tenant:42", "Next: retag plan ");
-            assertThat(book.run("slot").out()).contains("share a slot");
-            assertThat(book.run("plan").out()).contains("Next: retag run ");
-        }
-        assertThat(lab.dir().resolve("report.html")).content().contains("<svg");
-        assertThat(lab.oracle().ownKeys()).isEmpty();
-    }
 
     @Test
     void theClientLibrarySplitLosesNoWriteAndLeavesNothingBehind() throws IOException {
         lab.seed(200);
         var before = lab.oracle().contents();
-        try (Runbook book = new Runbook(lab, "client-library.md")) {
+        try (Runbook book = new Runbook(lab, "docs/appendix/client-library.md", "The procedure")) {
             book.run("run");
             Workload application = lab.gatedWorkload();
             Run follower = book.follow();
@@ -69,26 +54,30 @@ class RunbooksIT {
     }
 
     @Test
-    void aFlagAndAShortStopEachSplitTheTag() throws IOException {
+    void hooksSplitTheTag() throws IOException {
         Programs programs = new Programs(lab.dir());
         Path log = lab.dir().resolve("hooks.log");
         programs.script("hold.sh", "echo hold >> '" + log + "'");
         programs.script("switch.sh", "echo \"switch to $RETAG_HOOK_LIVE\" >> '" + log + "'");
         programs.script("release.sh", "echo release >> '" + log + "'");
-        try (Runbook book = new Runbook(lab, "flag-or-stop.md")) {
-            lab.seed(100);
-            var before = lab.oracle().contents();
+        lab.seed(100);
+        var before = lab.oracle().contents();
+        try (Runbook book = new Runbook(lab, WITHOUT_A_PROXY, "With hooks")) {
             book.run("run", "cutover", "cleanup", "forget");
-            assertThat(Files.readAllLines(log)).containsExactly("hold", "switch to new", "release");
-            lab.oracle().expectMoved(before);
+        }
+        assertThat(Files.readAllLines(log)).containsExactly("hold", "switch to new", "release");
+        lab.oracle().expectMoved(before);
+    }
 
-            lab.db().primaries().forEach(node -> node.call("FLUSHALL"));
-            lab.seed(100);
-            before = lab.oracle().contents();
+    @Test
+    void aShortStopSplitsTheTag() throws IOException {
+        lab.seed(100);
+        var before = lab.oracle().contents();
+        try (Runbook book = new Runbook(lab, WITHOUT_A_PROXY, "With a short stop")) {
             book.follow();
             book.run("cutover", "cleanup", "forget");
-            lab.oracle().expectMoved(before);
         }
+        lab.oracle().expectMoved(before);
     }
 
     @Test
@@ -99,12 +88,13 @@ class RunbooksIT {
         lab.db().call("SET", newName(1, "state"), "paid");
         lab.db().call("RPUSH", newName(2, "items"), "only the later part");
         lab.plan(Orders.PLAN + "accept: [target-exists]\n");
-        try (Runbook book = new Runbook(lab, "dual-writes.md")) {
+        try (Runbook book = new Runbook(lab, WITHOUT_A_PROXY, "With dual writes")) {
             assertThat(book.run("verify").out()).containsPattern("Matched +1\n +Missing +399 .*\n +Different +1 ");
             assertThat(book.run("run").out())
                     .contains("1 conflict", newName(2, "items").toString());
-            book.run("resolve", "run", "verify", "cutover", "cleanup", "forget");
+            book.run("resolve", "run", "verify");
         }
+        lab.retag("migrate", "--writers-stopped");
         lab.oracle().expectMoved(before);
     }
 
@@ -117,11 +107,11 @@ class RunbooksIT {
         lab.env().put("RETAG_FULL_SPEED", "true");
         long evicted = lab.total("stats", "evicted_keys");
         assertThat(lab.attempt("plan").expectExit(3).findings()).contains("no-room");
-        try (Runbook book = new Runbook(lab, "full-node.md")) {
+        try (Runbook book = new Runbook(lab, OPERATING, "Waves")) {
             book.run("plan", "run");
             Workload application = lab.gatedWorkload();
             assertThat(book.run("cutover").out()).contains("wave 1 of 4");
-            assertThat(book.run("migrate", "status").out()).contains("is done");
+            assertThat(book.run("migrate").out()).contains("is done");
             application.stop();
             application.expectUnder(Orders::newName);
             application.deleteKeys();
@@ -135,12 +125,13 @@ class RunbooksIT {
         lab.seed(100);
         var before = lab.oracle().contents();
         try (Lab target = Lab.open();
-                Runbook book = new Runbook(lab, "own-cluster.md")) {
+                Runbook book = new Runbook(lab, OPERATING, "Moving to another cluster")) {
             book.standIn("redis://tenant-42:6379", target.url());
             target.addUser("mover", "other-secret", "~* &* +@all");
             lab.env().put("RETAG_TARGET_USER", "mover");
             lab.env().put("RETAG_TARGET_PASSWORD", "other-secret");
-            book.run("plan", "run", "cutover", "cleanup", "forget");
+            lab.env().put("RETAG_WRITERS_STOPPED", "true");
+            book.run("plan", "migrate", "forget");
             target.oracle().expect(Oracle.renamed(before, Orders::renamed));
         }
         assertThat(lab.oracle().keys("*")).isEmpty();
@@ -154,8 +145,8 @@ class RunbooksIT {
         Workload application = lab.gatedWorkload();
         lab.retag("cutover", "--min-clients", 2);
         application.awaitRound();
-        try (Runbook book = new Runbook(lab, "roll-back.md")) {
-            assertThat(book.run("status").out())
+        try (Runbook book = new Runbook(lab, OPERATING, "Rolling back")) {
+            assertThat(lab.cli("status", lab.plan()).out())
                     .containsPattern("\\d{4}-\\d\\d-\\d\\d [\\d:]+ UTC +\\S+@\\S+ +cutover");
             book.run("rollback", "abort");
         }
@@ -166,13 +157,13 @@ class RunbooksIT {
     }
 
     @Test
-    void lateWritesAreSettledAsTheWhatIfPageSays() throws IOException {
+    void lateWritesAreSettledAsTheManualSays() throws IOException {
         lab.seed(100);
         lab.retag("run");
         lab.retag("cutover", "--writers-stopped");
         lab.db().call("RPUSH", oldName(1, "items"), "late");
         lab.db().call("SET", oldName(900, "head"), "a late order");
-        try (Runbook book = new Runbook(lab, "what-if.md")) {
+        try (Runbook book = new Runbook(lab, OPERATING, "Conflicts")) {
             assertThat(book.run("cleanup").out())
                     .contains("2 conflicts", oldName(900, "head").toString(), "Next: retag resolve ");
             book.run("resolve", "resolve", "cleanup");
@@ -184,31 +175,20 @@ class RunbooksIT {
     }
 
     @Test
-    void theManualCoversEveryExitCodeAndFinding() throws IOException {
-        assertThat(Files.readString(Programs.RUNBOOKS.resolve("what-if.md")))
-                .contains(Arrays.stream(Exit.values())
-                        .map(exit -> "\n| " + exit.code() + " |")
-                        .toList());
-        assertThat(Files.readString(Programs.CHECKOUT.resolve("docs/dry-run.md")))
-                .contains(Arrays.stream(FindingCode.values())
-                        .map(code -> "\n| `" + code + "` |")
-                        .toList());
-    }
-
-    @Test
-    void noPageHasCommandsThatNoTestRuns() throws IOException {
-        StringBuilder sources = new StringBuilder();
+    void noProcedureHasCommandsThatNoTestRuns() throws IOException {
+        StringBuilder tests = new StringBuilder();
         for (String test : List.of("RunbooksIT", "ProxyRunbookIT", "LeaveProxyIT")) {
-            sources.append(Files.readString(Path.of("src/test/java/dev/retag/it/ops", test + ".java")));
+            tests.append(Files.readString(Path.of("src/test/java/dev/retag/it/ops", test + ".java")));
         }
-        String tests = sources.toString();
-        try (Stream<Path> files = Files.list(Programs.RUNBOOKS)) {
-            List<String> pages = files.map(file -> file.getFileName().toString())
-                    .filter(name -> name.endsWith(".md"))
-                    .toList();
-            assertThat(pages)
-                    .filteredOn(page -> !tests.contains("new Runbook(lab, \"" + page))
-                    .allSatisfy(page -> assertThat(Runbook.commands(page)).isEmpty());
+        for (String folder : List.of("docs", "runbooks")) {
+            try (Stream<Path> files = Files.walk(Programs.CHECKOUT.resolve(folder))) {
+                for (Path page :
+                        files.filter(file -> file.toString().endsWith(".md")).toList()) {
+                    assertThat(Runbook.sections(page).keySet())
+                            .as("the procedures of %s", page)
+                            .allMatch(heading -> tests.indexOf(", \"" + heading + "\")") >= 0);
+                }
+            }
         }
     }
 }

@@ -51,9 +51,9 @@ class WatchingIT {
         runner.stop().expectExit(75);
         String kept = Files.readString(file);
         assertThat(kept).containsPattern("retag_running\\S* 0").containsPattern("retag_exit_code\\S* 75");
-        String manual = Files.readString(Programs.CHECKOUT.resolve("docs/monitoring.md"));
+        String manual = Files.readString(Programs.CHECKOUT.resolve("docs/operating.md"));
         assertThat(Matches.all(kept + served, "# TYPE (\\w+)"))
-                .hasSameElementsAs(Matches.all(manual, "\\| `(retag_\\w+)` \\|"));
+                .hasSameElementsAs(Matches.all(manual, "`(retag_(?!proxy_)\\w+)`"));
     }
 
     @Test

@@ -29,10 +29,10 @@ import org.junit.jupiter.api.Test;
 class AccessIT {
     private static final String A = "{tenant:42}:order:1:a";
 
-    /** The rule in docs/proxy.md. */
+    /** The rule in docs/access.md. */
     static String smallestAcl() throws IOException {
-        String page = Files.readString(Path.of("..", "docs", "proxy.md"));
-        String rule = page.substring(page.indexOf("~retag:*"));
+        String page = Files.readString(Path.of("..", "docs", "access.md"));
+        String rule = page.substring(page.indexOf("~retag:* &retag:*"));
         return "resetchannels " + rule.substring(0, rule.indexOf("```"));
     }
 

@@ -209,7 +209,8 @@ class JobIT {
                 .containsPattern("renamed_total\\S+ 1.0")
                 .containsPattern("errors_total\\S+ 1.0")
                 .containsPattern("proxy_epoch\\S+ 2.0");
-        assertThat(metricNames(metrics)).isEqualTo(metricNames(Files.readString(Path.of("..", "docs", "proxy.md"))));
+        assertThat(metricNames(metrics))
+                .isEqualTo(metricNames(Files.readString(Path.of("..", "docs", "operating.md"))));
         lab.db().call("DEL", Orders.GATE);
         Waits.until("the probe to fail", () -> get(url + "/ready").statusCode() == 503);
     }

@@ -29,10 +29,9 @@ class PreludeIT {
 
     @Test
     void namesBuiltInAScriptAreMappedAsTheVectorsSay() throws IOException {
-        String page = Files.readString(Path.of("..", "docs", "gate.md"));
-        String json = page.substring(page.indexOf("```json") + "```json".length());
+        String json = Files.readString(Path.of("..", "docs", "internals", "name-vectors.json"));
         int checked = 0;
-        for (var plan : new ObjectMapper().readTree(json.substring(0, json.indexOf("```")))) {
+        for (var plan : new ObjectMapper().readTree(json)) {
             lab.plan("job: vectors\nkeep: " + plan.get("keep") + "\nrules: " + plan.get("rules") + "\n");
             lab.db().primaries().forEach(node -> node.call("FLUSHALL"));
             lab.db()

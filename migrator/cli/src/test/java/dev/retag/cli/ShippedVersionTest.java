@@ -20,7 +20,7 @@ class ShippedVersionTest {
         try (Stream<Path> manifests = Files.list(ROOT.resolve("runbooks/kubernetes"))) {
             return Stream.concat(
                             manifests,
-                            Stream.of("runbooks/Dockerfile", "runbooks/job-runners.md", "docs/client.md")
+                            Stream.of("runbooks/Dockerfile", "docs/operating.md", "docs/appendix/client-library.md")
                                     .map(ROOT::resolve))
                     .toList();
         }

@@ -181,7 +181,7 @@ public final class Proxy implements AutoCloseable {
                     : new ProxyException(
                             ProxyException.Kind.REFUSED,
                             "Cannot " + what + ": " + reply.text()
-                                    + " Check the proxy's login, and its rights in docs/proxy.md.");
+                                    + " Check the proxy's login, and its rights in docs/access.md.");
         }
         return reply;
     }

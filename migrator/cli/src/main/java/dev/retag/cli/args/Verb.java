@@ -10,7 +10,7 @@ public enum Verb {
     DEMO(Operands.NONE, "Split a tag under live traffic on a throw-away cluster.", List.of(Flag.HTML), List.of(), ""),
     ANALYZE(
             Operands.NONE,
-            "Find the tags that overfill a node. Writes nothing.",
+            "Find the tags that overload a node, and draft a plan.",
             List.of(
                     Flag.SUGGEST,
                     Flag.RELAX,
@@ -25,6 +25,7 @@ public enum Verb {
                     Flag.MONITOR_LOG),
             List.of(Group.PACE, Group.CONNECTION, Group.METRICS),
             "--url redis://10.0.0.1:6379 --suggest plan.yaml",
+            "--suggest plan.yaml --relax",
             "--max-skew 1.5 --json"),
     SLOT(
             Operands.KEYS,
@@ -68,7 +69,7 @@ public enum Verb {
             "--listen 0.0.0.0:6380 --announce retag-proxy:6380"),
     INIT(
             Operands.PLAN,
-            "Create the gate, for proxies and clients. Copies nothing.",
+            "Create the gate, so that library clients can join.",
             List.of(Flag.CLIENT_LEASE),
             List.of(Group.CONNECTION, Group.TARGET),
             "plan.yaml"),
@@ -118,15 +119,16 @@ public enum Verb {
             "plan.yaml --hold-cmd ./stop.sh --switch-cmd ./use-new.sh --release-cmd ./start.sh"),
     CLEANUP(
             Operands.PLAN,
-            "Delete the old keys, then the receipts. The gate stays.",
+            "Delete the old keys, which frees their memory.",
             List.of(),
             List.of(Group.PACE, Group.CONNECTION, Group.TARGET, Group.METRICS),
             "plan.yaml"),
     MIGRATE(
             Operands.PLAN,
-            "Run, cut over and clean up, from wherever the job stands.",
+            "Copy, switch and clean up, from wherever the job stands.",
             List.of(Flag.WAVES, Flag.TRAFFIC, Flag.MONITOR_LOG, Flag.REFERENCES, Flag.CLIENT_LEASE),
             List.of(Group.HOLD, Group.PACE, Group.CONNECTION, Group.TARGET, Group.METRICS),
+            "plan.yaml --min-clients 2",
             "plan.yaml --writers-stopped",
             "plan.yaml --waves 8 --min-clients 12 --max-duration 2h"),
     STATUS(
@@ -151,7 +153,7 @@ public enum Verb {
     RESUME(Operands.PLAN, "Let a paused job go on.", List.of(), List.of(Group.CONNECTION, Group.TARGET), "plan.yaml"),
     THROTTLE(
             Operands.PLAN,
-            "Change a job's limits, or with none return to automatic.",
+            "Set a job's pace. With no limit, retag finds its own.",
             List.of(Flag.KEYS_PER_SECOND, Flag.BYTES_PER_SECOND, Flag.FULL_SPEED),
             List.of(Group.CONNECTION, Group.TARGET),
             "plan.yaml --keys-per-second 2000",
@@ -165,7 +167,7 @@ public enum Verb {
             "plan.yaml --prefer old --key '{tenant:42}:order:77:items' --save order-77.resp"),
     RECOVER(
             Operands.PLAN,
-            "Rebuild a job's state that was evicted or went back.",
+            "Rebuild a job's state after an eviction or a failover.",
             List.of(Flag.LIVE, Flag.CLIENT_LEASE),
             List.of(Group.CONNECTION, Group.TARGET),
             "plan.yaml",

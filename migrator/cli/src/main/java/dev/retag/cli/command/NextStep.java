@@ -67,7 +67,7 @@ final class NextStep {
         return onJob(
                 Verb.RUN,
                 status.clients().isEmpty()
-                        ? "To leave the application's code as it is, first put it behind the proxy: see runbooks/proxy.md."
+                        ? "To leave the application's code as it is, first put it behind the proxy: see runbooks/split.md."
                         : "",
                 waves > 1 ? new String[] {"--waves", Integer.toString(waves)} : new String[0]);
     }

@@ -28,6 +28,31 @@ class HelpTest {
     }
 
     @Test
+    void theOverviewListsEachCommandOnce() {
+        String page = Help.overview();
+        assertThat(Verb.values()).allSatisfy(verb -> assertThat(page).containsOnlyOnce("\n  " + verb.synopsis() + " "));
+    }
+
+    @Test
+    void theOverviewShowsTheProcedureOfTheReadme() throws IOException {
+        List<String> steps = steps(Help.overview());
+        assertThat(steps).hasSize(5).isEqualTo(steps(Files.readString(Path.of("../../README.md"))));
+        assertThat(steps)
+                .map(step -> new Parser(List.of(step.split(" ")), Map.of())
+                        .arguments()
+                        .verb())
+                .containsExactly(Verb.PROXY, Verb.ANALYZE, Verb.PLAN, Verb.MIGRATE, Verb.FORGET);
+    }
+
+    private static List<String> steps(String page) {
+        return Pattern.compile("(?m)^(?: +|\\./)retag (\\w+ [-\\w][^#&\\n]*?)[ &]+#")
+                .matcher(page)
+                .results()
+                .map(step -> step.group(1))
+                .toList();
+    }
+
+    @Test
     void theManualListsEveryCommandAndOptionAndNoOthers() throws IOException {
         String manual = Files.readString(Path.of("../../docs/commands.md"));
         assertThat(firstCells(manual, "[a-z]+( [^`]+)?"))
@@ -38,10 +63,11 @@ class HelpTest {
     }
 
     private static List<String> firstCells(String markdown, String shape) {
-        return Pattern.compile("(?m)^\\| `(" + shape + ")`")
+        return Pattern.compile("(?m)^\\| `(.*?)` \\|")
                 .matcher(markdown)
                 .results()
-                .map(cell -> cell.group(1).replace("\\|", "|"))
+                .flatMap(cell -> Arrays.stream(cell.group(1).replace("\\|", "|").split("`, `")))
+                .filter(entry -> entry.matches(shape))
                 .toList();
     }
 }

@@ -12,7 +12,7 @@ public final class UnsupportedLibrary extends RuntimeException {
     UnsupportedLibrary(Connector connector, LinkageError cause) {
         super(
                 connector.library() + " cannot be used by this retag-client (" + cause + "). Use a version that"
-                        + " docs/client.md lists, or write a Connector for this one.",
+                        + " docs/appendix/client-library.md lists, or write a Connector for this one.",
                 cause);
     }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class ProxyChecks {
     private static final String ONLY_BEHIND_PROXY =
             "Values hold old key names. They stay valid only behind retag proxy,"
-                    + " also once the job is forgotten. To leave the proxy, see runbooks/leave-the-proxy.md.";
+                    + " also once the job is forgotten. To leave the proxy, see docs/appendix/without-a-proxy.md.";
 
     private final JobControl control;
     private final ClusterPair clusters;

@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** retag's side of the gate. docs/gate.md describes the clients' side. */
+/** retag's side of the gate. docs/internals/gate.md describes the clients' side. */
 public final class GateStore {
     private static final Script OPEN = JobLock.owned("open.lua");
     private static final Script RECOVER = JobLock.owned("recover.lua");

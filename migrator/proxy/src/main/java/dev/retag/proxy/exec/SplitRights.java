@@ -58,7 +58,7 @@ final class SplitRights {
         if (client.services().journal().isDenied()) {
             return completedFuture(client.refuse(
                     "operations across tags",
-                    "the proxy's own user may not write the journal. Give it the rights in docs/proxy.md"));
+                    "the proxy's own user may not write the journal. Give it the rights in docs/access.md"));
         }
         if (pool.isKnownAllowed(need.name())) {
             return completedFuture(Reply.OK);

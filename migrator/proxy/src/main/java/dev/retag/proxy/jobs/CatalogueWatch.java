@@ -75,7 +75,7 @@ final class CatalogueWatch {
                 throw new ProxyException(
                         ProxyException.Kind.REFUSED,
                         "Cannot use the catalogue (" + trouble()
-                                + "). Give the proxy's user the rights in docs/proxy.md.");
+                                + "). Give the proxy's user the rights in docs/access.md.");
             }
             if (loop.nanoTime() - began > maxWait.toNanos()) {
                 throw new ProxyException(

@@ -68,7 +68,7 @@ record EarlierJobs(Backend control) {
             throw new ProxyException(
                     reply.isError("NOPERM") ? ProxyException.Kind.REFUSED : ProxyException.Kind.UNREACHABLE,
                     "Cannot read the cluster's jobs (" + reply.text()
-                            + "). Check the cluster, and the proxy's rights in docs/proxy.md.");
+                            + "). Check the cluster, and the proxy's rights in docs/access.md.");
         }
         return reply;
     }

@@ -73,7 +73,7 @@ final class Membership implements CheckInLoop.Fallback {
                 throw new ProxyException(
                         ProxyException.Kind.REFUSED,
                         "Redis refused the check-in (" + reply.getMessage()
-                                + "). Give the proxy's user the rights in docs/proxy.md.");
+                                + "). Give the proxy's user the rights in docs/access.md.");
             }
             if (System.nanoTime() - deadline > 0) {
                 throw new ProxyException(

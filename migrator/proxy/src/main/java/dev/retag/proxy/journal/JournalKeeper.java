@@ -96,7 +96,7 @@ public final class JournalKeeper implements AutoCloseable {
         boolean denied = errors.stream().anyMatch(error -> error.matches("(?is).*(NOPERM|can't (access|run)).*"));
         if (denied && !writer.isDenied()) {
             LOG.warn(
-                    "Operations across tags are refused, because the proxy's user may not write the journal. Give it the rights in docs/proxy.md");
+                    "Operations across tags are refused, because the proxy's user may not write the journal. Give it the rights in docs/access.md");
         }
         writer.setDenied(denied);
         if (errors.size() <= 1) {

@@ -84,7 +84,7 @@ public final class ScriptStore {
                     && answer.text().matches("(?is).*(NOPERM|permission|can't (access|run)).*")) {
                 warned = true;
                 LOG.warn(
-                        "Scripts are not shared with other proxies. Give the proxy's user the rights in docs/proxy.md");
+                        "Scripts are not shared with other proxies. Give the proxy's user the rights in docs/access.md");
             }
             return answer;
         });
