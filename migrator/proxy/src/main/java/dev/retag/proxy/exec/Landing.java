@@ -46,8 +46,8 @@ final class Landing {
     private final long began;
     private final Reply[] replies;
 
-    /** Whether each part is known to have been sent by nobody else, and to be on its way no more. */
-    private boolean undisputed = true;
+    /** Whether every attempt got its node's reply. One that did not may still arrive, and must then find its marker. */
+    private boolean allAnswered = true;
 
     private boolean unfinished;
     private @Nullable Reply error;
@@ -104,7 +104,7 @@ final class Landing {
                         written.place(),
                         false,
                         Step.command(
-                                Entry.reading(written.place(), written.header().id(), false)))
+                                Entry.reading(written.place(), written.header().id())))
                 .run(client, lane);
     }
 
@@ -135,7 +135,7 @@ final class Landing {
                                                 ? part[0].entry()
                                                 : Entry.read(written.place(), found.items());
                                         if (again == null) {
-                                            undisputed = false;
+
                                             return Optional.of(true);
                                         }
                                         part[0] = again.parts().stream()
@@ -158,13 +158,13 @@ final class Landing {
         return Step.at(part.place(), true, (to, asking, multi, last) -> {
                     guard[0] = new FutureReply();
                     to.send(Request.of(part.watch()), Receiver.IGNORE);
-                    to.send(Request.of(part.guard()), guard[0]);
+                    to.send(Request.of(part.guard(Part.AS_WRITER)), guard[0]);
                     multi.send(to, false, commands, last);
                 })
                 .run(client, way)
                 .thenCompose(exec -> {
                     Part.Outcome outcome = Part.outcome(guard[0].getNow(Reply.NOTHING), exec);
-                    undisputed &= !exec.isRefusal() && outcome != Part.Outcome.LANDED_BEFORE;
+                    allAnswered &= !exec.isRefusal();
                     Optional<String> failure =
                             outcome == Part.Outcome.REFUSED ? Optional.of(exec.text()) : Optional.empty();
                     if (outcome == Part.Outcome.LANDED) {
@@ -200,9 +200,7 @@ final class Landing {
                 } else {
                     writer.close(
                             written,
-                            undisputed && closed.number() == 1
-                                    ? parts.stream().map(Part::place).toList()
-                                    : List.of());
+                            allAnswered ? parts.stream().map(Part::place).toList() : List.of());
                 }
             });
         }

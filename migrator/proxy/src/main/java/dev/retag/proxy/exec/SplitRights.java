@@ -34,7 +34,7 @@ final class SplitRights {
     /** What an operation needs beside its own commands. */
     enum Need {
         JOURNAL(
-                "WATCH @,EVAL return 1 @,TIME,LRANGE @ 0 0,RPUSH @ 0,LSET @ 0 0,LREM @ 0 0,SET @ 0,GET @,APPEND @ 0,GETRANGE @ 0 0,UNLINK @,HSET @ 0 0,HDEL @ 0,HEXISTS @ 0"),
+                "WATCH @,EVAL return 1 @,TIME,LRANGE @ 0 0,RPUSH @ 0,LSET @ 0 0,LREM @ 0 0,SET @ 0,GET @,APPEND @ 0,UNLINK @,HSET @ 0 0,HDEL @ 0,HEXISTS @ 0"),
         COPIES("EVAL return 1 @,MEMORY USAGE @,PTTL @,TYPE @,DUMP @,RESTORE @ 0 0,RENAME @ @,PEXPIREAT @ 0,UNLINK @");
 
         private final String commands;

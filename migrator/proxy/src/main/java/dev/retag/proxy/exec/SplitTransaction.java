@@ -142,7 +142,7 @@ final class SplitTransaction {
             written = entry;
             commands.add(Request.of("LRANGE", JournalKeys.journal(keys.place()), "0", "-1"));
             commands.add(Request.of(
-                    "SET", JournalKeys.commands(keys.place(), entry.header().id()), Entry.UNCLAIMED + text));
+                    "SET", JournalKeys.commands(keys.place(), entry.header().id()), Entry.PREFIX + text));
             commands.add(Request.of(
                     "RPUSH", JournalKeys.journal(keys.place()), entry.header().text()));
         }

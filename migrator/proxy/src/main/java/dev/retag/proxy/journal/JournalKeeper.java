@@ -99,7 +99,7 @@ public final class JournalKeeper implements AutoCloseable {
                     "Operations across tags are refused, because the proxy's user may not write the journal. Give it the rights in docs/access.md");
         }
         writer.setDenied(denied);
-        if (errors.size() <= 1) {
+        if (errors.size() <= WriterRecords.SPARE_COPIES) {
             Map<Integer, List<String>> markers = new HashMap<>();
             closed.forEach(entry -> entry.places()
                     .forEach(place -> markers.computeIfAbsent(place, any -> new ArrayList<>())

@@ -30,7 +30,7 @@ public final class JournalWriter {
     /** @param leftAt when its operation stopped seeing to it, or 0 */
     record Open(int place, long openedAt, long leftAt) {}
 
-    /** The markers of a closed entry that nobody else has touched. */
+    /** The markers of a closed entry that can go. */
     record Closed(String id, List<Integer> places) {}
 
     private final String name;
@@ -83,7 +83,7 @@ public final class JournalWriter {
         operations++;
     }
 
-    /** @param markers the places whose markers can go. None if a part may still be on its way from somebody */
+    /** @param markers the places whose markers can go. None if one of this proxy's own attempts may still be on its way */
     public synchronized void close(NewEntry entry, List<Integer> markers) {
         open.remove(entry.number());
         closed.add(new Closed(entry.header().id(), markers));

@@ -22,21 +22,15 @@ import org.jspecify.annotations.Nullable;
  * @param earlier the entries of the same slot that were open before it
  */
 public record Entry(int place, Header header, List<Deferred> commands, long readAt, List<Header> earlier) {
-    /** The first byte of an entry's commands, until somebody claims it. */
-    public static final String UNCLAIMED = "o";
+    /** Version 1 stores this byte before an entry's commands, and readers skip it. */
+    public static final String PREFIX = "o";
 
     private static final String READ = LuaFiles.oneLine(Entry.class, "read.lua");
     private static final String CLOSE = LuaFiles.oneLine(Entry.class, "close.lua");
 
-    public static List<String> reading(int place, String id, boolean claim) {
+    public static List<String> reading(int place, String id) {
         return List.of(
-                "EVAL",
-                READ,
-                "2",
-                JournalKeys.journal(place),
-                JournalKeys.commands(place, id),
-                Header.start(id),
-                claim ? "claim" : "");
+                "EVAL", READ, "2", JournalKeys.journal(place), JournalKeys.commands(place, id), Header.start(id));
     }
 
     /** Takes the reply to {@link #reading}. Null if it is not open; {@link IllegalArgumentException} if it is damaged. */
@@ -52,7 +46,7 @@ public record Entry(int place, Header header, List<Deferred> commands, long read
         return new Entry(
                 place,
                 header,
-                Deferred.read(commands.substring(1)),
+                Deferred.read(commands.substring(PREFIX.length())),
                 reply.get(0).number(),
                 headers(reply.get(3)));
     }
@@ -65,7 +59,6 @@ public record Entry(int place, Header header, List<Deferred> commands, long read
                 .toList();
     }
 
-    /** Its reply is 1 if nobody else has ever taken the entry up. */
     public static List<String> closing(int place, Header header) {
         return List.of(
                 "EVAL",

@@ -25,9 +25,17 @@ public final class JournalKeys {
         return journal(place) + ":" + id;
     }
 
-    /** A hash with a field for each entry whose part has landed in the slot. The value is that attempt's deadline. */
+    /**
+     * A hash with a field for each entry whose part has landed in the slot, and one for each {@link #claim}. Every value
+     * begins with its attempt's deadline.
+     */
     public static String markers(int place) {
         return journal(place) + ":landed";
+    }
+
+    /** The field of {@link #markers} that lets others than its writer land this entry's part. guard.lua builds it too. */
+    static String claim(String id) {
+        return "claim " + id;
     }
 
     /** A name that exists only within one transaction or script. */

@@ -7,11 +7,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The commands of one entry that go to one slot. They run in a transaction that also leaves a marker there, behind a
  * guard that stops it if the marker is there already. So a part can be sent any number of times, by anyone.
+ * The entry's writer deletes the marker once its own attempts are over. It cannot know of other senders' attempts, so
+ * those need a claim, which goes with the marker.
  *
  * @param indexes which of the entry's commands
  * @param after the earlier entries that write one of its keys, and so must land first
@@ -21,8 +25,12 @@ public record Part(Entry entry, int place, List<Integer> indexes, Set<String> af
     static final Duration DEADLINE = Duration.ofMinutes(5);
 
     private static final String GUARD = LuaFiles.oneLine(Part.class, "guard.lua");
+    private static final String CLAIM = LuaFiles.oneLine(Part.class, "claim.lua");
     private static final String KEEP = LuaFiles.oneLine(Part.class, "keep.lua");
     private static final int MAX_KEPT = 10_000;
+
+    /** Stands for the claim in an attempt of the entry's own writer. */
+    public static final String AS_WRITER = "";
 
     public enum Outcome {
         /** By this attempt. The EXEC has its replies. */
@@ -40,15 +48,33 @@ public record Part(Entry entry, int place, List<Integer> indexes, Set<String> af
         return Long.toString(entry.readAt() + DEADLINE.toSeconds());
     }
 
+    /** Its reply is the claim to give to {@link #guard}. */
+    List<String> claiming() {
+        return List.of(
+                "EVAL",
+                CLAIM,
+                "1",
+                JournalKeys.markers(place),
+                JournalKeys.claim(entry.header().id()),
+                deadline() + " " + UUID.randomUUID());
+    }
+
+    /** WATCH, the guard, MULTI, these commands and EXEC. */
+    List<List<String>> guarded(String claim, List<List<String>> commands) {
+        return Stream.of(List.of(watch(), guard(claim), List.of("MULTI")), commands, List.of(List.of("EXEC")))
+                .flatMap(List::stream)
+                .toList();
+    }
+
     /** Goes first, on the connection of the transaction. */
     public List<String> watch() {
         return List.of("WATCH", JournalKeys.markers(place));
     }
 
     /** Goes between the WATCH and the MULTI. */
-    public List<String> guard() {
+    public List<String> guard(String claim) {
         List<String> words = new ArrayList<>(List.of(
-                "EVAL", GUARD, "1", JournalKeys.markers(place), entry.header().id(), deadline()));
+                "EVAL", GUARD, "1", JournalKeys.markers(place), entry.header().id(), deadline(), claim));
         words.addAll(after);
         return words;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.retag.redis.ReplyTree;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -76,23 +77,23 @@ public final class Recovery {
     }
 
     private boolean finish(int place, Header header) {
-        ReplyTree claimed = nodes.one(place, Entry.reading(place, header.id(), true));
-        if (claimed.isError()) {
+        ReplyTree stored = nodes.one(place, Entry.reading(place, header.id()));
+        if (stored.isError()) {
             return false;
         }
         WriterRecords.View records = new WriterRecords(nodes).read();
         WriterRecord writer = records.newest().get(header.writer());
-        if (claimed.items().isEmpty() || (writer != null && writer.hasClosed(header))) {
+        if (stored.items().isEmpty() || (writer != null && writer.hasClosed(header))) {
             return close(place, header);
         }
         Entry entry;
         try {
-            entry = requireNonNull(Entry.read(place, claimed.items()));
+            entry = requireNonNull(Entry.read(place, stored.items()));
         } catch (IllegalArgumentException e) {
             Part nothing = new Part(new Entry(place, header, List.of(), 0, List.of()), place, List.of(), Set.of());
             return keep(nothing, "DAMAGED " + e.getMessage()) && close(place, header);
         }
-        if (writer == null && !records.complete()) {
+        if (writer == null && records.unread() > 0) {
             return false;
         }
         boolean signed = writer != null && writer.hasSigned(entry);
@@ -109,21 +110,26 @@ public final class Recovery {
             return false;
         }
         // The guard is tried alone first. A user who may not run it must not go on to the transaction.
-        List<? extends ReplyTree> trial =
-                nodes.together(part.place(), List.of(part.watch(), part.guard(), List.of("MULTI"), List.of("EXEC")));
+        List<List<String>> first = new ArrayList<>(part.guarded(Part.AS_WRITER, List.of()));
+        first.add(part.claiming());
+        List<? extends ReplyTree> trial = nodes.together(part.place(), first);
         if (trial.stream().anyMatch(ReplyTree::isError) || !trial.get(1).text().equals("go")) {
             return !trial.get(1).isError() && trial.get(1).text().equals("landed");
         }
-        // A failover can bring back an entry that its writer has closed. Its marker goes only after the record says so.
+        String claim = trial.get(trial.size() - 1).raw();
+        // The writer deletes a marker only after its record calls the entry closed. So either the record says so now,
+        // or
+        // the deletion is still to come, and will take the claim with it.
         Header header = part.entry().header();
-        WriterRecord writer = new WriterRecords(nodes).read().newest().get(header.writer());
-        if (writer == null || writer.hasClosed(header)) {
-            return writer != null;
+        WriterRecords.View records = new WriterRecords(nodes).read();
+        WriterRecord writer = records.newest().get(header.writer());
+        if (writer != null && writer.hasClosed(header)) {
+            return true;
         }
-        List<List<String>> commands = new ArrayList<>(List.of(part.watch(), part.guard(), List.of("MULTI")));
-        commands.addAll(part.transaction());
-        commands.add(List.of("EXEC"));
-        List<? extends ReplyTree> replies = nodes.together(part.place(), commands);
+        if (writer == null || records.unread() > WriterRecords.SPARE_COPIES) {
+            return false;
+        }
+        List<? extends ReplyTree> replies = nodes.together(part.place(), part.guarded(claim, part.transaction()));
         ReplyTree exec = replies.stream()
                 .skip(3)
                 .<ReplyTree>map(reply -> reply)
@@ -160,8 +166,7 @@ public final class Recovery {
             long oldest = replies.get(0).items().get(0).number() - MARKER_KEPT.toSeconds();
             List<? extends ReplyTree> fields = replies.get(1).items();
             List<String> old = IntStream.range(0, fields.size() / 2)
-                    .filter(i -> fields.get(2 * i + 1).raw().matches("\\d{1,18}")
-                            && fields.get(2 * i + 1).number() < oldest)
+                    .filter(i -> endedBefore(fields.get(2 * i + 1).raw(), oldest))
                     .mapToObj(i -> fields.get(2 * i).raw())
                     .filter(id -> !open.contains(id))
                     .toList();
@@ -169,13 +174,23 @@ public final class Recovery {
         });
     }
 
-    /** @param ids by place */
+    private static boolean endedBefore(String marker, long seconds) {
+        String deadline = marker.split(" ", 2)[0];
+        return deadline.matches("\\d{1,18}") && Long.parseLong(deadline) < seconds;
+    }
+
+    /**
+     * Deletes each marker and its claim in one command.
+     *
+     * @param ids by place
+     */
     public void deleteMarkers(Map<Integer, List<String>> ids) {
         List<JournalNodes.Placed> commands = new ArrayList<>();
         ids.forEach((place, all) -> {
             for (int first = 0; first < all.size(); first += BATCH) {
                 List<String> words = new ArrayList<>(List.of("HDEL", JournalKeys.markers(place)));
-                words.addAll(all.subList(first, Math.min(all.size(), first + BATCH)));
+                all.subList(first, Math.min(all.size(), first + BATCH))
+                        .forEach(id -> Collections.addAll(words, id, JournalKeys.claim(id)));
                 commands.add(new JournalNodes.Placed(place, words));
             }
         });

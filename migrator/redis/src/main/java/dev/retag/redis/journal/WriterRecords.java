@@ -14,8 +14,11 @@ public final class WriterRecords {
     /** Before a writer's name, the field that says up to which of its records a sweep has seen to its entries. */
     private static final String SWEPT = "swept ";
 
-    /** @param complete whether every copy could be read */
-    public record View(Map<String, WriterRecord> newest, Set<String> swept, boolean complete) {}
+    /** How many of the three copies may miss a write, or be missed by a read, so that every read meets every write. */
+    public static final int SPARE_COPIES = 1;
+
+    /** @param unread how many copies could not be read */
+    public record View(Map<String, WriterRecord> newest, Set<String> swept, long unread) {}
 
     private final JournalNodes nodes;
 
@@ -55,7 +58,8 @@ public final class WriterRecords {
                         SWEPT + each.getKey() + " " + each.getValue().atMs()))
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
-        return new View(newest, swept, copies.stream().noneMatch(ReplyTree::isError));
+        return new View(
+                newest, swept, copies.stream().filter(ReplyTree::isError).count());
     }
 
     /** Gives the errors of the copies that did not take it. The HDEL of a script lets a full node take it too. */

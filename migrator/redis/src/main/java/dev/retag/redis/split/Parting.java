@@ -52,14 +52,7 @@ public sealed interface Parting {
         int[] dependent = IntStream.range(0, uses.size())
                 .filter(i -> !independent.test(uses.get(i).key()))
                 .toArray();
-        int main = tied.length > 0
-                ? tied[0]
-                : dependent.length > 0
-                        ? fullestTag(dependent, homes)
-                        : IntStream.range(0, uses.size())
-                                .filter(i -> uses.get(i).writes())
-                                .findFirst()
-                                .orElse(0);
+        int main = tied.length > 0 ? tied[0] : freeChoice(uses, dependent, homes);
         List<Key> apart = IntStream.of(dependent)
                 .filter(i -> !homes.get(i).equals(homes.get(main)))
                 .mapToObj(i -> uses.get(i).key())
@@ -73,6 +66,17 @@ public sealed interface Parting {
         return apart.isEmpty()
                 ? new Split(main)
                 : new Refused("the plan does not list " + apart.get(0) + " as independent", apart);
+    }
+
+    /** The main key of an operation that decides by none of its keys. If all are independent, it is the first written. */
+    private static <H> int freeChoice(List<KeyUse> uses, int[] dependent, List<H> homes) {
+        if (dependent.length > 0) {
+            return fullestTag(dependent, homes);
+        }
+        return IntStream.range(0, uses.size())
+                .filter(i -> uses.get(i).writes())
+                .findFirst()
+                .orElse(0);
     }
 
     /** The first key of the tag that has the most of these keys. Keeping that tag whole gives up the least. */

@@ -5,7 +5,6 @@ import dev.retag.redis.Tree;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -27,13 +26,17 @@ final class JournalSimulation implements JournalNodes {
         NO_MARKER,
         NO_ORDER,
         NO_DEADLINE,
+        /** The guard does not look at the claim. */
         NO_CLAIM,
+        /** The guard takes anybody's claim for the sender's own. */
+        ANY_CLAIM,
         /** Markers are deleted before the writer's record calls the entry closed. */
         MARKERS_BEFORE_RECORD,
         SWITCH_WITH_ENTRIES_OPEN
     }
 
     private static final String SECRET = "secret";
+    private static final int MAX_WRITERS = 10;
     private static final Tree OK = new Tree("OK");
 
     private record Written(int place, Header header, String commands) {}
@@ -41,7 +44,6 @@ final class JournalSimulation implements JournalNodes {
     private final Random random;
     private final Sabotage sabotage;
     private final Map<Integer, List<Written>> journals = new HashMap<>();
-    private final Set<String> claimed = new HashSet<>();
     private final Map<String, Map<String, String>> hashes = new HashMap<>();
     private final Map<String, List<String>> logs = new HashMap<>();
     private final Map<Integer, List<String>> ran = new HashMap<>();
@@ -72,7 +74,7 @@ final class JournalSimulation implements JournalNodes {
         final int place = random.nextInt(2);
         final Written written;
         Entry entry;
-        boolean undisputed = true;
+        boolean allAnswered = true;
         int step;
 
         Writer() {
@@ -102,14 +104,14 @@ final class JournalSimulation implements JournalNodes {
             boolean early = sabotage == Sabotage.MARKERS_BEFORE_RECORD;
             if (step == 0) {
                 journal(place).add(written);
-                entry = Entry.read(place, run(Entry.reading(place, id, false)).items());
+                entry = Entry.read(place, run(Entry.reading(place, id)).items());
             } else if (step == 1 && !landed()) {
                 return;
             } else if (step == 2) {
-                undisputed &= run(Entry.closing(place, written.header())).number() == 1;
+                run(Entry.closing(place, written.header()));
             } else if (step == (early ? 4 : 3)) {
                 publish(Set.of());
-            } else if (step == (early ? 3 : 4) && undisputed) {
+            } else if (step == (early ? 3 : 4) && allAnswered) {
                 new Recovery(JournalSimulation.this)
                         .deleteMarkers(
                                 Map.of(Header.placeOf(written.header().keys().get(0)), List.of(id)));
@@ -118,30 +120,22 @@ final class JournalSimulation implements JournalNodes {
         }
 
         private boolean landed() {
-            List<List<String>> sent = transaction(entry.parts().get(0));
+            Part part = entry.parts().get(0);
+            List<List<String>> sent = part.guarded(Part.AS_WRITER, part.transaction());
             if (random.nextInt(5) == 0) {
                 delayed.add(sent);
-                undisputed = false;
+                allAnswered = false;
                 return false;
             }
             List<Tree> replies = deliver(sent);
             Part.Outcome outcome = Part.outcome(replies.get(1), replies.get(replies.size() - 1));
             Entry again = outcome == Part.Outcome.READ_AGAIN
-                    ? Entry.read(place, run(Entry.reading(place, id, false)).items())
+                    ? Entry.read(place, run(Entry.reading(place, id)).items())
                     : entry;
-            undisputed &= again != null && outcome != Part.Outcome.LANDED_BEFORE;
+
             entry = again == null ? entry : again;
             return again == null || outcome != Part.Outcome.READ_AGAIN;
         }
-    }
-
-    private static List<List<String>> transaction(Part part) {
-        return Stream.of(
-                        List.of(part.watch(), part.guard(), List.of("MULTI")),
-                        part.transaction(),
-                        List.of(List.of("EXEC")))
-                .flatMap(List::stream)
-                .toList();
     }
 
     /** Null if every promise held. */
@@ -164,7 +158,7 @@ final class JournalSimulation implements JournalNodes {
     private void disturb() {
         List<Writer> busy = writers.stream().filter(writer -> !writer.isDone()).toList();
         int choice = random.nextInt(depth > 0 ? 15 : 20);
-        if (choice < 3) {
+        if (choice < 3 && writers.size() < MAX_WRITERS) {
             writers.add(new Writer());
         } else if (choice < 12 && !busy.isEmpty()) {
             busy.get(random.nextInt(busy.size())).advance();
@@ -177,8 +171,16 @@ final class JournalSimulation implements JournalNodes {
             journal(back.place()).add(0, back);
         } else if (choice == 15 || choice == 16) {
             depth++;
-            new Recovery(this).finish(random.nextInt(2), header -> random.nextBoolean());
+            int place = random.nextInt(2);
+            for (int recovery = random.nextInt(3); recovery >= 0; recovery--) {
+                new Recovery(this).finish(place, header -> random.nextInt(4) > 0);
+            }
             depth--;
+        } else if (choice == 19) {
+            // A failover loses the last claims.
+            hash(JournalKeys.markers(5 + random.nextInt(2)))
+                    .keySet()
+                    .removeIf(field -> field.startsWith(JournalKeys.claim("")));
         } else if (choice == 17) {
             forgetOldMarkers();
         } else if (choice == 18) {
@@ -230,9 +232,17 @@ final class JournalSimulation implements JournalNodes {
         return Slots.COUNT;
     }
 
+    /** The writer that was taken for dead wakes up, and goes as far as it can. */
+    private void finishWriter(String id) {
+        Writer writer = writers.stream().filter(each -> each.id.equals(id)).findFirst().orElseThrow();
+        for (int step = 0; step < 5 && !writer.isDone(); step++) {
+            writer.advance();
+        }
+    }
+
     /** A recovery may be overtaken between any two of its calls. */
     private void meanwhile() {
-        while (depth == 1 && random.nextInt(3) > 0) {
+        while (depth == 1 && random.nextInt(5) < 2) {
             depth++;
             disturb();
             depth--;
@@ -247,8 +257,18 @@ final class JournalSimulation implements JournalNodes {
 
     @Override
     public List<Tree> together(int place, List<List<String>> commands) {
-        meanwhile();
-        if (depth == 1 && commands.size() > 4 && random.nextInt(4) == 0) {
+        if (depth == 1 && random.nextInt(3) == 0) {
+            finishWriter(commands.get(1).get(4));
+        } else if (random.nextBoolean()) {
+            meanwhile();
+        }
+        List<String> last = commands.get(commands.size() - 1);
+        if (last.get(0).equals("EVAL")) {
+            List<Tree> replies = deliver(commands.subList(0, commands.size() - 1));
+            replies.add(new Tree(hash(last.get(3)).computeIfAbsent(last.get(4), any -> last.get(5))));
+            return replies;
+        }
+        if (depth == 1 && random.nextInt(3) == 0) {
             delayed.add(commands);
             return Collections.nCopies(commands.size(), Tree.error("ERR lost"));
         }
@@ -258,14 +278,7 @@ final class JournalSimulation implements JournalNodes {
     /** WATCH, the guard, MULTI, the commands and EXEC. */
     private List<Tree> deliver(List<List<String>> commands) {
         List<String> guard = commands.get(1);
-        Map<String, String> markers = hash(guard.get(3));
-        String verdict = markers.containsKey(guard.get(4)) && sabotage != Sabotage.NO_MARKER
-                ? "landed"
-                : now > Long.parseLong(guard.get(5)) && sabotage != Sabotage.NO_DEADLINE
-                        ? "late"
-                        : !markers.keySet().containsAll(guard.subList(6, guard.size())) && sabotage != Sabotage.NO_ORDER
-                                ? "early"
-                                : "go";
+        String verdict = verdict(guard);
         List<Tree> replies = new ArrayList<>(Collections.nCopies(commands.size(), OK));
         replies.set(1, new Tree(verdict));
         replies.set(
@@ -276,6 +289,26 @@ final class JournalSimulation implements JournalNodes {
                                 .toArray())
                         : Tree.NIL);
         return replies;
+    }
+
+    /** guard.lua. */
+    private String verdict(List<String> guard) {
+        Map<String, String> markers = hash(guard.get(3));
+        String id = guard.get(4);
+        String claim = guard.get(6);
+        String stored = markers.get(JournalKeys.claim(id));
+        boolean claimed = sabotage == Sabotage.ANY_CLAIM ? stored != null : claim.equals(stored);
+        if (markers.containsKey(id) && sabotage != Sabotage.NO_MARKER) {
+            return "landed";
+        }
+        if (!claim.equals(Part.AS_WRITER) && !claimed && sabotage != Sabotage.NO_CLAIM) {
+            return "unclaimed";
+        }
+        if (now > Long.parseLong(guard.get(5)) && sabotage != Sabotage.NO_DEADLINE) {
+            return "late";
+        }
+        boolean inOrder = markers.keySet().containsAll(guard.subList(7, guard.size()));
+        return inOrder || sabotage == Sabotage.NO_ORDER ? "go" : "early";
     }
 
     private Tree run(List<String> words) {
@@ -310,20 +343,18 @@ final class JournalSimulation implements JournalNodes {
                 .filter(each -> each.header().text().startsWith(words.get(5)))
                 .findFirst()
                 .orElse(null);
-        if (words.size() == 6) {
+        if (words.get(1).contains("LREM")) {
             if (journal.remove(found)) {
                 closedLately.add(found);
             }
-            return new Tree(found != null && !claimed.contains(found.header().id()) ? 1 : 0);
+            return OK;
         }
-        if (found != null && words.get(6).equals("claim") && sabotage != Sabotage.NO_CLAIM) {
-            claimed.add(found.header().id());
-        }
+
         return found == null
                 ? Tree.of()
                 : Tree.of(
                         now,
-                        "o" + found.commands(),
+                        Entry.PREFIX + found.commands(),
                         found.header().text(),
                         headers(journal.subList(0, journal.indexOf(found))));
     }

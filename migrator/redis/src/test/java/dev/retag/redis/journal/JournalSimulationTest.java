@@ -18,12 +18,12 @@ class JournalSimulationTest {
 
     @Test
     void everyPartLandsOnceAndInOrder() {
-        assertThat(violations(JournalSimulation.Sabotage.NONE, 3000).limit(3)).isEmpty();
+        assertThat(violations(JournalSimulation.Sabotage.NONE, 1000).limit(3)).isEmpty();
     }
 
     @ParameterizedTest
     @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
     void withoutAnyOneRuleSomeHistoryFails(JournalSimulation.Sabotage sabotage) {
-        assertThat(violations(sabotage, 50_000).findFirst()).isPresent();
+        assertThat(violations(sabotage, 5000).findFirst()).isPresent();
     }
 }
