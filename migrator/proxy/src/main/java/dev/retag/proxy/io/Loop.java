@@ -14,8 +14,9 @@ import java.util.function.Supplier;
 
 /** One thread's clock, timers and sockets. Only {@link #execute} and {@link #await} are for other threads. */
 public abstract class Loop {
+    public static final long LINGER_MS = 5;
+
     private static final long RETRY_MS = 10;
-    private static final long LINGER_MS = 2;
 
     private final List<Runnable> afterReads = new ArrayList<>();
     private final List<Runnable> lingering = new ArrayList<>();
@@ -61,7 +62,7 @@ public abstract class Loop {
         }
     }
 
-    /** Runs the task within two milliseconds: the flush of an output that is about to get more. */
+    /** Runs the task within {@link #LINGER_MS}. All such tasks share one timer. */
     public final void linger(Runnable task) {
         if (lingering.isEmpty()) {
             after(LINGER_MS, () -> {

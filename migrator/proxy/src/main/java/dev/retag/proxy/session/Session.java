@@ -41,12 +41,12 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
     private final Executor executor;
     private final Transaction transaction;
     private final CommandQueue queue;
+    private final Linger linger;
     private final Runnable flush = this::flush;
     private volatile @Nullable Subscriptions subscriptions;
     private volatile @Nullable Tracking tracking;
     private ReplyMode replyMode = ReplyMode.ON;
     private boolean flushDue;
-    private boolean lingering;
     private boolean inputEnded;
     private boolean leaving;
     private boolean quitting;
@@ -59,6 +59,7 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
         this.transport = transport;
         this.identity = new Identity(peer, worker.services().loop().nanoTime());
         this.executor = new Executor(worker.services(), this);
+        this.linger = new Linger(worker.services().loop(), this::onChange);
         this.transaction = new Transaction(executor);
         this.queue = new CommandQueue(worker.services().limits().frameBytes());
     }
@@ -216,16 +217,8 @@ public final class Session implements Transport.Listener, ClientSide, Inbox {
             return;
         }
         boolean wasCongested = isCongested();
-        if (!executor.pipeline().isMidBurst()) {
-            lingering = false;
+        if (!linger.holdsBack(executor.pipeline().isMidBurst())) {
             transport.flush();
-        } else if (!lingering) {
-            lingering = true;
-            loop().linger(() -> {
-                lingering = false;
-                transport.flush();
-                onChange();
-            });
         }
         if (wasCongested && !isCongested()) {
             onDrained();
