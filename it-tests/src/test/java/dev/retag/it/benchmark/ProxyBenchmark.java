@@ -24,6 +24,9 @@ class ProxyBenchmark {
     private static final int SCALE = Integer.getInteger("benchmark.commands", 300_000);
     private static final String KEY = "{tenant:42}:order:__rand_int__:note";
 
+    /** A proxy runs for weeks, and on two busy cores its compiler needs some millions of commands. */
+    private static final int WARM_UP_RUNS = 3;
+
     private static final int LONE = SCALE / 10;
 
     @AutoClose
@@ -38,7 +41,7 @@ class ProxyBenchmark {
         BenchServer unordered = BenchServer.switched(bench, "--unordered");
         for (int depth : List.of(1, 16)) {
             Map<BenchServer, Figures> costs = new LinkedHashMap<>();
-            for (int run = -1; run < Bench.RUNS; run++) {
+            for (int run = -WARM_UP_RUNS; run < Bench.RUNS; run++) {
                 for (BenchServer server :
                         depth == 1 ? List.of(nutcracker, ordered) : List.of(nutcracker, ordered, unordered)) {
                     int commands = depth == 1 ? SCALE : 5 * SCALE;

@@ -1,5 +1,7 @@
 package dev.retag.it.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.ShopBooks;
@@ -17,11 +19,14 @@ import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Pipeline;
+import redis.clients.jedis.Protocol;
 import redis.clients.jedis.Transaction;
 
 /** The shop whose script and transaction use keys of several tags: on its node, behind the proxy, and split. */
 class ShopBenchmark {
     private static final int CLERKS = 16;
+    private static final int ONE_TAG_SALES = 40_000;
     private static final Duration MEASURED = Duration.ofSeconds(Integer.getInteger("benchmark.seconds", 8));
     private static final Duration ROUND_TRIP = Duration.ofMillis(10);
 
@@ -78,6 +83,56 @@ class ShopBenchmark {
         return lab.db().primaries().stream().map(BenchServer::cpuSeconds).toList();
     }
 
+    /** One proxy serves the same job with and without independent keys, in turn. */
+    @Test
+    void shopOneTag() throws Exception {
+        lab.plan(Orders.PLAN);
+        lab.seed(10);
+        bench.retag("migrate", "--writers-stopped", "--full-speed");
+        BenchServer proxy = BenchServer.proxy(lab);
+        Figures without = new Figures();
+        Figures with = new Figures();
+        for (int run = -2; run < Bench.RUNS; run++) {
+            for (Figures costs : List.of(without, with)) {
+                lab.plan(costs.equals(with) ? ShopBooks.PLAN : Orders.PLAN);
+                lab.retag("migrate");
+                double nodes = -nodeSeconds().stream().mapToDouble(each -> each).sum();
+                double micros = proxy.cpuMicros(ONE_TAG_SALES, () -> sellWithinOneTag(proxy.port()));
+                nodes += nodeSeconds().stream().mapToDouble(each -> each).sum();
+                if (run >= 0) {
+                    costs.add(micros + nodes * 1e6 / ONE_TAG_SALES);
+                }
+            }
+        }
+        Figures.report(
+                "CPU microseconds of proxy and nodes for a script, a MULTI and an MSET within one tag",
+                "the same with independent keys in the plan",
+                with.median() <= 1.1 * without.median(),
+                with + " against " + without);
+    }
+
+    private static void sellWithinOneTag(int port) {
+        try (Jedis redis = new Jedis("127.0.0.1", port)) {
+            for (int sale = 0; sale < ONE_TAG_SALES; ) {
+                int order = sale;
+                List<String> keys = Stream.of("sale", "lines", "sum")
+                        .map(rest -> Orders.oldName(order, rest).toString())
+                        .toList();
+                try (Pipeline pipeline = redis.pipelined()) {
+                    for (int end = sale + 20; sale < end; sale++) {
+                        pipeline.eval(ShopBooks.PLACE, keys, List.of("1", "1"));
+                        pipeline.sendCommand(Protocol.Command.MULTI, new String[0]);
+                        pipeline.sendCommand(Protocol.Command.ZREM, keys.get(1), "1");
+                        pipeline.sendCommand(Protocol.Command.DEL, keys.get(0));
+                        pipeline.sendCommand(Protocol.Command.EXEC, new String[0]);
+                        pipeline.mset(keys.get(0) + ":a", "x", keys.get(0) + ":b", "x");
+                    }
+                    assertThat(pipeline.syncAndReturnAll()).noneMatch(Exception.class::isInstance);
+                }
+            }
+        }
+    }
+
     /** The nodes are far away and the proxy is near, so an operation's time is its number of round trips. */
     @Test
     void shopRoundTrips() throws Exception {
@@ -128,7 +183,7 @@ class ShopBenchmark {
                     "Round trips of an operation across tags",
                     "2, and 3 with copied operands",
                     trips.entrySet().stream()
-                            .allMatch(each -> each.getValue() <= (each.getKey().equals("SUNIONSTORE") ? 3 : 2)),
+                            .allMatch(each -> each.getValue() <= (each.getKey().matches("SUNIONSTORE|SMOVE") ? 3 : 2)),
                     trips.toString());
         }
     }

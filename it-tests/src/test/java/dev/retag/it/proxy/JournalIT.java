@@ -4,15 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.protocol.Sighting;
+import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.ClusterPair;
+import dev.retag.engine.switchover.ClusterJournal;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
 import dev.retag.it.lab.Orders;
 import dev.retag.it.lab.ShopBooks;
 import dev.retag.it.lab.Spawned;
 import dev.retag.it.lab.Waits;
+import dev.retag.redis.ReplyTree;
 import dev.retag.redis.journal.Deferred;
 import dev.retag.redis.journal.Header;
 import dev.retag.redis.journal.JournalKeys;
+import dev.retag.redis.journal.JournalNodes;
+import dev.retag.redis.journal.Recovery;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -73,6 +80,46 @@ class JournalIT {
                                                 Orders.renamed(order).slot())))
                         == 0);
         assertThat(lab.db().text("HGET", LEDGER, "booked")).isEqualTo("10");
+    }
+
+    @Test
+    @Tag("every-server")
+    void aClaimantThatWakesAfterTheMarkerHasGoneLandsNothing() {
+        switched();
+        Wire writer = placeWhileTheLedgersNodeIsFull(Served.start(lab));
+        Cluster cluster = lab.connect();
+        JournalNodes nodes = new ClusterJournal(new ClusterPair(cluster, cluster));
+        Key markers = Key.of(JournalKeys.markers(Key.of(LEDGER).slot()));
+        List<String> verdicts = new ArrayList<>();
+        JournalNodes frozenBeforeLanding = new JournalNodes() {
+            @Override
+            public int places() {
+                return nodes.places();
+            }
+
+            @Override
+            public List<? extends ReplyTree> each(List<Placed> commands) {
+                return nodes.each(commands);
+            }
+
+            @Override
+            public List<? extends ReplyTree> together(int place, List<List<String>> commands) {
+                if (commands.stream().noneMatch(command -> command.contains(LEDGER))) {
+                    return nodes.together(place, commands);
+                }
+                makeRoom();
+                assertThat(writer.next()).isEqualTo("10");
+                Waits.until("the marker to go", () -> lab.db().number("EXISTS", markers) == 0);
+                List<? extends ReplyTree> replies = nodes.together(place, commands);
+                verdicts.add(replies.get(1).text());
+                return replies;
+            }
+        };
+
+        new Recovery(frozenBeforeLanding).finish(Orders.renamed(order).slot(), header -> true);
+
+        assertThat(verdicts).containsExactly("unclaimed");
+        awaitBooked();
     }
 
     @Test

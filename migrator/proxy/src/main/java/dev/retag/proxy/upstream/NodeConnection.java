@@ -2,7 +2,6 @@ package dev.retag.proxy.upstream;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.io.Transport;
@@ -25,14 +24,6 @@ import org.jspecify.annotations.Nullable;
  * cannot reach the wrong receiver.
  */
 public final class NodeConnection {
-    private static final long HANDSHAKE = SECONDS.toNanos(5);
-    private static final long FAREWELL = SECONDS.toNanos(5);
-    private static final long STALLED = MILLISECONDS.toNanos(500);
-    private static final long SPARE_IDLE = SECONDS.toNanos(30);
-
-    /** How long a node that the cluster no longer lists as a primary may keep a command waiting. */
-    private static final long DEPOSED = SECONDS.toNanos(3);
-
     /** Past this many unsent bytes, commands wait in their clients' queues. */
     private static final int MAX_UNSENT = 1 << 20;
 
@@ -41,6 +32,7 @@ public final class NodeConnection {
     private final Backend backend;
     private final Node node;
     private final Purpose purpose;
+    private final ConnectionHealth health;
     private final Transport transport;
     private final Runnable flush = this::flush;
     private final Runnable recheckPause = this::pauseIfCongested;
@@ -51,28 +43,19 @@ public final class NodeConnection {
     private boolean ready;
     private boolean refused;
     private boolean retired;
-    private boolean spare;
     private boolean flushDue;
     private boolean paused;
-    private boolean stalled;
-    private boolean heard;
     private long id;
     private long namedAt;
     private long closedAt;
     private long sentAt;
     private long roundTrip = Long.MAX_VALUE;
 
-    // By Backend.timeAwake.
-    private long since;
-    private long heardAt;
-    private long silentSince;
-    private long listedAt;
-
     NodeConnection(Backend backend, Node node, Login login, Purpose purpose) {
         this.backend = backend;
         this.node = node;
         this.purpose = purpose;
-        since = heardAt = silentSince = listedAt = backend.timeAwake();
+        this.health = new ConnectionHealth(node, purpose.kind(), backend.timeAwake());
         transport = backend.loop().dial(node, new Events(login));
         if (purpose.kind() == Purpose.Kind.SHARED) {
             transport.output().keepLargeBlock();
@@ -164,12 +147,12 @@ public final class NodeConnection {
 
     /** Whether a new command would wait behind another: a long script, or a reply that its client does not read. */
     boolean isHeldUp() {
-        return paused || stalled;
+        return paused || health.isStalled();
     }
 
     /** It was opened beside one that was held up, and closes once it has gone unused for a while. */
     void markSpare() {
-        spare = true;
+        health.markSpare();
     }
 
     /** The shortest that was seen, in nanoseconds. */
@@ -248,8 +231,7 @@ public final class NodeConnection {
 
         @Override
         public void onBytes(byte[] bytes, int length) {
-            heard = true;
-            stalled = false;
+            health.onHeard();
             if (sentAt != 0) {
                 roundTrip = Math.min(roundTrip, backend.loop().nanoTime() - sentAt);
                 sentAt = 0;
@@ -358,25 +340,11 @@ public final class NodeConnection {
 
     /** Closes it if it is overdue. Returns whether its node is keeping it waiting. */
     boolean checkHealth(long now, Topology topology) {
-        heardAt = heard ? now : heardAt;
-        if (heard || paused || pending.isEmpty()) {
-            silentSince = now;
+        String reason = health.check(now, topology, ready, !pending.isEmpty(), paused);
+        if (reason != null) {
+            close(reason);
         }
-        heard = false;
-        stalled = now - silentSince >= STALLED && purpose.kind() != Purpose.Kind.PRIVATE;
-        boolean control = purpose.kind() == Purpose.Kind.CONTROL;
-        boolean overdue = retired ? now - since > FAREWELL : !ready && now - since > HANDSHAKE;
-        if (overdue || (now - silentSince > DEPOSED && (control || !topology.isPrimary(node)))) {
-            close("the node does not answer");
-        } else if (spare && pending.isEmpty() && now - heardAt > SPARE_IDLE) {
-            close("it is no longer needed");
-        } else if (control || topology.isListed(node)) {
-            listedAt = now;
-        } else if (pending.isEmpty() && now - listedAt > DEPOSED) {
-            // A subscriber or a cache only listens, and would never learn that its node has died in silence.
-            close("the node has left the cluster");
-        }
-        return stalled || (!opened.isDone() && now - since >= STALLED);
+        return health.isStalled() || (!opened.isDone() && health.isSlowToOpen(now));
     }
 
     /**
@@ -391,7 +359,7 @@ public final class NodeConnection {
         } else {
             ready = false;
             retired = true;
-            since = backend.timeAwake();
+            health.onRetired(backend.timeAwake());
             transport.endOutput();
         }
     }

@@ -33,6 +33,15 @@ class OrderTest {
     }
 
     @Test
+    void aReplyWaitsOnlyBrieflyForTheRestOfItsPipeline() {
+        rig.gate.cutOver();
+        client.call("PING");
+        rig.cluster.owner(NEW_B).freeze();
+
+        assertThat(client.call("SET " + A + " 1", "SET " + B + " 2")).isEqualTo("OK");
+    }
+
+    @Test
     void readsOvertakeReadsAndTheirRepliesDoNot() {
         rig.gate.cutOver();
         client.call("SET " + A + " a", "SET " + B + " b");

@@ -234,7 +234,8 @@ final class JournalSimulation implements JournalNodes {
 
     /** The writer that was taken for dead wakes up, and goes as far as it can. */
     private void finishWriter(String id) {
-        Writer writer = writers.stream().filter(each -> each.id.equals(id)).findFirst().orElseThrow();
+        Writer writer =
+                writers.stream().filter(each -> each.id.equals(id)).findFirst().orElseThrow();
         for (int step = 0; step < 5 && !writer.isDone(); step++) {
             writer.advance();
         }
