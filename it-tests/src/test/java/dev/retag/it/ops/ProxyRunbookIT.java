@@ -57,7 +57,10 @@ class ProxyRunbookIT {
             Run proxy = book.leaveRunning("proxy");
             Jedis application = connect(proxy);
             assertThat(application.incr(KEY)).isEqualTo(1);
-            book.run("analyze", "plan", "migrate");
+            assertThat(book.run("analyze", "analyze", "plan").out())
+                    .contains("Next: retag migrate ")
+                    .doesNotContain("first put it behind the proxy");
+            assertThat(book.run("migrate", "locate").out()).containsPattern("\\{tenant:42:\\S*77}\\S*:items");
             assertThat(application.incr(KEY)).isEqualTo(2);
             book.run("forget");
             assertThat(application.incr(KEY)).isEqualTo(3);

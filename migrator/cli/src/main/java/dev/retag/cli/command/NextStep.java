@@ -53,9 +53,12 @@ final class NextStep {
         return busy ? onJob(Verb.STATUS, "", "--watch") : in(status);
     }
 
-    /** @param status where the job stood when the dry run began */
+    /**
+     * @param status where the job stood when the dry run began
+     * @param proxied whether a proxy is running, which joins the gate only once the job has one
+     */
     @Nullable
-    Next after(PlanReport report, StatusReport status) {
+    Next after(PlanReport report, StatusReport status, boolean proxied) {
         if (report.exit() != Exit.DONE
                 || report.findings().stream().anyMatch(found -> found.is(FindingCode.MISSING_RIGHT))) {
             return null;
@@ -65,8 +68,8 @@ final class NextStep {
         }
         int waves = args.number(Flag.WAVES);
         return onJob(
-                Verb.RUN,
-                status.clients().isEmpty()
+                proxied ? Verb.MIGRATE : Verb.RUN,
+                !proxied && status.clients().isEmpty()
                         ? "To leave the application's code as it is, first put it behind the proxy: see runbooks/split.md."
                         : "",
                 waves > 1 ? new String[] {"--waves", Integer.toString(waves)} : new String[0]);
@@ -142,7 +145,7 @@ final class NextStep {
                 "The job was rolled back, so only a cutover switches it again. To end it instead, roll back what is still switched, and abort it.";
             case SWITCHED -> "Check the application first: until the cleanup, a rollback has little to copy.";
             case DONE ->
-                "Only the gate is left. Remove it once no rollback is wanted, and no client library uses it. Proxies go on without it.";
+                "Forget the job once you are sure that you will not roll back, and no client library uses its gate. Proxies go on serving the old names.";
             case CUTOVER_HOOKS, ROLLBACK_HOOKS -> hooks;
             case REWRITING, REWRITING_BACK ->
                 "The stored names are not all rewritten, so keep the writers stopped. Add --writers-stopped, or the same hook commands as before.";

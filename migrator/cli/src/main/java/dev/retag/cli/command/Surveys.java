@@ -13,6 +13,7 @@ import dev.retag.client.names.Key;
 import dev.retag.engine.analyze.AnalysisReport;
 import dev.retag.engine.analyze.Analyzer;
 import dev.retag.engine.analyze.draft.Suggestion;
+import dev.retag.engine.catalogue.CatalogueReport;
 import dev.retag.engine.check.ApplicationChecks;
 import dev.retag.engine.check.DryRun;
 import dev.retag.engine.check.RequiredCommands;
@@ -111,7 +112,8 @@ final class Surveys {
             call.console.info("Wrote " + args.required(Flag.HTML));
         }
 
-        return new Answer(report, () -> PlanText.of(report), new NextStep(args).after(report, status));
+        boolean proxied = !CatalogueReport.read(source).proxies().isEmpty();
+        return new Answer(report, () -> PlanText.of(report), new NextStep(args).after(report, status, proxied));
     }
 
     /** Opened before the scan, so that a bad path does not waste it. */

@@ -2,6 +2,7 @@ package dev.retag.cli.text;
 
 import dev.retag.client.names.Slots;
 import dev.retag.engine.Progress;
+import dev.retag.client.protocol.ProxyName;
 import dev.retag.engine.catalogue.CatalogueReport;
 import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.pace.Limits;
@@ -80,7 +81,7 @@ public final class StatusText {
         FailuresText.append(page, status.failedOperations());
         if (status.forgotten()) {
             page.gap().paragraph("The proxies go on serving the old names, until retag forget --rules.");
-        } else if (status.stage() == Stage.DONE && !status.clients().isEmpty()) {
+        } else if (status.stage() == Stage.DONE && !status.clients().stream().allMatch(ProxyName::followsCatalogue)) {
             page.gap()
                     .paragraph(
                             "Only the gate is left, and it can stay. retag forget removes it, and the way back. Proxies go on serving; applications with the client library must leave the gate first.");
