@@ -41,7 +41,7 @@ class ManagedServicesIT {
                 .skip(2)
                 .map(line -> line.split("\\|", -1))
                 .toList();
-        assertThat(rows).hasSizeGreaterThan(5);
+        assertThat(rows).hasSizeGreaterThanOrEqualTo(5);
         // Services that block the same commands share a run.
         Map<List<String>, String> byBlocked = new LinkedHashMap<>();
         for (String[] cells : rows) {

@@ -1,8 +1,8 @@
 package dev.retag.cli.text;
 
 import dev.retag.client.names.Slots;
-import dev.retag.engine.Progress;
 import dev.retag.client.protocol.ProxyName;
+import dev.retag.engine.Progress;
 import dev.retag.engine.catalogue.CatalogueReport;
 import dev.retag.engine.command.StatusReport;
 import dev.retag.engine.pace.Limits;
