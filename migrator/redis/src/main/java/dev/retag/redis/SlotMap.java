@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,7 +57,10 @@ public final class SlotMap<N> {
             owned.computeIfAbsent(shard.get(0), any -> new BitSet()).set(from, to);
             replicas.put(shard.get(0), shard.subList(1, shard.size()));
         }
-        primaries = owners.stream().filter(Objects::nonNull).distinct().toList();
+        primaries = owned.entrySet().stream()
+                .sorted(Comparator.comparingInt(owner -> owner.getValue().nextSetBit(0)))
+                .map(Map.Entry::getKey)
+                .toList();
         primaries.forEach(node -> slots.put(node, SlotSet.of(owned.getOrDefault(node, new BitSet()))));
         nodes = Stream.concat(primaries.stream(), replicas.values().stream().flatMap(List::stream))
                 .distinct()
