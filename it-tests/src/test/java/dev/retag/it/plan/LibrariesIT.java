@@ -98,6 +98,8 @@ class LibrariesIT {
     @Test
     void redissonsCompanionsFollowTheirCacheEvenIfTheyAppearLater() throws IOException {
         Config config = new Config().setNettyThreads(2).setThreads(2).setCodec(StringCodec.INSTANCE);
+        // Redisson's eviction task would write old names after five seconds, while the writers count as stopped.
+        config.setMinCleanUpDelay(1800);
         config.useClusterServers().addNodeAddress(lab.url()).setMasterConnectionMinimumIdleSize(1);
         RedissonClient redisson = Redisson.create(config);
         lab.own(() -> redisson.shutdown(0, 1, TimeUnit.SECONDS));
