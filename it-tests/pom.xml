@@ -158,6 +158,8 @@
           <forkCount>${it.forks}</forkCount>
           <argLine>${test.jvm}</argLine>
           <failIfNoTests>true</failIfNoTests>
+          <!-- The long drills in faults start early, and short classes fill the end. -->
+          <runOrder>alphabetical</runOrder>
         </configuration>
         <executions>
           <execution>
@@ -165,6 +167,11 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <systemPropertyVariables>
+                <it.jar>${project.basedir}/../migrator/cli/target/retag.jar</it.jar>
+              </systemPropertyVariables>
+            </configuration>
           </execution>
         </executions>
       </plugin>

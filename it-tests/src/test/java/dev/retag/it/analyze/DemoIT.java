@@ -58,7 +58,7 @@ class DemoIT {
 
     /** Returns the processes that the demo has started by that step. */
     private List<ProcessHandle> startUntil(String step) throws IOException {
-        List<String> command = new ArrayList<>(Spawned.java());
+        List<String> command = new ArrayList<>(Spawned.javaForRetag());
         command.addAll(List.of("dev.retag.cli.Main", "demo", "--json"));
         demo = new ProcessBuilder(command)
                 .directory(folder.toFile())

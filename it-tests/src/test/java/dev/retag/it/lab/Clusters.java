@@ -5,14 +5,14 @@ import dev.retag.cli.local.LocalCluster.Shape;
 import dev.retag.cli.local.Server;
 import dev.retag.engine.Stop;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.IntStream;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -23,7 +23,14 @@ final class Clusters {
 
     private static final Server.Factory CHOSEN = Servers.choose();
     private static final Server.Factory SERVERS = new Watched(CHOSEN);
-    private static final Map<Shape, Queue<Loan>> IDLE = new ConcurrentHashMap<>();
+
+    /** Idle servers gossip, and after this long they have used about the CPU that it takes to start them again. */
+    private static final Duration KEPT_FOR = Duration.ofSeconds(40);
+
+    /** The cluster that came back last is first, so that spare ones stay idle and are closed. */
+    private static final Deque<Idle> IDLE = new ConcurrentLinkedDeque<>();
+
+    private record Idle(Loan loan, long sinceNanos) {}
 
     /** A cluster, and the settings that each of its nodes started with. */
     record Loan(Shape shape, LocalCluster cluster, List<Map<String, String>> settings) {}
@@ -51,9 +58,10 @@ final class Clusters {
     }
 
     static Loan borrow(Shape shape) {
-        Loan idle = idle(shape).poll();
-        if (idle != null) {
-            return idle;
+        for (Idle idle : IDLE) {
+            if (idle.loan().shape().equals(shape) && IDLE.remove(idle)) {
+                return idle.loan();
+            }
         }
         LocalCluster cluster =
                 LocalCluster.start(SERVERS, new Shape(shape.replicas(), shape.tls(), flags(shape)), new Stop());
@@ -64,10 +72,11 @@ final class Clusters {
     }
 
     static void giveBack(Loan loan) {
+        closeUnused();
         try (Db db = new Db(loan.cluster().members(), 5000)) {
             if (isWhole(db)) {
                 wipe(db, loan);
-                idle(loan.shape()).add(loan);
+                IDLE.push(new Idle(loan, System.nanoTime()));
                 return;
             }
         } catch (JedisException e) {
@@ -76,8 +85,12 @@ final class Clusters {
         loan.cluster().close();
     }
 
-    private static Queue<Loan> idle(Shape shape) {
-        return IDLE.computeIfAbsent(shape, unused -> new ConcurrentLinkedQueue<>());
+    private static void closeUnused() {
+        for (Idle idle : IDLE) {
+            if (System.nanoTime() - idle.sinceNanos() > KEPT_FOR.toNanos() && IDLE.remove(idle)) {
+                idle.loan().cluster().close();
+            }
+        }
     }
 
     private static List<String> flags(Shape shape) {

@@ -21,7 +21,7 @@ public final class Spawned implements Running {
 
     Spawned(List<String> mainClass, List<String> arguments, Map<String, String> env, Path dir) {
         this.arguments = arguments;
-        List<String> command = new ArrayList<>(java());
+        List<String> command = new ArrayList<>(javaForRetag());
         command.addAll(mainClass);
         command.addAll(arguments);
         try {
@@ -49,6 +49,18 @@ public final class Spawned implements Running {
                 "-Xmx256m",
                 "-cp",
                 System.getProperty("java.class.path"));
+    }
+
+    /** The same, on the jar that ships where the build has made it. That also starts sooner than the tests' many jars. */
+    public static List<String> javaForRetag() {
+        List<String> command = new ArrayList<>(java());
+        String jar = System.getProperty("it.jar");
+        if (jar != null) {
+            command.set(
+                    command.size() - 1,
+                    jar + File.pathSeparator + Path.of("target", "test-classes").toAbsolutePath());
+        }
+        return command;
     }
 
     @Override

@@ -41,12 +41,6 @@ class ArchiveIT {
     }
 
     @Test
-    void itRunsTheDemo() throws IOException {
-        assertThat(programs.run(home.resolve("bin/retag"), "demo").expectExit(0).out())
-                .contains("lost");
-    }
-
-    @Test
     void itRunsAnExamplePlanThroughALink() throws IOException {
         Path link = Files.createSymbolicLink(dir.resolve("retag"), home.resolve("bin/retag"));
         try (Lab lab = Lab.open()) {

@@ -40,7 +40,7 @@ final class Programs {
         builder.environment().putAll(env);
         Process process = builder.start();
         try {
-            // The demo paces itself, so on a busy machine it needs longer than other waits allow.
+            // A Maven build on a busy machine needs longer than other waits allow.
             process.onExit()
                     .orTimeout(Waits.PATIENCE.toSeconds() * 3, TimeUnit.SECONDS)
                     .join();
@@ -62,8 +62,8 @@ final class Programs {
         return Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
     }
 
-    /** An executable that runs retag from the tests' class path. */
+    /** An executable that runs retag. */
     Path retag() throws IOException {
-        return script("retag", "exec " + Shell.join(Spawned.java()) + " dev.retag.cli.Main \"$@\"");
+        return script("retag", "exec " + Shell.join(Spawned.javaForRetag()) + " dev.retag.cli.Main \"$@\"");
     }
 }

@@ -255,6 +255,7 @@ class TrafficIT {
         Run run = lab.start(verb, flags);
         while (run.isRunning()) {
             node.pipeline(traffic);
+            Waits.pause(5);
         }
         return run.await();
     }

@@ -37,7 +37,7 @@ final class Application {
                 while (!application.stopping) {
                     work.run(application.rounds.get() + 1);
                     application.rounds.incrementAndGet();
-                    Waits.pause(20);
+                    Waits.pause(100);
                 }
             }
         });

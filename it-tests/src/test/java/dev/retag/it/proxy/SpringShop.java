@@ -88,7 +88,7 @@ public class SpringShop {
                 useData(context, round);
                 shop.useSessions(sessions, lasting, round);
                 System.out.println("round");
-                Waits.pause(50);
+                Waits.pause(150);
             }
         }
     }

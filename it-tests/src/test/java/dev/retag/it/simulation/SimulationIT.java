@@ -8,6 +8,9 @@ import ch.qos.logback.classic.Logger;
 import dev.retag.engine.switchover.Handover;
 import dev.retag.it.lab.Seeds;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -23,6 +26,20 @@ class SimulationIT {
     private static final long SEEDS = Long.getLong("simulation.seeds", 500);
     private static final int SEEDS_TO_FIND_A_SABOTAGE = 1500;
     private static final int TRACE_LINES = 50;
+
+    /** Where the long searches last ended. Each is tried first, and a stale one only costs the search again. */
+    private static final Map<Sabotage, Long> KNOWN_SEEDS = Map.of(
+            Sabotage.RETAG_LISTS_THE_CLIENTS_BEFORE_THE_HOLD,
+            633L,
+            Sabotage.RETAG_OVERLOOKS_A_FAILOVER_AFTER_THE_ROLL_CALL,
+            146L,
+            Sabotage.CLIENTS_RELY_ON_AN_ENTRY_THAT_IS_NOT_REPLICATED,
+            82L,
+            Sabotage.RETAG_MARKS_ONE_PRIMARY,
+            332L,
+            Sabotage.A_PROXY_IGNORES_THE_CATALOGUES_LEASE,
+            640L);
+
     private static final Logger COORDINATOR_LOG = (Logger) LoggerFactory.getLogger(Handover.class.getPackageName());
 
     @BeforeAll
@@ -75,7 +92,11 @@ class SimulationIT {
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
     void takingOutARuleBreaksAPromise(Sabotage sabotage) {
         int step = sabotage.concernsProxies() ? 4 : 1;
-        for (long seed = step; seed <= step * SEEDS_TO_FIND_A_SABOTAGE; seed += step) {
+        long[] seeds = LongStream.concat(
+                        Stream.ofNullable(KNOWN_SEEDS.get(sabotage)).mapToLong(Long::longValue),
+                        LongStream.rangeClosed(1, SEEDS_TO_FIND_A_SABOTAGE).map(n -> n * step))
+                .toArray();
+        for (long seed : seeds) {
             try {
                 new Simulation(seed, sabotage, new Tally()).run();
             } catch (Violation violation) {

@@ -45,7 +45,7 @@ async function main() {
   for (let n = 1; !stopping; n++) {
     await Promise.all(queues.map((round) => round(n)));
     console.log('round');
-    await sleep(50);
+    await sleep(150);
   }
   process.exit(0);
 }

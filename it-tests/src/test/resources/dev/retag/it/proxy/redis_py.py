@@ -18,7 +18,7 @@ def increment(pipe):
 
 
 n = 0
-while not select.select([sys.stdin], [], [], 0.02)[0]:
+while not select.select([sys.stdin], [], [], 0.1)[0]:
     n += 1
     with plain.lock(lock, timeout=60):
         assert cluster.incr(count) == 2 * n - 1
