@@ -7,7 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.retag.client.protocol.ProxyName;
 import dev.retag.proxy.commands.Dispatcher;
 import dev.retag.proxy.exec.Services;
-import dev.retag.proxy.exec.SplitPreview;
+import dev.retag.proxy.exec.split.SplitPreview;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.io.Loop;
 import dev.retag.proxy.jobs.Jobs;

@@ -2,7 +2,7 @@ package dev.retag.engine.analyze;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Slots;
-import dev.retag.engine.analyze.draft.KeyTally;
+import dev.retag.engine.analyze.draft.family.KeyTally;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.survey.HeavyHitters;

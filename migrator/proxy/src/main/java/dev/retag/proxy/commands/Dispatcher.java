@@ -6,7 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.retag.proxy.exec.Call;
 import dev.retag.proxy.exec.Executor;
 import dev.retag.proxy.exec.Services;
-import dev.retag.proxy.exec.Transaction;
+import dev.retag.proxy.exec.transaction.Transaction;
 import dev.retag.proxy.push.Tracking;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;

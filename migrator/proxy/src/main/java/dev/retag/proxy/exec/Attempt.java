@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.retag.client.names.Slots;
 import dev.retag.client.protocol.Verdict;
+import dev.retag.proxy.exec.transaction.TransactionCommands;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.jobs.Admission;
 import dev.retag.proxy.jobs.Ticket;
@@ -30,9 +31,9 @@ import org.jspecify.annotations.Nullable;
  * Takes a submission through the gate to its node. It is sent again only after a reply which says that it was not run,
  * and then it is routed and admitted afresh.
  */
-final class Attempt extends Call implements Receiver {
+public final class Attempt extends Call implements Receiver {
     /** From {@link Submission#spread}: the naming changed before anything was written. */
-    static final Reply ROUTE_AGAIN = Reply.refusal("TRYAGAIN", "the names have changed");
+    public static final Reply ROUTE_AGAIN = Reply.refusal("TRYAGAIN", "the names have changed");
 
     private static final long BACK_OFF = MILLISECONDS.toNanos(5);
     private static final int QUICK_REDIRECTS = 3;
@@ -57,14 +58,14 @@ final class Attempt extends Call implements Receiver {
     /** It was turned away, and a later command on one of its keys has run. */
     boolean overtaken;
 
-    Attempt(Executor client, Submission submission, Lane lane) {
+    public Attempt(Executor client, Submission submission, Lane lane) {
         super(client);
         this.submission = submission;
         this.lane = lane;
     }
 
     /** Goes where an ASK has sent another command for the same keys. */
-    Attempt following(@Nullable Redirect known) {
+    public Attempt following(@Nullable Redirect known) {
         redirect = known;
         return this;
     }
@@ -86,7 +87,7 @@ final class Attempt extends Call implements Receiver {
     }
 
     /** Empty until it has been routed. */
-    List<Location> keys() {
+    public List<Location> keys() {
         return route == null ? List.of() : route.keys().all();
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.retag.proxy.exec.transaction.TransactionCommands;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;

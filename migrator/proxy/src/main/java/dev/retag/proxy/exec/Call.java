@@ -44,7 +44,7 @@ public abstract class Call {
     /** Calls {@link #running}, {@link #finish} or {@link #park}; or nothing, to be tried again after the next reply. */
     abstract void start();
 
-    final CompletableFuture<Reply> runAlone() {
+    public final CompletableFuture<Reply> runAlone() {
         CompletableFuture<Reply> future = new CompletableFuture<>();
         alone = future;
         start();

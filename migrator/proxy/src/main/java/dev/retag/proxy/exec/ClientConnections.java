@@ -84,7 +84,7 @@ public final class ClientConnections {
         usual = Lane.PRIVATE_IF_POSSIBLE;
     }
 
-    Lane lane(boolean writes, long bytes) {
+    public Lane lane(boolean writes, long bytes) {
         if (tracked != null && (writes || tracksReads)) {
             return Lane.PRIVATE;
         }

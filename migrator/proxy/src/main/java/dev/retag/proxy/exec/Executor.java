@@ -34,7 +34,7 @@ public final class Executor implements Receiver.Backlog {
     private boolean hungUp;
 
     /** From a WATCH until its end. */
-    boolean watching;
+    public boolean watching;
 
     public Executor(Services services, ClientSide side) {
         this.services = services;
@@ -56,7 +56,7 @@ public final class Executor implements Receiver.Backlog {
         return connections;
     }
 
-    String host() {
+    public String host() {
         return host;
     }
 
@@ -139,7 +139,7 @@ public final class Executor implements Receiver.Backlog {
     }
 
     /** On a shared connection, the commands after a MULTI that the ACL refuses would run one by one. So ask first. */
-    CompletableFuture<Reply> askWhetherMultiIsAllowed() {
+    public CompletableFuture<Reply> askWhetherMultiIsAllowed() {
         SharedPool pool = connections.pool();
         if (pool.isKnownAllowed("multi")) {
             return completedFuture(Reply.OK);

@@ -8,7 +8,7 @@ public enum Lane {
     /** Its own, since the connection keeps state for it. */
     PRIVATE;
 
-    Lane apartIf(boolean mayHoldUpOthers) {
+    public Lane apartIf(boolean mayHoldUpOthers) {
         return mayHoldUpOthers && this == SHARED ? PRIVATE_IF_POSSIBLE : this;
     }
 }

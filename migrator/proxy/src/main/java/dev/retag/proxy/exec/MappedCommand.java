@@ -15,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One command under live names, and the way back for its reply. */
-final class MappedCommand {
+public final class MappedCommand {
     private final Executor client;
     private final Statement statement;
     private final Placement keys;
@@ -31,7 +31,8 @@ final class MappedCommand {
     }
 
     /** @param operation where its transaction runs */
-    static MappedCommand inTransaction(Executor client, Statement statement, Placement keys, Placement operation) {
+    public static MappedCommand inTransaction(
+            Executor client, Statement statement, Placement keys, Placement operation) {
         return new MappedCommand(client, statement, keys, operation, "", true);
     }
 
@@ -53,12 +54,12 @@ final class MappedCommand {
     }
 
     /** A script goes as text, so that it cannot meet NOSCRIPT. */
-    Frames frames() {
+    public Frames frames() {
         return script != null ? script.frames(false) : Renamer.command(statement, keys, operation.place());
     }
 
     /** Whether a reply that is no error may need mapping. */
-    boolean mapsReplies() {
+    public boolean mapsReplies() {
         return script != null ? script.hasPrelude() : Renamer.namesKeys(statement, keys);
     }
 
@@ -73,7 +74,7 @@ final class MappedCommand {
         return !mapsReplies() || (script != null && !ScriptReport.isReport(bytes, from, to));
     }
 
-    Reply reply(Reply reply) {
+    public Reply reply(Reply reply) {
         if (script == null) {
             return Renamer.reply(statement, keys, reply);
         }

@@ -10,13 +10,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sends commands between MULTI and EXEC, and keeps the first error that the server gave while it queued them. */
-final class Multi implements Receiver {
-    static final Request MULTI = Request.of("MULTI");
+public final class Multi implements Receiver {
+    public static final Request MULTI = Request.of("MULTI");
     private static final Request EXEC = Request.of("EXEC");
 
     private @Nullable Reply firstError;
 
-    void send(NodeConnection to, boolean asking, List<? extends Frames> commands, Receiver onExec) {
+    public void send(NodeConnection to, boolean asking, List<? extends Frames> commands, Receiver onExec) {
         firstError = null;
         if (asking) {
             to.send(Redirect.ASKING, Receiver.IGNORE);
@@ -36,12 +36,12 @@ final class Multi implements Receiver {
     }
 
     /** Why the EXEC failed. */
-    Reply cause(Reply error) {
+    public Reply cause(Reply error) {
         return firstError != null && error.isError("EXECABORT") ? firstError : error;
     }
 
     /** The client was told QUEUED, so it hears of an error in queueing only now. */
-    Reply explain(Reply reply, Executor client) {
+    public Reply explain(Reply reply, Executor client) {
         if (reply.isError("ERR EXEC without MULTI")) {
             client.connections().pool().noteRight("multi", false);
         }
@@ -52,7 +52,7 @@ final class Multi implements Receiver {
         return discarded(firstError);
     }
 
-    static Reply discarded(Reply cause) {
+    public static Reply discarded(Reply cause) {
         return cause.isError("EXECABORT")
                 ? cause
                 : Reply.error("EXECABORT Transaction discarded because of: " + cause.text());

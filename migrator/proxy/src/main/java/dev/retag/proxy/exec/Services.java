@@ -1,5 +1,6 @@
 package dev.retag.proxy.exec;
 
+import dev.retag.proxy.exec.split.SplitPreview;
 import dev.retag.proxy.io.Loop;
 import dev.retag.proxy.jobs.Admission;
 import dev.retag.proxy.journal.JournalWriter;
@@ -37,7 +38,7 @@ public record Services(
         return backend.loop();
     }
 
-    void countSplit() {
+    public void countSplit() {
         counters.add(Counter.SPLIT, 1);
         journal.countOperation();
     }

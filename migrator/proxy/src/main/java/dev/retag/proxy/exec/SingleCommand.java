@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.client.names.Key;
+import dev.retag.proxy.exec.split.Landing;
+import dev.retag.proxy.exec.split.SplitOperands;
+import dev.retag.proxy.exec.split.SplitScript;
+import dev.retag.proxy.exec.split.SplitTransaction;
 import dev.retag.proxy.journal.JournalWriter;
 import dev.retag.proxy.resp.Receiver;
 import dev.retag.proxy.resp.Reply;
@@ -25,7 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One command outside a transaction. */
-final class SingleCommand implements Submission {
+public final class SingleCommand implements Submission {
     private final Executor client;
     private final Statement statement;
     private final Lane lane;
@@ -47,14 +51,14 @@ final class SingleCommand implements Submission {
     private boolean asText;
 
     /** @param watched whether the observer is to see it. It does not see the parts of a command again */
-    SingleCommand(Executor client, Statement statement, Lane lane, boolean watched) {
+    public SingleCommand(Executor client, Statement statement, Lane lane, boolean watched) {
         this.client = client;
         this.statement = statement;
         this.lane = lane;
         this.watched = watched;
     }
 
-    SingleCommand runningAt(Placement keys, String rights) {
+    public SingleCommand runningAt(Placement keys, String rights) {
         pinned = keys;
         checks = rights;
         return this;

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** What an {@link Attempt} sends: a command, a transaction, or one step of an operation across tags. */
-interface Submission {
+public interface Submission {
     long NO_RETRY = -1;
 
     /** Is asked again after each retry, and whenever the naming changes. */

@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.retag.proxy.exec.Call;
 import dev.retag.proxy.exec.ClientSide;
 import dev.retag.proxy.exec.Executor;
-import dev.retag.proxy.exec.Transaction;
+import dev.retag.proxy.exec.transaction.Transaction;
 import dev.retag.proxy.io.Loop;
 import dev.retag.proxy.io.Peer;
 import dev.retag.proxy.io.Transport;

@@ -4,7 +4,7 @@ import dev.retag.client.protocol.Sighting;
 import dev.retag.proxy.commands.Dispatcher;
 import dev.retag.proxy.exec.ProxyLimits;
 import dev.retag.proxy.exec.Services;
-import dev.retag.proxy.exec.SplitPreview;
+import dev.retag.proxy.exec.split.SplitPreview;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.io.Peer;
 import dev.retag.proxy.journal.JournalWriter;

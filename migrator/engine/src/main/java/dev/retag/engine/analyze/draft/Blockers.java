@@ -1,6 +1,7 @@
 package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Mapping;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import dev.retag.engine.plan.Blocker;
 import dev.retag.redis.split.Parting;
 import java.util.ArrayList;

@@ -2,6 +2,9 @@ package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.Words;
+import dev.retag.engine.analyze.draft.family.Family;
+import dev.retag.engine.analyze.draft.family.KeyTally;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import java.util.ArrayList;
 import java.util.List;
 

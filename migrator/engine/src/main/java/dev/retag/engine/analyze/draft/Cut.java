@@ -2,6 +2,8 @@ package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Rule;
+import dev.retag.engine.analyze.draft.family.Segment;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import java.util.Comparator;
 
 /**

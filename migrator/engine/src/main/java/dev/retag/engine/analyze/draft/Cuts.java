@@ -1,5 +1,10 @@
 package dev.retag.engine.analyze.draft;
 
+import dev.retag.engine.analyze.draft.family.Family;
+import dev.retag.engine.analyze.draft.family.KeyTally;
+import dev.retag.engine.analyze.draft.family.Segment;
+import dev.retag.engine.analyze.draft.family.Shapes;
+import dev.retag.engine.analyze.draft.family.Spread;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;

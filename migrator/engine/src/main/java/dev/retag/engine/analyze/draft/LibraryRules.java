@@ -4,6 +4,8 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.Mapping;
 import dev.retag.client.names.Rule;
+import dev.retag.engine.analyze.draft.family.Family;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import dev.retag.engine.check.layout.Layout.Split;
 import dev.retag.engine.check.layout.Unit;
 import dev.retag.engine.plan.Blocker;

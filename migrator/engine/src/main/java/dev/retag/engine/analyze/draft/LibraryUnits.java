@@ -2,6 +2,8 @@ package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
+import dev.retag.engine.analyze.draft.family.Family;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import dev.retag.engine.check.layout.Layout.Split;
 import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.Unit;

@@ -1,6 +1,9 @@
 package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
+import dev.retag.engine.analyze.draft.family.Family;
+import dev.retag.engine.analyze.draft.family.FamilyTree;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import dev.retag.redis.split.KeyUse;
 import dev.retag.redis.split.Tie;
 import dev.retag.redis.traffic.KeyedOperation;

@@ -3,6 +3,8 @@ package dev.retag.engine.analyze.draft;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.Mapping;
+import dev.retag.engine.analyze.draft.family.Family;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import dev.retag.engine.check.layout.Unit;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.retag.engine.analyze.draft;
 
 import dev.retag.engine.Words;
+import dev.retag.engine.analyze.draft.family.Family;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

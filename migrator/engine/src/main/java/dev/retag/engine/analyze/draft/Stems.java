@@ -1,5 +1,6 @@
 package dev.retag.engine.analyze.draft;
 
+import dev.retag.engine.analyze.draft.family.Family;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,6 +4,8 @@ import dev.retag.client.names.Key;
 import dev.retag.client.protocol.CatalogueEntry;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Words;
+import dev.retag.engine.analyze.draft.family.KeyTally;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import dev.retag.engine.catalogue.CatalogueStore;
 import dev.retag.engine.catalogue.Chain;
 import dev.retag.engine.check.ApplicationChecks;

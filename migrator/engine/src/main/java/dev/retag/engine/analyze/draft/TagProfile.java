@@ -2,6 +2,10 @@ package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyShape;
+import dev.retag.engine.analyze.draft.family.Family;
+import dev.retag.engine.analyze.draft.family.FamilyTree;
+import dev.retag.engine.analyze.draft.family.KeyTally;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import dev.retag.engine.check.layout.Libraries;
 import dev.retag.engine.check.layout.LibraryFinder;
 import dev.retag.engine.check.layout.RedissonSigns;

@@ -2,6 +2,10 @@ package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
+import dev.retag.engine.analyze.draft.family.Family;
+import dev.retag.engine.analyze.draft.family.FamilyTree;
+import dev.retag.engine.analyze.draft.family.KeyTally;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;

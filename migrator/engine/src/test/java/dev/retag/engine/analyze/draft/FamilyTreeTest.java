@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.retag.client.names.Key;
+import dev.retag.engine.analyze.draft.family.FamilyTree;
+import dev.retag.engine.analyze.draft.family.KeyTally;
 import dev.retag.engine.redis.cluster.KeyStats;
 import java.util.Map;
 import java.util.Random;

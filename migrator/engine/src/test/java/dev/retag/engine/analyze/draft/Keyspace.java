@@ -1,6 +1,7 @@
 package dev.retag.engine.analyze.draft;
 
 import dev.retag.client.names.Key;
+import dev.retag.engine.analyze.draft.family.Shapes;
 import dev.retag.engine.redis.cluster.KeyStats;
 import java.util.ArrayList;
 import java.util.Collections;

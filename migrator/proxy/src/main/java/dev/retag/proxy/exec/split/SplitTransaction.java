@@ -1,7 +1,13 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.split;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.retag.proxy.exec.Attempt;
+import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.exec.Lane;
+import dev.retag.proxy.exec.MappedCommand;
+import dev.retag.proxy.exec.Multi;
+import dev.retag.proxy.exec.transaction.Watch;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.journal.JournalWriter;
 import dev.retag.proxy.resp.Frames;
@@ -28,9 +34,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An MSET, or a transaction whose commands each stay in one tag or go tag by tag. */
-final class SplitTransaction {
+public final class SplitTransaction {
     private static final String CHECK = "local R = redis " + LuaFiles.oneLine(Prelude.class, "rights.lua") + " "
-            + LuaFiles.oneLine(Step.class, "split/check.lua");
+            + LuaFiles.oneLine(Step.class, "check.lua");
 
     /** A command, or its share for one place. {@code group} has the indexes of that share's keys. */
     private static final class Piece {
@@ -62,7 +68,8 @@ final class SplitTransaction {
     private JournalWriter.@Nullable NewEntry written;
     private FutureReply checked = new FutureReply();
 
-    SplitTransaction(Executor client, List<Statement> statements, List<Watch> watches, Placement keys, Lane lane) {
+    public SplitTransaction(
+            Executor client, List<Statement> statements, List<Watch> watches, Placement keys, Lane lane) {
         this.client = client;
         this.statements = statements;
         this.watches = watches;
@@ -103,7 +110,7 @@ final class SplitTransaction {
     }
 
     /** Gives the reply to EXEC, or the error with which the node refused to queue a command. */
-    CompletableFuture<Reply> run() {
+    public CompletableFuture<Reply> run() {
         boolean buildsNames = statements.stream().anyMatch(Statement::buildsNames);
         return Futures.unlessError(
                 Futures.unlessError(

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze.draft;
+package dev.retag.engine.analyze.draft.family;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.cluster.KeyStats;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * many different ones stand in one place, and their branches are then merged. Merging adds up the tallies, so every key
  * stays counted in exactly one family.
  */
-final class FamilyTree {
+public final class FamilyTree {
     private static final int MAX_BRANCHES = 2000;
     private static final int MAX_WORDS_WHILE_READING = 256;
     private static final int MAX_WORDS = 48;
@@ -28,7 +28,7 @@ final class FamilyTree {
     private static final int STANDS_OUT = 8;
 
     /** A name's family, and the values of its ids in order. */
-    record Member(String shape, List<String> ids) {}
+    public record Member(String shape, List<String> ids) {}
 
     private final Branch root = new Branch(0);
     private int branches = 1;
@@ -79,16 +79,16 @@ final class FamilyTree {
     }
 
     /** Counts a stored key, whose {@code stats} are null if it is not in the sample. */
-    void add(Key key, @Nullable KeyStats stats) {
+    public void add(Key key, @Nullable KeyStats stats) {
         grow(key).ending.add(stats);
     }
 
     /** Makes sure that the key has a family, without counting it: a lock may exist only while it is in use. */
-    void mention(Key key) {
+    public void mention(Key key) {
         grow(key);
     }
 
-    Member read(Key key) {
+    public Member read(Key key) {
         String shape = String.valueOf(Shapes.TAG);
         List<String> ids = List.of();
         Branch branch = root;
@@ -106,13 +106,13 @@ final class FamilyTree {
     }
 
     /** Makes the merges that had to wait until all keys were seen. */
-    void settle() {
+    public void settle() {
         generalize(root, MAX_WORDS, true);
         branches = root.size();
     }
 
     /** The families, largest first. */
-    List<Family> families() {
+    public List<Family> families() {
         settle();
         List<Family> families = new ArrayList<>();
         collect(root, String.valueOf(Shapes.TAG), List.of(), families);

@@ -1,5 +1,8 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.transaction;
 
+import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.exec.Lane;
+import dev.retag.proxy.exec.Multi;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;

@@ -1,7 +1,9 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.split;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.exec.Multi;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.resp.Receiver;
 import dev.retag.proxy.resp.Reply;

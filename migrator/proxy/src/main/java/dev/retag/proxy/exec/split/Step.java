@@ -1,5 +1,10 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.split;
 
+import dev.retag.proxy.exec.Attempt;
+import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.exec.Lane;
+import dev.retag.proxy.exec.Multi;
+import dev.retag.proxy.exec.Submission;
 import dev.retag.proxy.resp.Receiver;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.resp.Request;

@@ -1,8 +1,14 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.transaction;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.retag.proxy.exec.Attempt;
+import dev.retag.proxy.exec.Call;
+import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.exec.Lane;
+import dev.retag.proxy.exec.Multi;
+import dev.retag.proxy.exec.SingleCommand;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.resp.Receiver;
 import dev.retag.proxy.resp.Reply;

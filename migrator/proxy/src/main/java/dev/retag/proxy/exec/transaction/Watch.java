@@ -1,7 +1,10 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.transaction;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.retag.proxy.exec.Attempt;
+import dev.retag.proxy.exec.SingleCommand;
+import dev.retag.proxy.exec.Submission;
 import dev.retag.proxy.resp.Reply;
 import dev.retag.proxy.route.CommandRoute;
 import dev.retag.proxy.route.JobNames;
@@ -18,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param imported whether an ASK led there
  */
-record Watch(Location key, NodeConnection connection, boolean imported) {
+public record Watch(Location key, NodeConnection connection, boolean imported) {
     /** Whether the key has been switched since. Its new name may have changed with nobody watching. */
     boolean isBroken(Naming naming) {
         Location now = naming.locate(key.asked());

@@ -1,8 +1,15 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.transaction;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.client.names.Key;
+import dev.retag.proxy.exec.Attempt;
+import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.exec.Lane;
+import dev.retag.proxy.exec.MappedCommand;
+import dev.retag.proxy.exec.Multi;
+import dev.retag.proxy.exec.Submission;
+import dev.retag.proxy.exec.split.SplitTransaction;
 import dev.retag.proxy.observe.Observer;
 import dev.retag.proxy.resp.Frames;
 import dev.retag.proxy.resp.Reply;
@@ -23,7 +30,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A whole transaction, written in one piece from MULTI to EXEC. */
-final class TransactionCommands implements Submission {
+public final class TransactionCommands implements Submission {
     private final Executor client;
     private final List<Statement> statements;
     private final List<Watch> watches;
@@ -32,7 +39,7 @@ final class TransactionCommands implements Submission {
     private boolean observed;
     private boolean sent;
 
-    TransactionCommands(Executor client, List<Statement> statements, List<Watch> watches) {
+    public TransactionCommands(Executor client, List<Statement> statements, List<Watch> watches) {
         this.client = client;
         this.statements = statements;
         this.watches = watches;

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze.draft;
+package dev.retag.engine.analyze.draft.family;
 
 import dev.retag.client.names.Key;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze.draft;
+package dev.retag.engine.analyze.draft.family;
 
 import dev.retag.engine.redis.cluster.KeyStats;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class KeyTally {
         }
     }
 
-    void absorb(KeyTally other) {
+    public void absorb(KeyTally other) {
         keys += other.keys;
         measured += other.measured;
         measuredBytes += other.measuredBytes;

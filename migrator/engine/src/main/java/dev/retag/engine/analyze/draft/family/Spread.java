@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze.draft;
+package dev.retag.engine.analyze.draft.family;
 
 import dev.retag.client.names.Slots;
 import java.util.Arrays;
@@ -22,7 +22,7 @@ public final class Spread {
     /** A few of the different texts before the first underscore. */
     private final Set<String> starts = new HashSet<>();
 
-    void add(String id, long keys) {
+    public void add(String id, long keys) {
         if (endings.size() <= FEW_ENDINGS && !endings.contains("")) {
             int first = id.indexOf('_');
             endings.add(first <= 0 ? "" : id.substring(id.lastIndexOf('_') + 1));
@@ -34,20 +34,20 @@ public final class Spread {
         buckets[Slots.crc16(bytes, 0, bytes.length) % buckets.length] += keys;
     }
 
-    void absorb(Spread other) {
+    public void absorb(Spread other) {
         other.endings.stream().limit(FEW_ENDINGS + 1).forEach(endings::add);
         starts.addAll(other.starts);
         Arrays.setAll(buckets, i -> buckets[i] + other.buckets[i]);
     }
 
     /** Whether the id has few values, or one that takes over a third of the keys, as a year or a region would. */
-    boolean isCoarse() {
+    public boolean isCoarse() {
         return keys() >= ENOUGH_KEYS
                 && (values() <= FEW_VALUES || Arrays.stream(buckets).anyMatch(n -> n * 3 > keys()));
     }
 
     /** Whether these are an id and then one of a few words, as alice_settings and alice_job_weights are. */
-    boolean endsInWord() {
+    public boolean endsInWord() {
         return starts.size() > 1
                 && endings.size() > 1
                 && endings.size() <= FEW_ENDINGS
@@ -56,7 +56,7 @@ public final class Spread {
     }
 
     /** Whether splitting by the id would only move the keys, all to one new tag. */
-    boolean isConstant() {
+    public boolean isConstant() {
         return keys() >= ENOUGH_KEYS && values() == 1;
     }
 

@@ -1,4 +1,4 @@
-package dev.retag.engine.analyze.draft;
+package dev.retag.engine.analyze.draft.family;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.KeyShape;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param beforeTag whether it stands before the tag, where the separator follows the word
  * @param word a {@linkplain Shapes shape}
  */
-record Segment(boolean beforeTag, String separator, String word) {
+public record Segment(boolean beforeTag, String separator, String word) {
     private static final String SEPARATORS = ":/.|_-#";
     private static final int MAX_SEGMENTS = 12;
     private static final int LONGEST_WORD = 64;
@@ -28,7 +28,7 @@ record Segment(boolean beforeTag, String separator, String word) {
      * {@code lock:{t}:order:7} starts as its companion {@code {t}:order:7} does. The byte that touches the tag is that
      * side's separator if it is a usual one; otherwise the colon is.
      */
-    static List<Segment> of(Key key) {
+    public static List<Segment> of(Key key) {
         String name = Shapes.text(key);
         int open = name.indexOf('{');
         List<Segment> segments = new ArrayList<>();
@@ -54,7 +54,7 @@ record Segment(boolean beforeTag, String separator, String word) {
         }
     }
 
-    static char separatorOf(String side) {
+    public static char separatorOf(String side) {
         return !side.isEmpty() && SEPARATORS.indexOf(side.charAt(0)) >= 0 ? side.charAt(0) : ':';
     }
 

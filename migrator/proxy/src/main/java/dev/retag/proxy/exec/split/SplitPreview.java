@@ -1,8 +1,9 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.split;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.client.names.Key;
+import dev.retag.proxy.exec.Executor;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.observe.Recently;
 import dev.retag.proxy.resp.Reply;
@@ -23,7 +24,7 @@ public final class SplitPreview {
     private final Recently<String> asked = new Recently<>(Duration.ofSeconds(10));
 
     /** @param statement null for a transaction */
-    void check(Executor client, @Nullable Statement statement, Placement keys) {
+    public void check(Executor client, @Nullable Statement statement, Placement keys) {
         Splitting splitting = statement == null ? Splitting.PAIRS : statement.splitting();
         if (splitting.needsNoPlan() || splitting == Splitting.NEVER) {
             return;

@@ -1,8 +1,10 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.split;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.exec.Lane;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.journal.JournalKeeper;
 import dev.retag.proxy.journal.JournalWriter;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Lands the parts of an entry that one of this client's operations has just written, all at once and as the client's
  * user. A part that has not landed in time is left to the {@link JournalKeeper}.
  */
-final class Landing {
+public final class Landing {
     static final Reply REPLY_LOST = Reply.refusal("the command ran, but its reply was lost on the way from its node");
 
     private static final long LONGEST_PAUSE_MS = 100;
@@ -81,7 +83,7 @@ final class Landing {
     }
 
     /** After a script that failed, or whose reply was lost: it may have put off writes before that, and those stand. */
-    static CompletableFuture<Reply> afterError(
+    public static CompletableFuture<Reply> afterError(
             Executor client, JournalWriter.NewEntry written, Reply failure, Lane lane) {
         if (failure.isRefusal()) {
             client.services().journal().leave(written);

@@ -1,8 +1,10 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.split;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.retag.client.names.Key;
+import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.exec.Lane;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.journal.JournalWriter;
 import dev.retag.proxy.resp.Reply;
@@ -33,18 +35,18 @@ import java.util.stream.Stream;
  * A command that reads keys of other tags, such as SUNION or COPY, and one whose first key gives to its second. It runs
  * where the key that it writes is, on copies that exist only within its transaction.
  */
-final class SplitOperands {
+public final class SplitOperands {
     /** By MEMORY USAGE. Copying this much stalls each of two nodes for some tens of milliseconds. */
     static final int MAX_BYTES = 8 << 20;
 
-    private static final String COPY = LuaFiles.oneLine(Step.class, "split/copy.lua");
-    private static final String FETCH = COPY + " " + LuaFiles.oneLine(Step.class, "split/fetch.lua");
+    private static final String COPY = LuaFiles.oneLine(Step.class, "copy.lua");
+    private static final String FETCH = COPY + " " + LuaFiles.oneLine(Step.class, "fetch.lua");
     private static final String GIVE = String.join(
             " ",
             "local R, entry, journal = redis, ARGV[1]",
             Prelude.JOURNAL,
             COPY,
-            LuaFiles.oneLine(Step.class, "split/give.lua"));
+            LuaFiles.oneLine(Step.class, "give.lua"));
 
     private final Executor client;
     private final Statement statement;
@@ -58,7 +60,7 @@ final class SplitOperands {
     private final List<List<String>> restores = new ArrayList<>();
     private long fetched;
 
-    SplitOperands(Executor client, Statement statement, Placement keys, Lane lane) {
+    public SplitOperands(Executor client, Statement statement, Placement keys, Lane lane) {
         this.client = client;
         this.statement = statement;
         this.keys = keys;
@@ -82,7 +84,7 @@ final class SplitOperands {
                 + " MB would have to be copied to another tag. Give the keys of this command one tag";
     }
 
-    CompletableFuture<Reply> run() {
+    public CompletableFuture<Reply> run() {
         boolean gives = destination.place() != keys.place();
         CompletableFuture<Reply> allowed = Futures.unlessError(
                 Futures.unlessError(

@@ -1,7 +1,11 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.split;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.retag.proxy.exec.Attempt;
+import dev.retag.proxy.exec.Executor;
+import dev.retag.proxy.exec.Lane;
+import dev.retag.proxy.exec.SingleCommand;
 import dev.retag.proxy.io.Futures;
 import dev.retag.proxy.journal.JournalWriter;
 import dev.retag.proxy.resp.Reply;
@@ -22,13 +26,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** A script's writes to independent keys of other tags. The prelude journals them, and they land once it has ended. */
-final class SplitScript {
+public final class SplitScript {
     private static final String STAND_IN = "retag:reply:";
 
     private SplitScript() {}
 
     /** For a script whose KEYS are in several tags. */
-    static CompletableFuture<Reply> run(Executor client, Statement statement, Placement keys, Lane lane) {
+    public static CompletableFuture<Reply> run(Executor client, Statement statement, Placement keys, Lane lane) {
         List<List<String>> checks = checks(client.services().commands(), statement, keys);
         return Futures.unlessError(
                 Futures.unlessError(
@@ -64,7 +68,7 @@ final class SplitScript {
     }
 
     /** Whether this call of the script may journal a write, and so needs an entry ready. */
-    static boolean mayPutOff(ScriptText script, Placement keys) {
+    public static boolean mayPutOff(ScriptText script, Placement keys) {
         return keys.isCrossSlot()
                 || (keys.size() > 0
                         && keys.naming().hasIndependent()
@@ -73,7 +77,7 @@ final class SplitScript {
     }
 
     /** Lands what the script has put off, and puts each reply where the script has returned its stand-in. */
-    static CompletableFuture<Reply> finish(
+    public static CompletableFuture<Reply> finish(
             Executor client, JournalWriter.NewEntry entry, ScriptReport report, Placement keys, Lane lane) {
         return Landing.landReported(client, entry, report.journal(), lane)
                 .thenApply(result -> result.error() != null

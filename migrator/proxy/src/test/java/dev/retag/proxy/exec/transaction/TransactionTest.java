@@ -1,4 +1,4 @@
-package dev.retag.proxy.exec;
+package dev.retag.proxy.exec.transaction;
 
 import static dev.retag.proxy.fake.Orders.A;
 import static dev.retag.proxy.fake.Orders.NEW_A;
