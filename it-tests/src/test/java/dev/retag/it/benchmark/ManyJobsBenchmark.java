@@ -73,7 +73,7 @@ class ManyJobsBenchmark {
         Operation script = (pipeline, sha) -> pipeline.evalsha(sha, 1, ORDER + "head", ORDER);
         compare("GET", sites, 400_000, (pipeline, sha) -> pipeline.get(ORDER + "note"));
         compare("script that builds a name", sites, 40_000, script);
-        compare("such script inside MULTI", sites, 8_000, (pipeline, sha) -> {
+        compare("script inside MULTI", sites, 8_000, (pipeline, sha) -> {
             pipeline.sendCommand(Protocol.Command.MULTI, new String[0]);
             script.send(pipeline, sha);
             pipeline.sendCommand(Protocol.Command.EXEC, new String[0]);
