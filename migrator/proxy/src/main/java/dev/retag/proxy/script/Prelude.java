@@ -96,8 +96,8 @@ public final class Prelude {
         String prelude = fill(TEMPLATE, gap -> switch (gap) {
             case "SPECS" -> specs(script.lua().commands());
             case "PREFIXES" -> mayCall(script, "keys|scan|sort.*") ? requireNonNull(parts.get(gap)) : "";
-case "TAGS" -> mayCall(script, "spublish") ? requireNonNull(parts.get(gap)) : "''";
-case "JOURNAL" -> naming.hasIndependent() && naming.anySwitched() ? JOURNAL : NO_JOURNAL;
+            case "TAGS" -> mayCall(script, "spublish") ? requireNonNull(parts.get(gap)) : "''";
+            case "JOURNAL" -> naming.hasIndependent() && naming.anySwitched() ? JOURNAL : NO_JOURNAL;
             default -> requireNonNull(parts.get(gap));
         });
         StringBuilder text = new StringBuilder(source.substring(0, at))

@@ -126,12 +126,18 @@ public final class LibraryFinder {
                 .map(key -> new Unit(Layouts.REDISSON_LOCKS, Unit.text(key), key))
                 .filter(wanted)
                 .toList();
+        // Where Redisson's own names exist, they are the evidence, even if the plan keeps them all with their objects.
         if (!plain.isEmpty()
+                && candidates.values().stream().noneMatch(candidate -> isRedissons(candidate.seen))
                 && units.values().stream().noneMatch(unit -> unit.layout().split() == Layout.Split.WITH_COMPANIONS)
                 && mayBeLocked.test(plain.stream().map(Unit::seen).toList())) {
             plain.forEach(unit -> units.putIfAbsent(unit.name(), unit));
         }
         return new Libraries(units, standIns, flows.read(cluster, known));
+    }
+
+    private static boolean isRedissons(Key key) {
+        return Unit.text(key).contains("redisson_");
     }
 
     private static Unit unit(Candidate candidate) {
