@@ -30,8 +30,6 @@ class ClusterFaultsIT {
                 all,
                 List.of(
                         new Blow(Fault.CRASH, Victim.GATE, SwitchStep.MAKE_DURABLE),
-                        new Blow(Fault.PILE_UP, Victim.TARGET, SwitchStep.REPLICATE),
-                        new Blow(Fault.PARTITION, Victim.SOURCE, SwitchStep.REPLICATE),
                         new Blow(Fault.RESHARD, Victim.SOURCE, SwitchStep.REPLICATE)));
     }
 

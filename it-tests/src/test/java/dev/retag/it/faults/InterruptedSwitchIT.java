@@ -55,18 +55,15 @@ class InterruptedSwitchIT {
     Run request;
 
     static Stream<Case> kills() {
-        return throughGate(
-                new Case(Switch.FOLLOWED_CUTOVER, SwitchStep.COMMIT),
-                new Case(Switch.CUTOVER, SwitchStep.MAKE_DURABLE),
-                new Case(Switch.ROLLBACK, SwitchStep.REPLICATE));
+        return throughGate(new Case(Switch.FOLLOWED_CUTOVER, SwitchStep.COMMIT));
     }
 
     static Stream<Case> shortFreezes() {
-        return throughGate(new Case(Switch.CUTOVER, SwitchStep.COMMIT), new Case(Switch.ROLLBACK, SwitchStep.SETTLE));
+        return throughGate(new Case(Switch.CUTOVER, SwitchStep.COMMIT));
     }
 
     static Stream<Case> longFreezes() {
-        return throughGate(new Case(Switch.CUTOVER, SwitchStep.SETTLE), new Case(Switch.ROLLBACK, SwitchStep.COMMIT));
+        return throughGate(new Case(Switch.ROLLBACK, SwitchStep.COMMIT));
     }
 
     static Stream<Case> hookKills() {

@@ -59,6 +59,7 @@ public final class Spawned implements Running {
             command.set(
                     command.size() - 1,
                     jar + File.pathSeparator + Path.of("target", "test-classes").toAbsolutePath());
+            command.addAll(1, ClassArchive.optionsFor(jar));
         }
         return command;
     }
