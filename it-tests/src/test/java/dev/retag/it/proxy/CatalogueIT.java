@@ -103,6 +103,29 @@ class CatalogueIT {
         assertThat(wire.call("EVAL", follow, 1, Orders.oldName(1, "self"))).isEqualTo("1");
     }
 
+    @Test
+    void aScriptReachesAnIndependentKeyWhileAFurtherSplitIsPending() {
+        String ledger = "{tenant:42}:ledger";
+        String book = "redis.call('RPUSH', KEYS[1], 'pen') redis.call('INCR', KEYS[2]) return 'booked'";
+        Wire wire = proxy().connect();
+        wire.call("RPUSH", ITEMS, "first");
+        lab.plan(HALVES + "independent: ['" + ledger + "']\n");
+        migrate();
+        lab.retag("forget");
+        lab.plan(FINER);
+        lab.retag("init");
+        Waits.until(
+                "the proxy to join",
+                () -> lab.retag("status").json().get("clients").size() == 1);
+
+        for (Key order : List.of(ITEMS, orderInTheHalfOfTheFirst(false))) {
+            assertThat(wire.call("EVAL", book, 2, order, ledger)).isEqualTo("booked");
+        }
+        migrate();
+        assertThat(wire.call("EVAL", book, 2, ITEMS, ledger)).isEqualTo("booked");
+        assertThat(lab.db().number("GET", ledger)).isEqualTo(3);
+    }
+
     /** HALVES takes the slot of an id, modulo 2. */
     private static Key orderInTheHalfOfTheFirst(boolean same) {
         return IntStream.range(2, 20)

@@ -13,6 +13,7 @@ import dev.retag.proxy.route.Statement;
 import dev.retag.proxy.upstream.Backend;
 import dev.retag.proxy.upstream.Login;
 import dev.retag.redis.split.KeyUse;
+import dev.retag.redis.split.Parting;
 import dev.retag.redis.split.Tie;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -163,14 +164,23 @@ public final class Observer {
             Sighting sighting = sighting(job, naming, title.get(), uses);
             if (sighting != null) {
                 parted = true;
-                if (cases.isDue(
-                        job.job() + sighting.field(job.mapping()),
-                        backend.loop().nanoTime())) {
+                if (!isAllowedByEarlierJob(job, naming, uses, sighting)
+                        && cases.isDue(
+                                job.job() + sighting.field(job.mapping()),
+                                backend.loop().nanoTime())) {
                     sightings.add(job, sighting);
                 }
             }
         }
         return parted;
+    }
+
+    /** A key that an earlier job made independent stays so, but a runner judges a sighting by its own plan alone. */
+    private static boolean isAllowedByEarlierJob(JobNames job, Naming naming, List<KeyUse> uses, Sighting sighting) {
+        return Parting.of(uses, key -> naming.locate(key).eventualHome(), naming::isIndependent)
+                        instanceof Parting.Split
+                && Parting.of(KeyUse.of(sighting), job.mapping(), job.onTarget(), job.relaxations())
+                        instanceof Parting.Refused;
     }
 
     private static List<JobNames> jobsOf(List<Location> keys) {

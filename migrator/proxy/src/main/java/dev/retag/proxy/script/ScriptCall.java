@@ -126,7 +126,8 @@ public final class ScriptCall {
             out.bulk(tag(operation.main().home()));
             out.bulk(tag(operation.main().eventualHome()));
         }
-        out.bulk(bytes(operation.size() > 0 && operation.main().moves() ? "m" : ""));
+        boolean moves = operation.size() > 0 && operation.main().moves();
+        out.bulk(bytes(!moves ? "" : operation.main().isRenamed() ? "r" : "m"));
         out.bulk(bytes(Integer.toString(declared.size())));
     }
 

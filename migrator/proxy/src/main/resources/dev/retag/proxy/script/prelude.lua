@@ -2,7 +2,8 @@
 -- old KEYS, and a redis.call that maps key arguments. Prelude.java fills in the words between @ signs.
 -- KEYS: the live names. One of another tag is replaced by the journal's name, and more may follow.
 -- ARGV: the script's own; the old KEYS; the journal entry that it may write, or ""; the tag where it runs; the tag where
---   it will run once all is switched; "m" if the keys of that tag move; the number of old KEYS.
+--   it will run once all is switched; "m" if the keys of that tag move, or "r" if some job has renamed them already;
+--   the number of old KEYS.
 -- A tag on the target cluster has "}" before it, which no tag holds. A script with no keys gets "" as its tags, or "}"
 -- if it must ask to be sent to its first key.
 -- The reply is the script's own, or else {"retag_report", {key, 1 if its write can be put off, ...}, journal, reply}
@@ -10,7 +11,8 @@
 local KEYS, redis, server, retag_call, retag_pcall, retag_finish = KEYS do
 local R, L, A, sub, find, match, lower = _G.redis, KEYS, ARGV, string.sub, string.find, string.match, string.lower
 local top = #A
-local n, moving, home, here, entry = tonumber(A[top]), A[top - 1] == 'm', A[top - 2], A[top - 3], A[top - 4]
+local n, moving, home, here, entry = tonumber(A[top]), A[top - 1] ~= '', A[top - 2], A[top - 3], A[top - 4]
+local renamed = A[top - 1] == 'r'
 local live, back, noted, notes, first, published, reroute, journal = {}, {}, {}
 KEYS = {}
 for i = 1, n do
@@ -67,7 +69,7 @@ local function name(k, later)
   end
   if (moves or moving) and lastOn .. tag(last) ~= home then note(k, later)
   elseif on .. tag(now) == here then live[k] = now end
-  if on .. tag(now) == here or now == k and on == '' and not (moving and here == home and @SWITCHED@) then return now end
+  if on .. tag(now) == here or now == k and on == '' and not (renamed or moving and here == home and @SWITCHED@) then return now end
   if later == 0 then return nil, refusal(k, '') end
   if entry == '' or not select(6, locate(k, true)) then return nil, refusal(k, ', and the plan does not list it as independent') end
   return nil, nil, now, on
