@@ -95,8 +95,6 @@ public final class Prelude {
         int at = source.startsWith("#!") ? source.indexOf('\n') + 1 : 0;
         String prelude = fill(TEMPLATE, gap -> switch (gap) {
             case "SPECS" -> specs(script.lua().commands());
-            case "PREFIXES" -> mayCall(script, "keys|scan|sort.*") ? requireNonNull(parts.get(gap)) : "";
-            case "TAGS" -> mayCall(script, "spublish") ? requireNonNull(parts.get(gap)) : "''";
             case "JOURNAL" -> naming.hasIndependent() && naming.anySwitched() ? JOURNAL : NO_JOURNAL;
             default -> requireNonNull(parts.get(gap));
         });
@@ -109,12 +107,6 @@ public final class Prelude {
             at = call.end();
         }
         return text.append(source, at, source.length()).append("\nend)())").toString();
-    }
-
-    /** The lists that grow with the jobs are left out where they can be, since a script inside MULTI goes as text. */
-    private static boolean mayCall(ScriptText script, String names) {
-        Set<String> used = script.lua().commands();
-        return used == null || used.stream().anyMatch(name -> name.matches(names));
     }
 
     /** @param used the commands that the script calls; null for any */
