@@ -363,8 +363,14 @@ public final class Attempt extends Call implements Receiver {
                 : (bytes, start, end) -> client.pipeline().onPiece(this, bytes, start, end);
         mapped.sendTo(sink);
         return new Pieces() {
+            private long size;
+
             @Override
             public void more(byte[] bytes, int start, int end) {
+                size += end - start;
+                if (size > NodeConnection.LARGE_REPLY) {
+                    client.connections().stopSharing();
+                }
                 sink.accept(bytes, start, end);
             }
 

@@ -79,7 +79,7 @@ public final class ClientConnections {
         tracksReads = on;
     }
 
-    /** A client that has used WAIT will use it again, and from now on holds up nobody else. */
+    /** A client that has used WAIT or read a large reply will do so again, and from now on holds up nobody else. */
     public void stopSharing() {
         usual = Lane.PRIVATE_IF_POSSIBLE;
     }

@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * cannot reach the wrong receiver.
  */
 public final class NodeConnection {
+    /** A reply of more bytes than this keeps those behind it waiting for milliseconds. */
+    public static final int LARGE_REPLY = 2 << 20;
+
     /** Past this many unsent bytes, commands wait in their clients' queues. */
     private static final int MAX_UNSENT = 1 << 20;
 
@@ -45,6 +48,7 @@ public final class NodeConnection {
     private boolean retired;
     private boolean flushDue;
     private boolean paused;
+    private long streamed;
     private long id;
     private long namedAt;
     private long closedAt;
@@ -145,9 +149,9 @@ public final class NodeConnection {
         return transport.output().size() < MAX_UNSENT;
     }
 
-    /** Whether a new command would wait behind another: a long script, or a reply that its client does not read. */
+    /** Whether a new command would wait behind another: a long script, a large reply, or one that its client does not read. */
     boolean isHeldUp() {
-        return paused || health.isStalled();
+        return paused || health.isStalled() || streamed > LARGE_REPLY;
     }
 
     /** It was opened beside one that was held up, and closes once it has gone unused for a while. */
@@ -280,6 +284,7 @@ public final class NodeConnection {
                     : new Pieces() {
                         @Override
                         public void more(byte[] bytes, int start, int end) {
+                            streamed += end - start;
                             if (!isClosed()) {
                                 pieces.more(bytes, start, end);
                             }
@@ -287,6 +292,7 @@ public final class NodeConnection {
 
                         @Override
                         public void end() {
+                            streamed = 0;
                             if (pending.poll() != null) {
                                 pieces.end();
                             }

@@ -60,6 +60,26 @@ class LargeReplyTest {
     }
 
     @Test
+    void otherClientsGoRoundALargeReplyThatIsUnderWay() {
+        rig.cluster.owner(A).answerOnce("GET", "$" + 2 * large.length() + "\r\n" + large);
+        client.send("GET " + A);
+
+        assertThat(rig.connect().call("INCR " + B)).isEqualTo("1");
+    }
+
+    @Test
+    void aClientThatHasReadALargeReplySharesNoConnectionAnyMore() {
+        rig.cluster.set(A, large);
+        client.call("GET " + A);
+
+        client.call("GET " + B);
+        rig.connect().call("INCR " + B);
+
+        assertThat(rig.cluster.owner(A).linkOf("GET"))
+                .isNotSameAs(rig.cluster.owner(A).linkOf("INCR"));
+    }
+
+    @Test
     void aSplitReadWithAValueOverTheLimitArrivesWhole() {
         rig.gate.cutOver();
         rig.cluster.set(NEW_A, large);
