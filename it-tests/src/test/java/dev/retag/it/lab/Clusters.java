@@ -146,6 +146,9 @@ final class Clusters {
             });
         }
         db.primaries().forEach(node -> node.call("FLUSHALL"));
+        if (Lab.isAtLeast(7, 0)) {
+            db.primaries().forEach(node -> node.call("FUNCTION", "FLUSH"));
+        }
         for (LabNode node : db.nodes()) {
             node.call("SCRIPT", "FLUSH");
             node.call("ACL", "LOG", "RESET");
