@@ -28,6 +28,7 @@ class ShopBenchmark {
     private static final int CLERKS = 16;
     private static final int ONE_TAG_SALES = 40_000;
     private static final Duration MEASURED = Duration.ofSeconds(Integer.getInteger("benchmark.seconds", 8));
+    private static final Duration WARM_UP = Duration.ofSeconds(25);
     private static final Duration ROUND_TRIP = Duration.ofMillis(10);
 
     @AutoClose
@@ -51,7 +52,7 @@ class ShopBenchmark {
 
     private void measure(String where) {
         try (ShopBooks shop = new ShopBooks(() -> port, CLERKS, 0)) {
-            Waits.pause(MEASURED.toMillis());
+            Waits.pause(WARM_UP.toMillis());
             shop.takeLatencies();
             List<Double> before = nodeSeconds();
             Waits.pause(MEASURED.toMillis());
@@ -74,9 +75,10 @@ class ShopBenchmark {
         }
         lab.db()
                 .primaries()
-                .forEach(node -> node.texts("KEYS", "*").stream()
+                .forEach(node -> node.pipeline(node.texts("KEYS", "*").stream()
                         .filter(key -> key.matches("\\{tenant:42.*(sale|open|ledger|audit)"))
-                        .forEach(key -> node.call("UNLINK", key)));
+                        .map(key -> new Object[] {"UNLINK", key})
+                        .toList()));
     }
 
     private List<Double> nodeSeconds() {
