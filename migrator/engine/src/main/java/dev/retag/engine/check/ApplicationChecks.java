@@ -203,11 +203,14 @@ public final class ApplicationChecks {
 
     /** Stores with the job what was seen, and adds what was stored before. */
     public List<Finding> findings(Pacer pacer) {
-        Key glob = KeyScan.Scope.of(mapping.sources()).glob();
-        clusters.source().retrying(() -> {
-            nodes(clusters.source(), sourceSlots)
-                    .values()
-                    .forEach(node -> modules.readLinks(node, glob, () -> pacer.admit(0)));
+        Cluster source = clusters.source();
+        source.retrying(() -> {
+            if (nodes(source, sourceSlots).values().stream().anyMatch(ModuleChecks::hasTimeSeries)) {
+                KeyScan.eachOfType(source, KeyScan.Scope.of(mapping.sources()), ModuleChecks.TIME_SERIES, page -> {
+                    pacer.admit(0);
+                    modules.readLinks(source, page);
+                });
+            }
             return true;
         });
         return quickFindings();

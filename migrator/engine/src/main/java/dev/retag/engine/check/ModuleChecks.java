@@ -22,8 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What modules keep about a key outside its value, which a copy loses or doubles: search-index, linked-key and counted-twice. */
 final class ModuleChecks {
-    private static final String TIME_SERIES = "TSDB-TYPE";
-    private static final int PAGE = 2000;
+    static final String TIME_SERIES = "TSDB-TYPE";
     private static final int MAX_CASES = 1000;
 
     private final Plan plan;
@@ -96,29 +95,19 @@ final class ModuleChecks {
                         .toList();
     }
 
-    /** Reads the links of one node's time series. The server filters by type, so other keys cost only its own scan. */
-    void readLinks(Commands node, Key glob, Runnable beforeEachPage) {
-        ServerReply known = node.callAll(List.of(Command.of("TS.INFO"))).get(0);
-        if (known.error().contains("unknown command")) {
-            return;
+    static boolean hasTimeSeries(Commands node) {
+        return !node.callAll(List.of(Command.of("TS.INFO"))).get(0).error().contains("unknown command");
+    }
+
+    /** Reads the compaction rules and labels of those time series that move. */
+    void readLinks(Commands cluster, List<Key> listed) {
+        List<Key> series =
+                listed.stream().filter(name -> mapping.forward(name) != null).toList();
+        List<ServerReply> infos = cluster.callAll(
+                series.stream().map(name -> Command.of("TS.INFO", name)).toList());
+        for (int i = 0; i < series.size(); i++) {
+            noteLinks(series.get(i), noted(infos.get(i), "TS.INFO", "compaction rules"));
         }
-        String cursor = "0";
-        do {
-            beforeEachPage.run();
-            List<ServerReply> page = node.call(
-                            Command.of("SCAN", cursor, "MATCH", glob.bytes(), "COUNT", PAGE, "TYPE", TIME_SERIES))
-                    .items();
-            cursor = page.get(0).text();
-            List<Key> series = page.get(1).items().stream()
-                    .map(name -> Key.of(name.bytes()))
-                    .filter(name -> mapping.forward(name) != null)
-                    .toList();
-            List<ServerReply> infos = node.callAll(
-                    series.stream().map(name -> Command.of("TS.INFO", name)).toList());
-            for (int i = 0; i < series.size(); i++) {
-                noteLinks(series.get(i), noted(infos.get(i), "TS.INFO", "compaction rules"));
-            }
-        } while (!cursor.equals("0"));
     }
 
     private void noteLinks(Key series, ServerReply info) {

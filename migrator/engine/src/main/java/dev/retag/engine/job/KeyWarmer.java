@@ -5,9 +5,8 @@ import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.pace.MemoryGuard;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.state.SwitchMarks;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,21 +17,27 @@ import org.slf4j.LoggerFactory;
 public final class KeyWarmer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KeyWarmer.class);
     private static final int RECEIPTS_EVERY_SECONDS = 5;
+    private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
-    private final ScheduledExecutorService timer =
-            Executors.newSingleThreadScheduledExecutor(task -> Workers.daemon("retag-warmer", task));
     private final JobControl control;
     private final KeyStores stores;
     private final SwitchMarks marks;
     private final MemoryGuard guard;
     private int turn;
+    private volatile boolean closed;
 
     public KeyWarmer(JobControl control, KeyStores stores, SwitchMarks marks, MemoryGuard guard) {
         this.control = control;
         this.stores = stores;
         this.marks = marks;
         this.guard = guard;
-        var unused = timer.scheduleWithFixedDelay(this::warm, 1, 1, TimeUnit.SECONDS);
+        Workers.daemon("retag-warmer", this::warmEverySecond).start();
+    }
+
+    private void warmEverySecond() {
+        for (LockSupport.parkNanos(SECOND); !closed; LockSupport.parkNanos(SECOND)) {
+            warm();
+        }
     }
 
     private void warm() {
@@ -59,6 +64,6 @@ public final class KeyWarmer implements AutoCloseable {
 
     @Override
     public void close() {
-        timer.shutdown();
+        closed = true;
     }
 }

@@ -27,9 +27,9 @@ record WatchedDelete(StandbyWrites ordering, DeleteEvents events) {
     private static final Script DELETE = JobLock.fencedScript(WatchedDelete.class, "discard.lua", "delete.lua");
 
     /** A server compares each key of a WATCH with all that its connection watches already. */
-    private static final int KEYS_A_CONNECTION = 96;
+    private static final int KEYS_A_CONNECTION = 64;
 
-    private static final int MAX_CONNECTIONS = 12;
+    private static final int MAX_CONNECTIONS = 16;
 
     /** Reading fewer keys than this again takes fewer round trips. */
     private static final int MIN_KEYS = 4;

@@ -59,17 +59,20 @@ record WholeWriter(StandbyWrites ordering, MemoryGuard guard) {
                 failed.set(firsts.get(i) + (int) place.number());
             }
         }
-        for (int i = failed.nextClearBit(0); i < writes.size(); i = failed.nextClearBit(i + 1)) {
-            count(writes.get(i));
+        firsts.add(writes.size());
+        for (int i = 0; i < replies.size(); i++) {
+            int sent = firsts.get(i + 1) - firsts.get(i);
+            count(writes.get(firsts.get(i)), sent - replies.get(i).items().size());
         }
         return failed;
     }
 
-    private void count(KeyStore.Write write) {
+    /** Notes the commands of one script, which made this many writes of the same kind as its first. */
+    private void count(KeyStore.Write write, int made) {
         if (write.deletes()) {
-            ordering.made(write.pair(), "RENAME", write.key().standby().dump().isAbsent() ? 0 : 1);
+            ordering.made(write.pair(), "RENAME", write.key().standby().dump().isAbsent() ? 0 : made);
         } else if (write.wanted().dump().form() == Dump.Form.SERIALIZED) {
-            ordering.made(write.pair(), "RESTORE", 1);
+            ordering.made(write.pair(), "RESTORE", made);
         }
     }
 

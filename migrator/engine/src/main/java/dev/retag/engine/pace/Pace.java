@@ -32,7 +32,7 @@ public record Pace(
     /** The controller: it cuts the rate by a share at any sign of strain, and raises it slowly while there is none. */
     public Pace next(Load load, Limits limits, Instant now) {
         if (limits.fullSpeed()) {
-            return new Pace(0, 2_000, 2 << 20, LARGEST_WINDOW, "the servers (full speed)", 0, calmUntil).fittedTo(load);
+            return new Pace(0, 1_000, 2 << 20, LARGEST_WINDOW, "the servers (full speed)", 0, calmUntil).fittedTo(load);
         }
         if (!limits.automatic()) {
             return fixed(load, limits);

@@ -11,6 +11,7 @@ import dev.retag.engine.redis.wire.Replies;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** No test server has these modules, so their replies are written out here, in the form that their sources give. */
@@ -48,23 +49,17 @@ class ModuleChecksTest {
 
     @Test
     void aSeriesThatMovesIsAFindingIfItIsEitherEndOfACompaction() {
-        String scan = " MATCH * COUNT 2000 TYPE TSDB-TYPE";
         checks.readLinks(
                 node(Map.of(
-                        "TS.INFO",
-                        "-ERR wrong number of arguments",
-                        "SCAN 0" + scan,
-                        List.of("9", List.of("{t}:doc:1", "{t}:stays")),
-                        "SCAN 9" + scan,
-                        List.of("0", List.of("{t}:doc:2", "{t}:doc:3")),
                         "TS.INFO {t}:doc:1",
                         Arrays.asList("sourceKey", null, "rules", List.of(List.of("{t}:stays", 60, "AVG"))),
                         "TS.INFO {t}:doc:2",
                         List.of("sourceKey", "{t}:raw", "rules", List.of()),
                         "TS.INFO {t}:doc:3",
                         Arrays.asList("sourceKey", null, "rules", List.of(), "labels", List.of(List.of("room", "7"))))),
-                Key.of("*"),
-                () -> {});
+                Stream.of("{t}:doc:1", "{t}:stays", "{t}:doc:2", "{t}:doc:3")
+                        .map(Key::of)
+                        .toList());
 
         Finding found = checks.linkedKeys().orElseThrow();
         assertThat(found.count()).isEqualTo(2);
@@ -76,7 +71,9 @@ class ModuleChecksTest {
     @Test
     void aMissingModuleIsNothingButADeniedCommandIsReported() {
         List<Commands> plain = List.of(node(Map.of()));
-        checks.readLinks(plain.get(0), Key.of("*"), () -> {});
+        assertThat(ModuleChecks.hasTimeSeries(plain.get(0))).isFalse();
+        assertThat(ModuleChecks.hasTimeSeries(node(Map.of("TS.INFO", "-ERR wrong number of arguments"))))
+                .isTrue();
         assertThat(checks.searchIndexes(plain, plain)).isEmpty();
         assertThat(unchecked.finding(plan)).isEmpty();
 

@@ -56,7 +56,7 @@ final class Template {
     /** Asked for every name in a tag, so most fail on plain text first. */
     @Nullable
     Match match(String name) {
-        if ((endsInHash && !name.startsWith(":", name.length() - HASH_LENGTH - 1))
+        if ((endsInHash && name.lastIndexOf(':') != name.length() - HASH_LENGTH - 1)
                 || !name.endsWith(tail)
                 || !name.startsWith(head)
                 || (tail.isEmpty() && head.isEmpty() && !name.contains(longest))) {

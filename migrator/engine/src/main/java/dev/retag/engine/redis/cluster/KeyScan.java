@@ -89,6 +89,9 @@ public final class KeyScan implements AutoCloseable {
     private final boolean resumed;
     private final IntSupplier pageKeys;
 
+    /** For SCAN TYPE, or empty for keys of every type. */
+    private String type = "";
+
     /** How many names fit {@link #PAGE_BYTES}, going by the length of the last page's. */
     private long fitting;
 
@@ -117,11 +120,19 @@ public final class KeyScan implements AutoCloseable {
     }
 
     public static void each(Cluster cluster, Scope scope, Consumer<List<Key>> page) {
+        eachOfType(cluster, scope, "", keys -> {
+            if (!keys.isEmpty()) {
+                page.accept(keys);
+            }
+        });
+    }
+
+    /** The server filters by type, so other keys cost only its own scan. Pages may be empty. */
+    public static void eachOfType(Cluster cluster, Scope scope, String type, Consumer<List<Key>> page) {
         try (KeyScan scan = new KeyScan(cluster, scope, "")) {
+            scan.type = type;
             for (List<Key> keys = scan.next(); keys != null; keys = scan.next()) {
-                if (!keys.isEmpty()) {
-                    page.accept(keys);
-                }
+                page.accept(keys);
             }
         }
     }
@@ -168,9 +179,10 @@ public final class KeyScan implements AutoCloseable {
 
     private Supplier<List<ServerReply>> ask() {
         long count = Math.max(SMALLEST_PAGE, Math.min(fitting, pageKeys.getAsInt()));
+        Command scan = Command.of("SCAN", cursor, "MATCH", scope.glob().bytes(), "COUNT", count);
         return cluster.send(
                 stamp.nodes().get(node),
-                List.of(Command.of("SCAN", cursor, "MATCH", scope.glob().bytes(), "COUNT", count)));
+                List.of(type.isEmpty() ? scan : scan.add("TYPE").add(type)));
     }
 
     private void confirm() {

@@ -1,6 +1,7 @@
 package dev.retag.engine.redis.wire;
 
 import dev.retag.engine.RetagException;
+import io.netty.handler.ssl.NotSslRecordException;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.util.concurrent.TimeoutException;
@@ -32,8 +33,7 @@ public final class FirstContact {
             return "Its TLS certificate was not accepted. Give its authority with --cacert, and the name it is made"
                     + " out to with --sni if that is not the host's.";
         }
-        if (causedBy(failure, TimeoutException.class)
-                || String.valueOf(failure.getMessage()).contains("SSL/TLS")) {
+        if (causedBy(failure, TimeoutException.class) || causedBy(failure, NotSslRecordException.class)) {
             return "The port does not seem to speak TLS. Use redis:// in the URL.";
         }
         return causedBy(failure, SSLException.class) || causedBy(failure, IOException.class)

@@ -32,6 +32,7 @@ final class RespParser {
 
     private final Listener listener;
     private final ByteArrayOutputStream brokenLine = new ByteArrayOutputStream();
+    private boolean lineIsBroken;
     private @Nullable OpenList open;
     private byte[] string = NOTHING;
     private long stringLength = -1;
@@ -70,17 +71,19 @@ final class RespParser {
         }
         if (end == length) {
             brokenLine.write(input, at, length - at);
+            lineIsBroken = true;
             if (brokenLine.size() > LONGEST_LINE) {
                 throw notRedis();
             }
             return length;
         }
-        if (brokenLine.size() == 0) {
+        if (!lineIsBroken) {
             parse(input, at, end - 1);
         } else {
             brokenLine.write(input, at, end - at);
             byte[] line = brokenLine.toByteArray();
             brokenLine.reset();
+            lineIsBroken = false;
             parse(line, 0, line.length - 1);
         }
         return end + 1;
