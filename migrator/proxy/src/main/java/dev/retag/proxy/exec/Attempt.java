@@ -47,8 +47,8 @@ public final class Attempt extends Call implements Receiver {
     private @Nullable Redirect redirect;
     private @Nullable ReplicaRead replicaRead;
     private @Nullable Receiver outlet;
+    private @Nullable StreamedReply streamed;
     private boolean routeAgain;
-    private boolean streaming;
     private int redirects;
     private long notBefore;
     private long heldSince;
@@ -152,7 +152,7 @@ public final class Attempt extends Call implements Receiver {
             if (pieces == null) {
                 finish(answer);
             } else {
-                endStream();
+                finishStream();
             }
         }
     }
@@ -283,9 +283,8 @@ public final class Attempt extends Call implements Receiver {
 
     @Override
     public void fail(Reply error) {
-        if (streaming) {
-            client.disconnect("its node was lost in the middle of a reply");
-            endStream();
+        if (streamed != null) {
+            streamed.breakOff();
         } else if (replicaRead != null && replicaRead.fallsBack(true)) {
             endTicket();
             again();
@@ -357,36 +356,10 @@ public final class Attempt extends Call implements Receiver {
             return null;
         }
         onRan();
-        streaming = true;
-        Receiver sink = outlet != null
-                ? outlet
-                : (bytes, start, end) -> client.pipeline().onPiece(this, bytes, start, end);
-        mapped.sendTo(sink);
-        return new Pieces() {
-            private long size;
-
-            @Override
-            public void more(byte[] bytes, int start, int end) {
-                size += end - start;
-                if (size > NodeConnection.LARGE_REPLY) {
-                    client.connections().stopSharing();
-                }
-                sink.accept(bytes, start, end);
-            }
-
-            @Override
-            public void end() {
-                endStream();
-            }
-        };
-    }
-
-    private void endStream() {
-        if (isAlone()) {
-            finish(Reply.NOTHING);
-        } else {
-            client.pipeline().onLastPiece(this);
-        }
+        StreamedReply begun = new StreamedReply(this, outlet);
+        streamed = begun;
+        mapped.sendTo(begun::more);
+        return begun;
     }
 
     @Override

@@ -90,6 +90,15 @@ public abstract class Call {
         answer.sendTo(this::finish);
     }
 
+    /** The last piece of a streamed reply has been passed on. */
+    final void finishStream() {
+        if (alone == null) {
+            client.pipeline().onLastPiece(this);
+        } else {
+            finish(Reply.NOTHING);
+        }
+    }
+
     final void finish(byte[] bytes, int from, int to) {
         if (alone == null) {
             client.pipeline().onReply(this, bytes, from, to);

@@ -10,6 +10,9 @@ public interface Receiver {
     interface Pieces {
         void more(byte[] bytes, int from, int to);
 
+        /** The reply has grown so long that the replies behind it on its connection wait noticeably. */
+        default void holdsUpConnection() {}
+
         void end();
     }
 

@@ -9,8 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** When a connection to a node counts as stalled, and when it is given up. Times are by {@link Backend#timeAwake}. */
 final class ConnectionHealth {
-    private static final long HANDSHAKE = SECONDS.toNanos(5);
-    private static final long FAREWELL = SECONDS.toNanos(5);
+    private static final long TO_OPEN_OR_CLOSE = SECONDS.toNanos(5);
     private static final long STALLED = MILLISECONDS.toNanos(500);
     private static final long SPARE_IDLE = SECONDS.toNanos(30);
 
@@ -20,7 +19,6 @@ final class ConnectionHealth {
     private final Node node;
     private final Purpose.Kind kind;
     private boolean spare;
-    private boolean retired;
     private boolean stalled;
     private boolean heard;
 
@@ -43,7 +41,6 @@ final class ConnectionHealth {
     }
 
     void onRetired(long now) {
-        retired = true;
         since = now;
     }
 
@@ -62,6 +59,7 @@ final class ConnectionHealth {
     /**
      * Why the connection should be closed now, or null.
      *
+     * @param ready false while it opens, and once it is retired
      * @param waiting whether a command awaits its reply
      * @param paused whether the proxy itself has stopped reading
      */
@@ -74,7 +72,7 @@ final class ConnectionHealth {
         heard = false;
         stalled = now - silentSince >= STALLED && kind != Purpose.Kind.PRIVATE;
         boolean control = kind == Purpose.Kind.CONTROL;
-        boolean overdue = retired ? now - since > FAREWELL : !ready && now - since > HANDSHAKE;
+        boolean overdue = !ready && now - since > TO_OPEN_OR_CLOSE;
         if (overdue || (now - silentSince > DEPOSED && (control || !topology.isPrimary(node)))) {
             return "the node does not answer";
         }

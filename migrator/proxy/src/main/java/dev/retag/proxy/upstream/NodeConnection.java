@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NodeConnection {
     /** A reply of more bytes than this keeps those behind it waiting for milliseconds. */
-    public static final int LARGE_REPLY = 2 << 20;
+    private static final int LARGE_REPLY = 2 << 20;
 
     /** Past this many unsent bytes, commands wait in their clients' queues. */
     private static final int MAX_UNSENT = 1 << 20;
@@ -285,6 +285,9 @@ public final class NodeConnection {
                         @Override
                         public void more(byte[] bytes, int start, int end) {
                             streamed += end - start;
+                            if (streamed > LARGE_REPLY) {
+                                pieces.holdsUpConnection();
+                            }
                             if (!isClosed()) {
                                 pieces.more(bytes, start, end);
                             }
