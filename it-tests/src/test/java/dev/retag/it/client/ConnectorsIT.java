@@ -1,5 +1,7 @@
 package dev.retag.it.client;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.retag.it.client.Operator.NEW;
 import static dev.retag.it.client.Operator.OLD;
 import static dev.retag.it.lab.Orders.CLIENTS;
@@ -34,6 +36,7 @@ import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisCluster;
 
 /** Redisson, Jedis and Lettuce side by side, on clusters that misbehave. */
+@Execution(ExecutionMode.CONCURRENT)
 class ConnectorsIT {
     private static final String HOST = "127.0.0.1";
 

@@ -1,5 +1,7 @@
 package dev.retag.it.job;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.retag.it.job.Operator.FAST;
 import static dev.retag.it.job.Operator.STOPPED;
 import static dev.retag.it.job.Operator.cutOver;
@@ -28,6 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A job with the writers stopped: its result, and what each phase allows. */
+@Execution(ExecutionMode.CONCURRENT)
 class SplitIT {
     @AutoClose
     final Lab lab = Lab.open();

@@ -1,5 +1,7 @@
 package dev.retag.it.lab;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.retag.it.lab.Orders.TAG;
 import static dev.retag.it.lab.Orders.oldName;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The other tests are worth only as much as the fixture's power to fail them. */
+@Execution(ExecutionMode.CONCURRENT)
 class LabIT {
     @Test
     void theOracleSeesAChangedValueDeadlineAndAcknowledgement() {

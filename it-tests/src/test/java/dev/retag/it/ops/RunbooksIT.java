@@ -1,5 +1,7 @@
 package dev.retag.it.ops;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.retag.it.lab.Orders.newName;
 import static dev.retag.it.lab.Orders.oldName;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Each procedure of the manual and its appendix, followed as an operator would. */
+@Execution(ExecutionMode.CONCURRENT)
 class RunbooksIT {
     private static final String OPERATING = "docs/operating.md";
     private static final String WITHOUT_A_PROXY = "docs/appendix/without-a-proxy.md";

@@ -1,5 +1,7 @@
 package dev.retag.it.plan;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.retag.it.lab.Db.command;
 import static dev.retag.it.lab.Orders.oldName;
 import static dev.retag.it.plan.Reports.finding;
@@ -32,6 +34,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What retag sees of an application without being asked, and what it remembers. */
+@Execution(ExecutionMode.CONCURRENT)
 class TrafficIT {
     private static final String REVENUE = "MULTI; HSET {tenant:42}:order:1:head paid 1; INCR {tenant:42}:revenue; EXEC";
     private static final String TWO_ORDERS = "MGET {tenant:42}:order:1:note {tenant:42}:order:2:note";

@@ -1,5 +1,7 @@
 package dev.retag.it.proxy;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** One proxy with no plan serves every job, for good. */
+@Execution(ExecutionMode.CONCURRENT)
 class CatalogueIT {
     private static final Key ITEMS = Orders.oldName(1, "items");
     private static final String HALVES =

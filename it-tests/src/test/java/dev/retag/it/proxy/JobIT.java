@@ -1,5 +1,7 @@
 package dev.retag.it.proxy;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,6 +31,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Whole jobs, with the real commands, behind proxies. */
+@Execution(ExecutionMode.CONCURRENT)
 class JobIT {
     private static final String A = "{tenant:42}:order:1:a";
 

@@ -1,5 +1,7 @@
 package dev.retag.it.rewrite;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.retag.it.lab.Orders.newName;
 import static dev.retag.it.lab.Orders.oldName;
 import static dev.retag.it.rewrite.StoredNames.OPEN;
@@ -26,6 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Stored names through the commands: rewritten at a cutover, by {@code rewrite}, and back at a rollback. */
+@Execution(ExecutionMode.CONCURRENT)
 class RewriteIT {
     private static final String STOPPED = "--writers-stopped";
     private static final String ACCEPTING = Orders.PLAN + "accept: [stored-reference]\n";
