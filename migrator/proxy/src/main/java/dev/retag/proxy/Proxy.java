@@ -140,7 +140,7 @@ public final class Proxy implements AutoCloseable {
     }
 
     private void wakeWorkers() {
-        workers.forEach(worker -> worker.services().loop().execute(worker::onNews));
+        workers.forEach(worker -> worker.services().loop().execute(worker::onCheckIn));
     }
 
     private void discoverHome() {

@@ -68,10 +68,10 @@ public record AnalysisSheets(AnalysisReport report) {
     }
 
     /** For the largest tag, and for the next few if they come near it. */
-    public List<Sheet> families(int mostTags) {
+    public List<Sheet> families(int maxTags) {
         return report.tags().stream()
                 .filter(tag -> tag.bytes() * 4 >= report.tags().get(0).bytes())
-                .limit(mostTags)
+                .limit(maxTags)
                 .map(this::families)
                 .toList();
     }

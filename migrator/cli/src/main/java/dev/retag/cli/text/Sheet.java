@@ -30,19 +30,19 @@ public record Sheet(String title, String note, List<String> headings, List<Row> 
     }
 
     /** Appends the first rows, and nothing at all if there is none. */
-    public void appendTo(Text text, int mostRows) {
+    public void appendTo(Text text, int maxRows) {
         if (rows.isEmpty()) {
             return;
         }
         Table table = new Table(
                 headings.stream().map(heading -> heading.replace("`", "")).toArray(String[]::new));
-        rows.stream().limit(mostRows).forEach(row -> table.row(row.cells().toArray()));
+        rows.stream().limit(maxRows).forEach(row -> table.row(row.cells().toArray()));
         text.heading(title);
         if (!note.isEmpty()) {
             text.paragraph("  ", note);
         }
         text.table(table);
-        appendRemainder(text, rows.size() - mostRows);
+        appendRemainder(text, rows.size() - maxRows);
     }
 
     static void appendRemainder(Text text, int rows) {

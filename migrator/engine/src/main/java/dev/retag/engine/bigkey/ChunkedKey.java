@@ -58,7 +58,7 @@ final class ChunkedKey implements AutoCloseable {
         return read(key, elements);
     }
 
-    /** Any key of this slot, as this connection sees it. */
+    /** Reads any key of this slot over this connection. */
     Contents read(Key name, Consumer<byte[]> elements) {
         return withDeadline(name, fingerprint(name, elements));
     }
@@ -93,7 +93,7 @@ final class ChunkedKey implements AutoCloseable {
         }
     }
 
-    /** Any key of this slot, as this connection sees it. */
+    /** The fingerprint of any key of this slot, read over this connection. Null if the key is absent. */
     @Nullable
     Fingerprint fingerprint(Key name, Consumer<byte[]> elements) {
         try {
@@ -103,7 +103,9 @@ final class ChunkedKey implements AutoCloseable {
         }
     }
 
-    /** Throws {@link Chunks.Inexact}, perhaps midway, if it takes {@link #copyWhole}. */
+    /**
+     * Copies the key in chunks. Throws {@link Chunks.Inexact}, perhaps midway, if only {@link #copyWhole} can copy it.
+     */
     Contents copy(Destination destination) {
         return withDeadline(key, Chunks.copy(paced, key, destination, now(), element -> {}));
     }

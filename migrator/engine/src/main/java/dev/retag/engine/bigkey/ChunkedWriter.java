@@ -51,7 +51,7 @@ public final class ChunkedWriter {
         TemporaryKey.discardLeftovers(clusters, lock, state);
     }
 
-    /** False if either name changed meanwhile. */
+    /** Writes the standby name. Returns false if either name changed meanwhile. */
     synchronized boolean compareAndSet(KeyStore.Write write, ChunkedKey watch, Pacer pacer) {
         ordering.refuseToDeleteLastCopies(List.of(write));
         try {

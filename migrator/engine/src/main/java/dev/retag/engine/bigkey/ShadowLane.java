@@ -111,7 +111,9 @@ public final class ShadowLane {
         return true;
     }
 
-    /** One shadow can take minutes to make, and neither the others nor the small keys may fall behind. */
+    /**
+     * Updates the existing shadows and the small keys, so that they keep up while a new shadow takes minutes to build.
+     */
     private void catchUp(Pacer pacer) {
         if (clock.millis() - caughtUpAt > CATCH_UP_EVERY_MS) {
             session.drain();

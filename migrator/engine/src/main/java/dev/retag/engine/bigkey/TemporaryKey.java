@@ -84,7 +84,7 @@ final class TemporaryKey implements AutoCloseable {
         waiting = 0;
     }
 
-    /** Its node, with nothing sent twice. */
+    /** The key's node. No command is resent on it after a fault. */
     Commands node() {
         return cluster.on(cluster.topology().owner(name.slot()));
     }

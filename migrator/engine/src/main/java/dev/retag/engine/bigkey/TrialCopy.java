@@ -11,7 +11,10 @@ import java.util.OptionalLong;
 final class TrialCopy {
     private static final long LONGEST_MS = 400;
 
-    /** Beside the copy itself, a key is read three times: for the decision, when built, and in its place. */
+    /**
+     * The whole job of a big key costs about this many copies: it is also read to decide, once built, and once in
+     * place.
+     */
     private static final int COPIES_WORTH = 3;
 
     private static final class TimeIsUp extends RuntimeException {}
@@ -36,7 +39,7 @@ final class TrialCopy {
                 }
             }));
         } catch (TimeIsUp | Chunks.Changed e) {
-            // What was copied until then is the measure.
+            // The estimate rests on the part that was copied until then.
         } catch (Chunks.Inexact e) {
             return OptionalLong.empty();
         }
@@ -46,7 +49,7 @@ final class TrialCopy {
                 : OptionalLong.of(COPIES_WORTH * tookMs * Math.max(length, copied) / copied);
     }
 
-    /** In the unit of the key's length. */
+    /** How many elements a command adds, or for a string how many bytes. */
     private static long elementsOf(Command command) {
         return switch (new String(command.word(0), StandardCharsets.US_ASCII)) {
             case "RPUSH", "SADD" -> command.wordCount() - 2;

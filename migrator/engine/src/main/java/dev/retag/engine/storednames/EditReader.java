@@ -32,10 +32,10 @@ final class EditReader {
     }
 
     /** Cuts holders into batches that are on one cluster and whose pages fit the pace's bytes together. */
-    void inBatches(List<Holder> holders, int mostKeys, Consumer<List<Holder>> batch) {
+    void inBatches(List<Holder> holders, int maxKeys, Consumer<List<Holder>> batch) {
         for (int from = 0, to; from < holders.size(); from = to) {
             long bytes = holders.get(from).pageBytes();
-            for (to = from + 1; to < Math.min(holders.size(), from + mostKeys); to++) {
+            for (to = from + 1; to < Math.min(holders.size(), from + maxKeys); to++) {
                 bytes += holders.get(to).pageBytes();
                 if (bytes > pacer.batchBytes()
                         || holders.get(to).onTarget() != holders.get(from).onTarget()) {

@@ -10,7 +10,7 @@ public interface Admission {
     Naming naming();
 
     /**
-     * Admits one whole operation. Null means that it must wait for news and be routed again.
+     * Admits one whole operation. Null means that it must wait for the next check-in and be routed again.
      *
      * @param anyKey whether it may use old names that are not among its keys
      * @param namedAt when the node confirmed the name of the connection that will carry it

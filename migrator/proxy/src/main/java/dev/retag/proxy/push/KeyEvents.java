@@ -44,7 +44,7 @@ final class KeyEvents {
                 : event.key();
     }
 
-    void onNews() {
+    void onCheckIn() {
         while (!deferred.isEmpty()
                 && (deferred.element().nameThen() != null
                         || services.admission()

@@ -31,7 +31,7 @@ public final class Subscriptions implements NodeSubscriptions.Listener {
     private final Inbox inbox;
     private final NodeSubscriptions nodes;
     private final KeyEvents events;
-    private final Runnable watcher = this::onNews;
+    private final Runnable watcher = this::onCheckIn;
 
     /** What each of the client's subscriptions became. */
     private final Map<Subscription, List<Subscription>> active = new LinkedHashMap<>();
@@ -265,8 +265,8 @@ public final class Subscriptions implements NodeSubscriptions.Listener {
     }
 
     /** Follows new jobs and new primaries, and tries again where a node did not answer. */
-    private void onNews() {
-        events.onNews();
+    private void onCheckIn() {
+        events.onCheckIn();
         long now = client.loop().nanoTime();
         Naming current = client.services().admission().naming();
         List<Node> listed = client.primaries();

@@ -36,7 +36,7 @@ public final class Tracking {
     private final Executor client;
     private final Inbox own;
     private final Function<Long, @Nullable Inbox> clients;
-    private final Runnable watcher = this::onNews;
+    private final Runnable watcher = this::onCheckIn;
     private TrackingOptions options;
     private List<String> storedPrefixes;
     private Naming naming;
@@ -236,7 +236,7 @@ public final class Tracking {
         return options.prefixes().isEmpty() || options.prefixes().stream().anyMatch(key::startsWith);
     }
 
-    private void onNews() {
+    private void onCheckIn() {
         Naming now = client.naming();
         boolean switched = now.stamp() != naming.stamp()
                 || now.jobs().size() != naming.jobs().size();

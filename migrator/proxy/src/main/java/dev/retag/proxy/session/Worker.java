@@ -30,7 +30,7 @@ public final class Worker {
         this.maxBuffered = Math.max(
                 services.limits().bufferBytes() / workers,
                 2L * services.limits().frameBytes());
-        services.loop().every(1000, this::onNews);
+        services.loop().every(1000, this::onCheckIn);
     }
 
     public Services services() {
@@ -63,7 +63,7 @@ public final class Worker {
     }
 
     /** After each check-in. */
-    public void onNews() {
+    public void onCheckIn() {
         List.copyOf(services.watchers()).forEach(Runnable::run);
         services.loop().wake();
     }

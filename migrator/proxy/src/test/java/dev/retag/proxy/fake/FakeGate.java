@@ -8,28 +8,28 @@ import dev.retag.proxy.route.Placement;
 
 /** A gate that the test holds and switches. */
 public final class FakeGate implements Admission {
-    private final Runnable onNews;
+    private final Runnable onCheckIn;
     private Naming naming = Orders.BEFORE;
     private Verdict verdict = Verdict.SAFE;
     private String fault;
     private boolean holding;
     private int running;
 
-    FakeGate(Runnable onNews) {
-        this.onNews = onNews;
+    FakeGate(Runnable onCheckIn) {
+        this.onCheckIn = onCheckIn;
     }
 
     /** Stops the keys that move. */
     public void hold() {
         holding = true;
-        onNews.run();
+        onCheckIn.run();
     }
 
     /** Makes this the naming, and ends any hold. */
     public void switchTo(Naming next) {
         naming = next;
         holding = false;
-        onNews.run();
+        onCheckIn.run();
     }
 
     public void cutOver() {
@@ -39,7 +39,7 @@ public final class FakeGate implements Admission {
     /** What tickets end with from now on. */
     public void setVerdict(Verdict next) {
         verdict = next;
-        onNews.run();
+        onCheckIn.run();
     }
 
     public void setFault(String why) {

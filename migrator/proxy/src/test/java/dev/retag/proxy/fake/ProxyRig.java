@@ -35,7 +35,7 @@ public final class ProxyRig {
 
     public final FakeCluster cluster = new FakeCluster();
     public final ManualLoop loop = cluster.loop;
-    public final FakeGate gate = new FakeGate(this::onNews);
+    public final FakeGate gate = new FakeGate(this::onCheckIn);
     public final List<Sighting> findings = new ArrayList<>();
     public final Map<Long, Session> sessions = new HashMap<>();
     public final Services services;
@@ -66,8 +66,8 @@ public final class ProxyRig {
         worker = new Worker(services, sessions, new Dispatcher(services, sessions, null), 1);
     }
 
-    private void onNews() {
-        worker.onNews();
+    private void onCheckIn() {
+        worker.onCheckIn();
         loop.settle();
     }
 

@@ -21,7 +21,7 @@ public final class WriteLog implements AutoCloseable {
     private static final long MAX_BYTES = 16 << 20;
     private static final long POLL_MS = 20;
 
-    /** The key's deadline is read afresh at the end. */
+    /** Commands that only change the TTL. They are ignored, because the deadline is read again at the switch. */
     private static final Set<String> SET_THE_DEADLINE =
             Set.of("EXPIRE", "PEXPIRE", "EXPIREAT", "PEXPIREAT", "PERSIST", "GETEX");
 
@@ -58,7 +58,7 @@ public final class WriteLog implements AutoCloseable {
         }
     }
 
-    /** Hands over the writes that have arrived. No marker may be on its way. */
+    /** Hands over the writes that MONITOR has shown so far. No marker PING may be outstanding. */
     public void drain(Consumer<MonitoredWrite> each) {
         for (int left = lines.size(); left > 0; left--) {
             deliver(next(), each);

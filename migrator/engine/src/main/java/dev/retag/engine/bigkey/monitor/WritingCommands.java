@@ -17,7 +17,7 @@ final class WritingCommands {
         this.node = node;
     }
 
-    /** Asks nobody, and so may be called on a connection's thread. */
+    /** Answers from the cache alone, so a connection's thread may call it. */
     boolean isKnownNotToWrite(String command) {
         CommandSpec spec = specs.get(command);
         return spec != null && !spec.has("write");

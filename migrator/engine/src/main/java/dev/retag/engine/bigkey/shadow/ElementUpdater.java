@@ -25,7 +25,7 @@ final class ElementUpdater implements Shadow.Updater {
     private static final int MAX_MARKS = 200_000;
     private static final long MAX_MARKED_BYTES = 16 << 20;
 
-    /** A write between two reads can spoil a read-back or a search, but not this many in a row. */
+    /** A write between two reads can make a read-back or a search fail. This many failures in a row drop the shadow. */
     private static final int MAX_MISSES = 8;
 
     private final LiveKey live;
@@ -63,7 +63,7 @@ final class ElementUpdater implements Shadow.Updater {
     }
 
     private void copy(List<Key> scanned) {
-        // A packed collection comes whole, whatever the COUNT.
+        // A listpack or an intset is returned whole, whatever the COUNT.
         for (int at = 0; at < scanned.size(); at += 2 * PageSize.MAX_ELEMENTS) {
             repair(scanned.subList(at, Math.min(scanned.size(), at + 2 * PageSize.MAX_ELEMENTS)));
         }
@@ -73,7 +73,7 @@ final class ElementUpdater implements Shadow.Updater {
         }
     }
 
-    /** The barrier comes last: if it brings no write, the reads before it saw the key as it still is. */
+    /** Compares the lengths, and then drains MONITOR. If that shows no write, the lengths are still current. */
     private Shadow.Lag compare() {
         List<Key> differing = differing(elements.spotChecks());
         long copyLength = copy.source().ask(elements.lengthCommand()).number();

@@ -10,23 +10,23 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What following a type with named elements takes: which of them a command touches, and the shadow's fingerprint. */
+/** What a shadow needs of a type with named elements: which elements a command touches, and a fingerprint. */
 interface Elements {
     String lengthCommand();
 
-    /** The names in the next page of a scan of the live key, about this many. Null after the last page. */
+    /** Returns about this many element names from the next page of the live key's scan, or null at its end. */
     @Nullable
     List<Key> scan(Source live, int count);
 
     List<NamedElement> read(Source key, List<Key> names);
 
-    /** Makes the shadow hold the wanted elements. It holds the others now, under the same names. */
+    /** Writes the wanted elements to the shadow, over the versions of them that it holds now. */
     void write(Destination copy, List<NamedElement> wanted, List<NamedElement> held);
 
     /** Adds an element to the fingerprint, or with a sign of -1 takes it out. */
     void count(int sign, NamedElement member);
 
-    /** Null if the value is short enough to be read for it. */
+    /** The shadow's fingerprint, or null if the value is so short that the caller should DUMP it instead. */
     @Nullable
     Fingerprint fingerprint();
 
@@ -43,12 +43,14 @@ interface Elements {
         return liveLength - copyLength;
     }
 
-    /** Names elements of the shadow that the live key has lost. False if there is no way to find them. */
+    /**
+     * Marks the elements that the shadow has and the live key has lost. Returns false if this type cannot find them.
+     */
     default boolean findRemoved(Source live, Source copy, Consumer<Key> touched) {
         return false;
     }
 
-    /** Elements to compare, where the length would not show that the key was evicted or expired and made anew. */
+    /** Elements to reread, to notice a key that expired or was evicted and was then rebuilt to the same length. */
     default List<Key> spotChecks() {
         return List.of();
     }

@@ -71,7 +71,7 @@ final class HashFields extends ScannedElements {
         }
     }
 
-    /** Options may follow the fields. To mark one of those as well does no harm. */
+    /** Marks a command's fields. An option after them may be marked too, which only costs a read. */
     private static void markFields(MonitoredWrite write, int step, Consumer<Key> touched) {
         int at = 2;
         while (at < write.size() && !write.word(at).equals("FIELDS")) {
@@ -80,7 +80,9 @@ final class HashFields extends ScannedElements {
         write.each(at + 2, step, touched);
     }
 
-    /** HLEN counts a field that has expired until the server reaps it, so it is then only held against the rest. */
+    /**
+     * HLEN counts an expired field until the server reclaims it, so only fields that cannot have expired are compared.
+     */
     @Override
     public long shortfall(long liveLength, long copyLength, Consumer<Key> touched) {
         expire();

@@ -30,7 +30,9 @@ final class ListGaps {
         /** Whether the gap may hold other values than those pushed. */
         boolean unknown;
 
-        /** Whether the run is right only if this gap is no longer than its bound. */
+        /**
+         * Whether a command was replayed on the shadow on the assumption that this gap has exactly its known length.
+         */
         boolean reliedOn;
 
         final Set<Key> pushed = new HashSet<>();
@@ -58,12 +60,12 @@ final class ListGaps {
         return gap(end).least;
     }
 
-    /** Whether the run is right, given by how much each gap has turned out longer than its bound. */
+    /** Whether the replayed commands were right, given how much longer than assumed each gap has turned out. */
     boolean allows(long moreBefore, long moreAfter) {
         return (moreBefore == 0 || !head.reliedOn) && (moreAfter == 0 || !tail.reliedOn);
     }
 
-    /** Takes the gaps' true lengths. */
+    /** Sets the gaps to the lengths that were just read from the live list. */
     void reset(long before, long after) {
         for (ListEnd end : ListEnd.values()) {
             Gap gap = gap(end);
@@ -100,7 +102,7 @@ final class ListGaps {
         write.each(2, 1, gap(end).pushed::add);
     }
 
-    /** Takes at most this many elements. */
+    /** Replays a pop of up to this many elements. */
     private void pop(ListEnd end, long count, boolean certain) {
         Gap gap = gap(end);
         cut(end, count - gap.least);

@@ -16,7 +16,7 @@ final class ListRun {
     private final ShadowKey copy;
     private final ListSegments segments = new ListSegments();
 
-    /** Cuts come one pop at a time, and are written together. */
+    /** The elements still to trim from each end of the shadow. Pops are gathered into one LTRIM. */
     private final Map<ListEnd, Long> uncut = new EnumMap<>(ListEnd.class);
 
     ListRun(ShadowKey copy) {
@@ -88,7 +88,7 @@ final class ListRun {
         segments.edit(position, 0);
     }
 
-    /** Brings the hash up to date, and confirms the length. */
+    /** Rehashes the edited segments, and confirms the shadow's length by LLEN. */
     void settle() {
         Source source = current().source();
         segments.rehash(source);

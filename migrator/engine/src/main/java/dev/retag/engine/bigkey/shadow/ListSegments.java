@@ -19,7 +19,7 @@ final class ListSegments {
     private static final class ListSegment {
         int size;
 
-        /** Null once it has been edited. */
+        /** The segment's hash, or null if the segment has been edited since it was hashed. */
         @Nullable
         ListHash hash = new ListHash();
     }
@@ -117,7 +117,7 @@ final class ListSegments {
         edited = false;
     }
 
-    /** Only after {@link #rehash}. */
+    /** The hash of the whole list. Call {@link #rehash} first. */
     ListHash whole() {
         ListHash whole = new ListHash();
         segments.forEach(segment -> whole.append(Objects.requireNonNull(segment.hash)));

@@ -29,7 +29,7 @@ final class ListUpdater implements Shadow.Updater {
     /** How many elements at each end of the run are compared with the list. */
     private static final int OVERLAP = 16;
 
-    /** The list moves on between the last command that was seen and the read, so this much more is read at most. */
+    /** The most extra elements to read, in case the list has shifted since the last command that MONITOR showed. */
     private static final int MAX_MARGIN = 4096;
 
     private static final int MAX_MISSES = 4;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The key that a shadow follows: its reads, and its writes as MONITOR shows them. */
 public final class LiveKey implements AutoCloseable {
-    /** A shadow may read the key this many times over, and this much more, before it has to have caught up. */
+    /** A shadow that has not caught up after reading the key this many times, plus an allowance, is dropped. */
     private static final int MAX_READINGS = 5;
 
     private static final int SPARE_ELEMENTS = 200_000;
@@ -42,7 +42,7 @@ public final class LiveKey implements AutoCloseable {
         return log;
     }
 
-    /** The counts of the key's node. */
+    /** The INFO commandstats of the key's node. */
     CallCounts.Snapshot calls() {
         return calls.get();
     }

@@ -20,7 +20,9 @@ import java.util.Set;
 
 /** Tells beforehand what would keep a key from having a shadow, as far as its server shows that. It writes nothing. */
 public final class Obstacles {
-    /** A node that runs no RENAME for this long leaves a stream of some size the time to be compared. */
+    /**
+     * How long to watch INFO commandstats. A node with no RENAME in this time leaves enough time to compare a stream.
+     */
     private static final Duration WATCH_COUNTS = Duration.ofMillis(300);
 
     private static final int MAX_PENDING = 200_000;
@@ -34,7 +36,7 @@ public final class Obstacles {
         this.cluster = cluster;
     }
 
-    /** As a clause about the key, whose type must be one that can be read in chunks. */
+    /** Why the key cannot have a shadow, as a clause for a message. Its type must be readable in chunks. */
     public Optional<String> of(Key key, String type) {
         ServerNode node = cluster.topology().owner(key.slot());
         return known.computeIfAbsent(new TypeOn(type, node), unused -> onNode(node, key, type))
@@ -63,7 +65,7 @@ public final class Obstacles {
                 : Optional.of(StreamRewrites.UNPROVEN + ", and MONITOR is not allowed");
     }
 
-    /** What a shadow sends beyond the commands of a whole copy. */
+    /** The commands that a shadow needs beyond those of a whole copy, for the check of the user's rights. */
     private static List<Command> commands(Key key, String type) {
         return switch (type) {
             case "set" -> List.of(Command.of("SMISMEMBER", key, 0));

@@ -23,7 +23,7 @@ final class RankSearch {
     private static final int MAX_SPANS = 32;
     private static final int MAX_SUSPECTS = 4000;
 
-    /** A member that both hold, by its two ranks. */
+    /** A member of both the shadow and the live key, with its ZRANK in each. */
     private record Anchor(long copyRank, long liveRank) {}
 
     /** The members of the shadow between two anchors. */
@@ -111,7 +111,10 @@ final class RankSearch {
                         == SortedSetAdapter.score(probe.items().get(1).bytes());
     }
 
-    /** A span that is too long for one search is taken from its middle, which is the likeliest to be gone. */
+    /**
+     * Marks the members of these ranges as possibly removed. Of a long range it marks the middle, which is likeliest to
+     * be gone.
+     */
     private void suspect(List<RankRange> spans) {
         List<Command> reads = new ArrayList<>();
         for (RankRange span : spans) {

@@ -13,25 +13,28 @@ import org.jspecify.annotations.Nullable;
  * written to it is read back, and its fingerprint is kept up to date with it. Used by one thread.
  */
 public final class Shadow implements AutoCloseable {
-    /** With writers held the first turn is enough, or a few more where removed elements have to be looked for. */
+    /** While writers are held one turn is enough, unless removed elements have to be searched for. */
     private static final int MAX_TURNS_TO_SEAL = 8;
 
-    /** How far a turn got. */
+    /** How far the shadow is behind the live key after a turn. */
     public enum Lag {
         /** Work is left that grows with the key's size. */
         FAR,
         /** Only what was written during the turn is left. */
         NEAR,
-        /** The two were equal at an instant of the turn. */
+        /** The shadow equalled the live key at some instant of the turn. */
         NONE
     }
 
-    /** How one type is followed. */
+    /** Keeps the shadow of one type of value up to date. */
     interface Updater {
         /** Does a bounded piece of work. */
         Lag turn();
 
-        /** Of the shadow, after a turn that left no lag. Null if it is short enough to be read for that. */
+        /**
+         * The shadow's fingerprint after a turn that left no lag. Null if the value is so short that the caller should
+         * DUMP it.
+         */
         @Nullable
         Fingerprint fingerprint();
 

@@ -104,7 +104,7 @@ final class StreamEntries {
         return page.size();
     }
 
-    /** A pending entry that was deleted before it was copied gets a stand-in. */
+    /** XADDs a placeholder for each pending id whose entry is deleted, because XCLAIM needs the entry to exist. */
     private void addStandIns(StreamOutline.Group group, StreamId upTo, Map<StreamId, StreamEntry> added) {
 
         for (StreamId from = top; from.compareTo(upTo) < 0; ) {
@@ -157,7 +157,7 @@ final class StreamEntries {
         }
     }
 
-    /** Throws unless the last of the live stream's entries that have been copied are as they were. */
+    /** Rereads the newest copied entries from the live stream, and throws if any has changed. */
     void requireSameLast(int most) {
         List<StreamEntry> last =
                 StreamEntry.parse(live.ask("XREVRANGE", top, "-", "COUNT", most).items());
@@ -170,7 +170,7 @@ final class StreamEntries {
         }
     }
 
-    /** Looks for these entries in the live stream. */
+    /** Rereads these entries from the live stream, and drops those that XDEL has removed. */
     void compareEach(Collection<StreamId> ids) {
         List<ServerReply> copied = copy.source().callAll(ranges(copy.key(), ids));
         List<ServerReply> present = live.callAll(ranges(live.key(), ids));

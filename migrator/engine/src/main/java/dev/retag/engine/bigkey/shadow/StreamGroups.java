@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The consumer groups of a stream's shadow. Nothing reports a change to a pending entry, so each turn reads them all. */
 final class StreamGroups {
-    /** A time of delivery is worked out from an idle time. */
+    /** XPENDING gives idle times, so two readings of one delivery time can differ by this much. */
     private static final long JITTER_MS = 2;
 
     private final Source live;
     private final StreamWriter writer;
     private final ShadowKey copy;
 
-    /** What the shadow holds, by group. */
+    /** The shadow's pending entries, by consumer group. */
     private final Map<Key, Map<StreamId, Pending>> pending = new HashMap<>();
 
     StreamGroups(Source live, ShadowKey copy) {
@@ -137,7 +137,9 @@ final class StreamGroups {
         }
     }
 
-    /** Where each group stands. This comes after the stream's counters, at which a server caps the entries read. */
+    /**
+     * Sets each group's last delivered id. It must follow XSETID, because a server caps entries-read at entries-added.
+     */
     void copyPositions(StreamOutline outline, StreamOutline copied) {
         Map<Key, Group> present = new HashMap<>();
         copied.groups().forEach(group -> present.put(group.name(), group));

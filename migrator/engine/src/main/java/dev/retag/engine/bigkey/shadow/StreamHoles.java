@@ -41,7 +41,7 @@ final class StreamHoles {
     /** Whether the sweep has to compare every entry, and not only find those that are missing. */
     private boolean thorough;
 
-    /** Whether that sweep has begun. */
+    /** Whether the sweep that compares every entry has begun. */
     private boolean sweeping;
 
     /** How far a sweep that is under way has come. */
@@ -80,7 +80,10 @@ final class StreamHoles {
         swept = entries.floor();
     }
 
-    /** Returns whether it is done. The shadow must be up to the outline's last id, and trimmed to its first. */
+    /**
+     * Searches for deleted entries, and returns whether all are found. The shadow must span the outline's first to last
+     * id.
+     */
     boolean find(StreamOutline outline) {
         if (!checkNamed()) {
             return false;
@@ -97,7 +100,8 @@ final class StreamHoles {
             swept = up(swept, entries.pageSize());
             sweeping = true;
         }
-        // Deletions since the outline can make up for one that has not been found, so the stream has to be at rest.
+        // A later XDEL can make the counts agree while an earlier one is still unfound, so the stream must also be
+        // unchanged.
         if (swept != null && !thorough && entries.count() == outline.length() && isAtRest(outline)) {
             swept = null;
         }
@@ -131,7 +135,7 @@ final class StreamHoles {
             try {
                 named.add(StreamId.parse(word.contains("-") ? word : word + "-0"));
             } catch (NumberFormatException e) {
-                // An option or a group's name.
+                // The word is an option or a group's name, not an entry id.
             }
         }
     }
@@ -140,7 +144,7 @@ final class StreamHoles {
         if (!monitorDenied && !live.isMonitored()) {
             try {
                 var unused = live.log();
-                // Nothing has counted what ran between the last look and now.
+                // Neither MONITOR nor INFO commandstats covers the time since the last check.
                 sweepAll();
             } catch (ShadowLost e) {
                 monitorDenied = true;

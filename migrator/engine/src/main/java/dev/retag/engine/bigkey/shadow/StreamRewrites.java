@@ -20,7 +20,7 @@ final class StreamRewrites {
     static final Set<String> REPLACERS =
             Set.of("RENAME", "RENAMENX", "RESTORE", "RESTORE-ASKING", "COPY", "MOVE", "SWAPDB");
 
-    /** The commands between two looks. */
+    /** The relevant commands that ran between two checks. */
     private record Calls(long adds, boolean setId, boolean replacer) {}
 
     private final LiveKey live;
@@ -40,7 +40,7 @@ final class StreamRewrites {
      */
     long entriesInDoubt(StreamOutline outline, Consumer<MonitoredWrite> writes) {
         Calls calls = live.isMonitored() ? monitored(writes) : counted();
-        // A rewrite that the last outline was too early for may have begun before the look that followed it.
+        // A rewrite can fall between the last XINFO and the last check, so the previous interval counts too.
         long adds = Math.min(calls.adds, outline.length()) + Math.min(previous.adds, outline.length());
         boolean setId = calls.setId || previous.setId;
         previous = calls;

@@ -119,7 +119,9 @@ final class StreamUpdater implements Shadow.Updater {
         entries.purge();
     }
 
-    /** The last id is that of the earlier outline, which is as far as the entries have been copied. */
+    /**
+     * Copies the counters by XSETID. It uses the earlier outline's last id, because entries are copied only that far.
+     */
     private void copyCounters(StreamOutline before, StreamOutline after) {
         StreamOutline.Counters counters = before.countersOrAssumed();
         if (counters.maxDeleted().compareTo(before.last()) > 0) {

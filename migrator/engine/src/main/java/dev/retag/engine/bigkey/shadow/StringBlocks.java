@@ -68,7 +68,7 @@ final class StringBlocks implements Elements {
     public @Nullable List<Key> scan(Source live, int count) {
         if (covered < 0) {
             covered = Math.max(1, live.ask("STRLEN").number());
-            // A string that grows is copied at each reallocation.
+            // Allocate the full length at once: a server copies a growing string at each reallocation.
             copy.write("SETRANGE", copy.key(), covered - 1, new byte[1]);
         }
         if (scanned) {
@@ -216,7 +216,9 @@ final class StringBlocks implements Elements {
         return ByteBuffer.wrap(name.bytes()).getLong();
     }
 
-    /** What the string has grown by is marked here, whichever command did it. It never shrinks. */
+    /**
+     * Marks the blocks by which the string has grown, whichever command added them. No followed command shortens it.
+     */
     @Override
     public long shortfall(long liveLength, long copyLength, Consumer<Key> touched) {
         if (liveLength < Math.max(covered, copyLength) || liveLength > FURTHEST) {
@@ -231,7 +233,7 @@ final class StringBlocks implements Elements {
         return liveLength > copyLength ? 1 : 0;
     }
 
-    /** A string that was made anew has zeros wherever no command has written since. If any block shows that, this does. */
+    /** One block that held data. It reads as zeros if the string expired or was evicted and SETRANGE rebuilt it. */
     @Override
     public List<Key> spotChecks() {
         return nonZero.stream().limit(1).toList();

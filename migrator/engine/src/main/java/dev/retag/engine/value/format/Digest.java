@@ -47,7 +47,7 @@ public final class Digest {
         return fork;
     }
 
-    /** Notes that a stream's groups are in use at least this far. */
+    /** Notes how far a stream's consumer groups are in use. The furthest state wins. */
     void saw(GroupState state) {
         groups = state.compareTo(groups) > 0 ? state : groups;
     }

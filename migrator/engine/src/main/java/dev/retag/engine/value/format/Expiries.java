@@ -11,10 +11,12 @@ import java.util.TreeMap;
  * it a later reading can be told apart as "only expired" or "written to", without keeping any field.
  */
 final class Expiries {
-    /** How many of the earliest distinct deadlines are followed. The last one always is. */
+    /** How many of the earliest distinct field deadlines are recorded. The latest deadline is always recorded too. */
     static final int MAX_STEPS = 16_384;
 
-    /** Stands for what remains between the followed deadlines and the last. A real hash of 1 only errs to "unknown". */
+    /**
+     * Stands for the hash between the recorded deadlines and the latest. A real hash of 1 is safely taken as unknown.
+     */
     private static final long UNKNOWN = 1;
 
     private static final int STEP_BYTES = 2 * Long.BYTES;

@@ -15,7 +15,7 @@ public final class HashDigest {
 
     private final TreeMap<Long, long[]> byDeadline = new TreeMap<>();
 
-    /** Deadlines from here on are too many to tell apart. */
+    /** Field deadlines from this time on are not recorded one by one, because there are too many. */
     private long horizon = Long.MAX_VALUE;
 
     private long beyondHorizon;
@@ -45,7 +45,7 @@ public final class HashDigest {
         }
     }
 
-    /** Takes out the fields that have expired. False if some of those were not told apart, so that it is of no use. */
+    /** Subtracts the expired fields. Returns false if some lie past the horizon, which makes this digest unusable. */
     public boolean expire(long nowMs) {
         while (!byDeadline.isEmpty() && byDeadline.firstKey() <= nowMs) {
             long[] sum = byDeadline.pollFirstEntry().getValue();

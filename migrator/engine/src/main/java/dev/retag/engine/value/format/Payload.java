@@ -116,7 +116,7 @@ final class Payload {
         return ValueType.STRING;
     }
 
-    /** Most lists are short, so the second hash is taken in a second reading. */
+    /** Decodes a list. Only a long one is decoded again for its {@link PiecewiseHash}. */
     private ValueType list(boolean ziplists) {
         Input again = in.fork();
         long weight = elements(in, ziplists, digest::element);

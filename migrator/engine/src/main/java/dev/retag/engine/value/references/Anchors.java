@@ -75,7 +75,7 @@ final class Anchors {
         return length;
     }
 
-    /** No name or stem is shorter. */
+    /** The length of the shortest possible name or stem. */
     int shortest() {
         return shortest;
     }

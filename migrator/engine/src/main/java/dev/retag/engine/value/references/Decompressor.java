@@ -20,7 +20,7 @@ final class Decompressor {
 
     static final int MAX_OUTPUT = 16 << 20;
 
-    /** Just above the best that deflate can do. */
+    /** The largest compression ratio that is believed, just above deflate's best. */
     private static final int MAX_GROWTH = 1100;
 
     private static final int MAX_FRAMES = 8;

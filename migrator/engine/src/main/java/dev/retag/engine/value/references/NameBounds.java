@@ -163,7 +163,7 @@ final class NameBounds {
         List<Candidate> longestFirst = new ArrayList<>(rivals);
         longestFirst.add(usual);
         longestFirst.sort(Comparator.comparingInt(Candidate::end).reversed());
-        // Each is asked for, whatever the answers, so that one batch of questions settles the element.
+        // Every candidate is looked up, with no short cut, so that one pipeline of EXISTS settles the element.
         List<Candidate> real = longestFirst.stream()
                 .filter(reading -> exists.test(reading.name()))
                 .toList();

@@ -85,7 +85,7 @@ public final class NameRewriter {
                 return inBinary(element, text, exists);
             }
             List<Span> spans = spans(text, References.MAX_ESCAPE_LAYERS, exists);
-            // The search is more suspicious than the rewriter: what it still finds was not understood.
+            // The search matches more loosely than the rewriter, so a name that it still finds was not understood.
             if (spans.size() != 1 || spans.get(0).to() - spans.get(0).from() < text.length()) {
                 refuseIfFound(spans.isEmpty() ? element : splice(text, spans, true), Obstacle.UNCLEAR, exists);
             }
@@ -171,7 +171,7 @@ public final class NameRewriter {
         if (replacement == null || !isCredible(span.name(), exists)) {
             return new Span(span.from(), span.to(), span.name(), null);
         }
-        // Going back, Mapping.back has made this test already.
+        // In a rollback, Mapping.back has already checked that the name maps both ways.
         Key renamed = NameSearch.key(replacement, 0, replacement.length());
         if (renaming.toNew()
                 && !span.name().equals(reverse.apply(renamed))

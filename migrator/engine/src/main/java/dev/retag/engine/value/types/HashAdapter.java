@@ -54,7 +54,7 @@ public final class HashAdapter extends ScanAdapter {
         List<NamedElement> read = new ArrayList<>(fields.size());
         for (NamedElement field : fields) {
             long deadline = deadlines.get(read.size()).number();
-            // A field that has gone since its value was read answers -2.
+            // HPEXPIRETIME answers -2 for a field that was deleted since its value was read.
             boolean gone = field.isAbsent() || deadline < Digest.NO_DEADLINE;
             sawDeadline |= deadline > 0;
             read.add(

@@ -35,7 +35,7 @@ public final class PageSize {
         return count;
     }
 
-    /** The overall average remembers rare large elements; the last page's sees a run of them begin. */
+    /** Notes a page. The overall mean allows for rare large elements, and the last page's mean for a run of them. */
     public void saw(int elements, long bytes) {
         if (elements == 0) {
             return;

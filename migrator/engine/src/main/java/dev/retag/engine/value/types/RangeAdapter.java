@@ -28,7 +28,7 @@ abstract class RangeAdapter extends ValueAdapter {
         return byScript ? RANGE.on(List.of(key), verb, from, Math.min(step, asked), asked, PageSize.BYTES) : plain;
     }
 
-    /** A user who may only read gets pages by the plain command. */
+    /** A user without EVAL gets pages by plain LRANGE or XRANGE. */
     @Override
     final boolean mustAskAgain(ServerReply reply) {
         boolean denied = byScript && reply.isError("NOPERM");

@@ -83,7 +83,7 @@ public abstract class ScanAdapter extends ValueAdapter {
         return members;
     }
 
-    /** The count also shows a cursor that went wrong, as one does when another node takes over. */
+    /** Counting the elements also reveals a cursor that a failover has made invalid. */
     @Override
     final void copy(Source source, Digest digest, @Nullable Destination destination, long nowMs) {
         long before = length(source);
@@ -94,7 +94,7 @@ public abstract class ScanAdapter extends ValueAdapter {
                     members(page(source)).stream().filter(this::isFirstSight).toList();
             seen += fresh.size();
             Source.expect(seen <= before);
-            // A packed collection comes whole, whatever the COUNT.
+            // A listpack or an intset is returned whole, whatever the COUNT.
             for (int from = 0; from < fresh.size(); from += 2 * PageSize.MAX_ELEMENTS) {
                 List<NamedElement> members = current(
                         source, fresh.subList(from, Math.min(fresh.size(), from + 2 * PageSize.MAX_ELEMENTS)), nowMs);

@@ -67,7 +67,7 @@ final class StreamBuilder {
         writer.claim(entry);
     }
 
-    /** A stand-in moves the stream's counters, and {@link #finish} must be able to put them back. */
+    /** XADDs a placeholder entry. That changes the stream's counters, which {@link #finish} must restore. */
     void addStandIn(StreamId id) {
         Counters counters = outline.counters();
         if (counters == null && !hadStandIn && destinationHasCounters()) {
@@ -82,7 +82,7 @@ final class StreamBuilder {
         writer.add(StreamEntry.standIn(id));
     }
 
-    /** Trimming, unlike XDEL, leaves the highest deleted id alone, and nothing can set that back to zero. */
+    /** Prefers XTRIM, because XDEL raises max-deleted-entry-id and no command can set that back to zero. */
     void removeStandIn(StreamId id) {
         if (hasEntries) {
             destination.write("XDEL", key, id);

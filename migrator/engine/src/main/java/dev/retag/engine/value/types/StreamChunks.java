@@ -33,7 +33,7 @@ final class StreamChunks {
             page.forEach(chunks::entry);
         }
         chunks.orphansBefore(null);
-        // WATCH does not see what groups do.
+        // XREADGROUP, XACK and XCLAIM do not trip WATCH.
         Source.expect(outline.isStill(StreamOutline.read(source)));
         outline.addTo(digest);
         if (builder != null) {

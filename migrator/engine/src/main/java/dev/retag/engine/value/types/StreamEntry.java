@@ -10,7 +10,7 @@ import java.util.List;
 
 /** One entry of a stream. Its fields and values are held as {@link Key} only to compare by content. */
 public record StreamEntry(StreamId id, List<Key> words) {
-    /** Only an entry that exists can be made pending, so this stands for a moment where one was deleted. */
+    /** A short-lived placeholder for a deleted entry that is still pending, because XCLAIM needs the entry to exist. */
     public static StreamEntry standIn(StreamId id) {
         return new StreamEntry(id, List.of(Key.of(""), Key.of("")));
     }

@@ -18,7 +18,7 @@ final class StringAdapter extends ValueAdapter {
     /** Each window repeats this much of the one before, so that no stored name falls in between. */
     private static final int OVERLAP = 2 * NameSearch.LONGEST_NAME;
 
-    /** The first is long enough to show whether the string is one that can be rewritten. */
+    /** The bytes of the next GETRANGE. The first one shows whether the string is short enough to be rewritten. */
     private int window = NameRewriter.LONGEST_ELEMENT + 1;
 
     private long position;

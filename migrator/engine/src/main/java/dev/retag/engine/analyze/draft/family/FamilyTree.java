@@ -163,8 +163,8 @@ public final class FamilyTree {
         branches = root.size();
     }
 
-    private static void generalize(Branch branch, int mostWords, boolean spareCommonWords) {
-        if (branch.next.size() > mostWords) {
+    private static void generalize(Branch branch, int maxWords, boolean spareCommonWords) {
+        if (branch.next.size() > maxWords) {
             mergeWords(branch, spareCommonWords);
         }
         Map.copyOf(branch.next).forEach((segment, child) -> {
@@ -172,7 +172,7 @@ public final class FamilyTree {
                 mergeIntoId(branch, segment, child);
             }
         });
-        branch.next.values().forEach(child -> generalize(child, mostWords, spareCommonWords));
+        branch.next.values().forEach(child -> generalize(child, maxWords, spareCommonWords));
     }
 
     private static void mergeWords(Branch branch, boolean spareCommonWords) {
