@@ -1,7 +1,5 @@
 package dev.retag.it.client;
 
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.retag.it.client.Operator.NEW;
 import static dev.retag.it.client.Operator.OLD;
 import static dev.retag.it.lab.Orders.CLIENTS;
@@ -28,6 +26,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.redisson.Redisson;
 import org.redisson.config.Config;
 import org.redisson.connection.ConnectionManager;

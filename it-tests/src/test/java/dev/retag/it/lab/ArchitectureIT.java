@@ -118,8 +118,7 @@ class ArchitectureIT {
     @Test
     void noPackageHasOverTwentyFiveFiles() {
         assertThat(PRODUCT.stream()
-                        .filter(type ->
-                                type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+                        .filter(JavaClass::isTopLevelClass)
                         .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
                 .allSatisfy((name, files) -> assertThat(files).as(name).isLessThanOrEqualTo(25));
     }
@@ -136,6 +135,7 @@ class ArchitectureIT {
                 List.of(
                         "redis.wire",
                         "redis.cluster",
+                        "redis.feed",
                         "value",
                         "pace",
                         "plan",

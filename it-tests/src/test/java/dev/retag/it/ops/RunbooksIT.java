@@ -1,7 +1,5 @@
 package dev.retag.it.ops;
 
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.retag.it.lab.Orders.newName;
 import static dev.retag.it.lab.Orders.oldName;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +18,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Each procedure of the manual and its appendix, followed as an operator would. */
 @Execution(ExecutionMode.CONCURRENT)

@@ -1,7 +1,5 @@
 package dev.retag.it.plan;
 
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.retag.it.lab.Db.command;
 import static dev.retag.it.lab.Orders.oldName;
 import static dev.retag.it.plan.Reports.finding;
@@ -32,6 +30,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** What retag sees of an application without being asked, and what it remembers. */
 @Execution(ExecutionMode.CONCURRENT)

@@ -1,7 +1,5 @@
 package dev.retag.it.rewrite;
 
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.retag.it.lab.Orders.newName;
 import static dev.retag.it.lab.Orders.oldName;
 import static dev.retag.it.rewrite.StoredNames.OPEN;
@@ -26,6 +24,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Stored names through the commands: rewritten at a cutover, by {@code rewrite}, and back at a rollback. */
 @Execution(ExecutionMode.CONCURRENT)

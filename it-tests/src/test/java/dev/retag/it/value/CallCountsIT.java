@@ -4,8 +4,8 @@ import static dev.retag.it.lab.Db.command;
 import static dev.retag.it.value.Workbench.KEY;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.retag.engine.redis.cluster.CallCounts;
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.feed.CallCounts;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
 import java.util.List;

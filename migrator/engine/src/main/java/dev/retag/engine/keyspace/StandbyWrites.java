@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.redis.cluster.CallCounts;
 import dev.retag.engine.redis.cluster.OwnKeys;
+import dev.retag.engine.redis.feed.CallCounts;
 import dev.retag.engine.state.JobLock;
 import dev.retag.engine.state.Json;
 import dev.retag.engine.state.Receipt;

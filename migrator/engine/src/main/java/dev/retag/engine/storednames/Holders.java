@@ -5,7 +5,7 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Case;
 import dev.retag.engine.redis.cluster.KeyScan;
-import dev.retag.engine.redis.cluster.NameFeed;
+import dev.retag.engine.redis.feed.NameFeed;
 import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;
 import dev.retag.engine.value.references.NameRewriter;

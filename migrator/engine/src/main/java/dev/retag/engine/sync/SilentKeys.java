@@ -8,7 +8,7 @@ import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
 import dev.retag.engine.keyspace.StoredKey;
 import dev.retag.engine.pace.Pacer;
-import dev.retag.engine.redis.cluster.CallCounts;
+import dev.retag.engine.redis.feed.CallCounts;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.ServerReply;

@@ -10,7 +10,7 @@ import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.pace.Pacing;
 import dev.retag.engine.reconcile.Mirror;
 import dev.retag.engine.reconcile.Outcome;
-import dev.retag.engine.redis.cluster.NameFeed;
+import dev.retag.engine.redis.feed.NameFeed;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.List;
 import java.util.Objects;

@@ -6,7 +6,7 @@ import dev.retag.engine.Clock;
 import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
-import dev.retag.engine.redis.cluster.NameFeed;
+import dev.retag.engine.redis.feed.NameFeed;
 import dev.retag.engine.redis.wire.ServerNode;
 import java.util.List;
 import java.util.function.Supplier;

@@ -2,7 +2,7 @@ package dev.retag.engine.bigkey.monitor;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.redis.cluster.Cluster;
-import dev.retag.engine.redis.cluster.Monitor;
+import dev.retag.engine.redis.feed.Monitor;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.MonitorLine;

@@ -3,7 +3,7 @@ package dev.retag.engine.bigkey.shadow;
 import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
 import dev.retag.engine.bigkey.monitor.WriteLog;
-import dev.retag.engine.redis.cluster.CallCounts;
+import dev.retag.engine.redis.feed.CallCounts;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.value.types.Source;
 import java.util.function.Supplier;

@@ -1,10 +1,10 @@
 package dev.retag.engine.bigkey.shadow;
 
 import dev.retag.client.names.Key;
-import dev.retag.engine.redis.cluster.CallCounts;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.Right;
 import dev.retag.engine.redis.cluster.Rights;
+import dev.retag.engine.redis.feed.CallCounts;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.ServerNode;

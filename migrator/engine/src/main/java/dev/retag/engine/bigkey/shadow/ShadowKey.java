@@ -2,8 +2,8 @@ package dev.retag.engine.bigkey.shadow;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.bigkey.monitor.ShadowLost;
-import dev.retag.engine.redis.cluster.CallCounts;
 import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.feed.CallCounts;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Commands;
 import dev.retag.engine.redis.wire.Script;

@@ -1,7 +1,7 @@
 package dev.retag.engine.bigkey.shadow;
 
 import dev.retag.engine.bigkey.monitor.MonitoredWrite;
-import dev.retag.engine.redis.cluster.CallCounts;
+import dev.retag.engine.redis.feed.CallCounts;
 import dev.retag.engine.value.types.StreamOutline;
 import java.util.HashMap;
 import java.util.Map;

@@ -4,7 +4,7 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Workers;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.ClusterTopology;
-import dev.retag.engine.redis.cluster.Monitor;
+import dev.retag.engine.redis.feed.Monitor;
 import dev.retag.engine.redis.wire.MonitorLine;
 import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;

@@ -36,7 +36,7 @@ public final class ReplicaBarrier {
 
     private ReplicaBarrier() {}
 
-    static Command touch(Key scratch) {
+    public static Command touch(Key scratch) {
         return TOUCH.on(List.of(scratch));
     }
 

@@ -5,6 +5,7 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.ServerReply;
+import dev.retag.engine.redis.wire.TrackingCommands;
 import java.util.List;
 
 /** Something that an older, restricted or managed server may not offer, and that retag can do without. */
@@ -38,7 +39,7 @@ public enum Right {
                 }
                 case TRACKING -> {
                     try (Link link = cluster.open(node)) {
-                        yield link.serving().callAll(Tracker.setUp(List.of(scratch.bytes())));
+                        yield link.serving().callAll(TrackingCommands.setUp(List.of(scratch.bytes())));
                     }
                 }
             };

@@ -1,4 +1,4 @@
-/** A cluster as a whole: its topology, routing, scans, replicas, change tracking and rights. */
+/** A cluster as a whole: its topology, routing, scans, replicas and rights. */
 @NullMarked
 package dev.retag.engine.redis.cluster;
 

@@ -1,5 +1,6 @@
-package dev.retag.engine.redis.cluster;
+package dev.retag.engine.redis.feed;
 
+import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.ServerInfo;
 import dev.retag.engine.redis.wire.ServerNode;

@@ -1,4 +1,4 @@
-package dev.retag.engine.redis.cluster;
+package dev.retag.engine.redis.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class TrackerTest {
+class TrackingCommandsTest {
     @Test
     void theEmptyPrefixCoversAllOthers() {
         assertThat(merge(List.of("b", "", "a"))).containsExactly("");
@@ -35,7 +35,7 @@ class TrackerTest {
     }
 
     private static List<String> merge(List<String> prefixes) {
-        return Tracker.merge(
+        return TrackingCommands.merge(
                         prefixes.stream().map(prefix -> prefix.getBytes(UTF_8)).toList())
                 .stream()
                 .map(prefix -> new String(prefix, UTF_8))

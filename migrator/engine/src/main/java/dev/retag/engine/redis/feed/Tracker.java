@@ -1,26 +1,24 @@
-package dev.retag.engine.redis.cluster;
+package dev.retag.engine.redis.feed;
 
 import dev.retag.client.names.Key;
+import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.OwnKeys;
+import dev.retag.engine.redis.cluster.ReplicaBarrier;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.ServerReply;
+import dev.retag.engine.redis.wire.TrackingCommands;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One node's change feed: the names of changed keys, by CLIENT TRACKING in broadcast mode. */
 public final class Tracker implements AutoCloseable {
     private static final List<Command> PING = List.of(Command.of("PING"));
-
-    /** Subscribing gives a connection an output limit, and with RESP3 it still takes other commands. */
-    public static final List<Command> SUBSCRIBE =
-            List.of(Command.of("HELLO", 3), Command.of("SUBSCRIBE", "retag:feed"));
 
     private final Link link;
     private @Nullable DeadMansSwitch guard;
@@ -40,7 +38,7 @@ public final class Tracker implements AutoCloseable {
             tracker.link.onUnasked(push -> tracker.receive(push.items(), canary, changed));
             List<byte[]> watched = new ArrayList<>(prefixes);
             watched.add(canary.bytes());
-            tracker.link.serving().callAll(setUp(watched)).forEach(ServerReply::orThrow);
+            tracker.link.serving().callAll(TrackingCommands.setUp(watched)).forEach(ServerReply::orThrow);
             cluster.on(node).call(ReplicaBarrier.touch(canary));
             barrierOf(List.of(tracker)).pass();
             if (!tracker.sawCanary) {
@@ -51,26 +49,6 @@ public final class Tracker implements AutoCloseable {
             tracker.close();
             throw e;
         }
-    }
-
-    static List<Command> setUp(List<byte[]> prefixes) {
-        Command tracking = Command.of("CLIENT", "TRACKING", "ON", "BCAST");
-        merge(prefixes).forEach(prefix -> tracking.add("PREFIX").add(prefix));
-        return Stream.concat(SUBSCRIBE.stream(), Stream.of(tracking)).toList();
-    }
-
-    /** Drops each prefix that another covers, since the server rejects overlaps. */
-    static List<byte[]> merge(List<byte[]> prefixes) {
-        List<byte[]> merged = new ArrayList<>();
-        for (byte[] prefix : prefixes.stream().sorted(Arrays::compareUnsigned).toList()) {
-            byte[] last = merged.isEmpty() ? null : merged.get(merged.size() - 1);
-            if (last == null
-                    || last.length > prefix.length
-                    || !Arrays.equals(last, 0, last.length, prefix, 0, last.length)) {
-                merged.add(prefix);
-            }
-        }
-        return merged;
     }
 
     private void receive(List<ServerReply> push, Key canary, Consumer<Key> changed) {

@@ -1,6 +1,8 @@
-package dev.retag.engine.redis.cluster;
+package dev.retag.engine.redis.feed;
 
 import dev.retag.engine.Workers;
+import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.Right;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.ServerNode;

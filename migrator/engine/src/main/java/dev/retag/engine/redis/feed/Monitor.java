@@ -1,8 +1,10 @@
-package dev.retag.engine.redis.cluster;
+package dev.retag.engine.redis.feed;
 
+import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.Link;
 import dev.retag.engine.redis.wire.ServerNode;
+import dev.retag.engine.redis.wire.TrackingCommands;
 import java.util.function.Consumer;
 
 /** One node's MONITOR, on a connection of its own. It can halve the node's throughput, so close it soon. */
@@ -26,7 +28,7 @@ public final class Monitor implements AutoCloseable {
         try {
             Monitor monitor = new Monitor(link, DeadMansSwitch.guarding(cluster, link));
             // Only a subscriber has an output limit. A server that refuses this is watched all the same.
-            link.callAll(Tracker.SUBSCRIBE);
+            link.callAll(TrackingCommands.SUBSCRIBE);
             link.onUnasked(reply -> lines.accept(reply.bytes()));
             link.serving().call(Command.of("MONITOR"));
             return monitor;

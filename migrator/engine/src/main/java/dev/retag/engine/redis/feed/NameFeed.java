@@ -1,7 +1,11 @@
-package dev.retag.engine.redis.cluster;
+package dev.retag.engine.redis.feed;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
+import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.ClusterPair;
+import dev.retag.engine.redis.cluster.Right;
+import dev.retag.engine.redis.cluster.TopologyStamp;
 import dev.retag.engine.redis.wire.ServerNode;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.retag.engine.redis.cluster;
+package dev.retag.engine.redis.feed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

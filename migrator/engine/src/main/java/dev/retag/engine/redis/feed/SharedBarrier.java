@@ -1,4 +1,4 @@
-package dev.retag.engine.redis.cluster;
+package dev.retag.engine.redis.feed;
 
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
