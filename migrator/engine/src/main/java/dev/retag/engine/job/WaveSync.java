@@ -37,8 +37,6 @@ import org.jspecify.annotations.Nullable;
 public final class WaveSync implements AutoCloseable {
     public static final Duration BETWEEN_DRAINS = Duration.ofMillis(10);
 
-    private static final long LISTING_STALE_MS = 60_000;
-
     /** Opens a sync of these slots. */
     public interface Factory {
         WaveSync open(SlotSet slots, Direction direction);
@@ -55,8 +53,7 @@ public final class WaveSync implements AutoCloseable {
     private final RollCall rollCall;
     private ReferenceSearch.Result elsewhere = ReferenceSearch.Result.NONE;
     private boolean searched;
-    private volatile @Nullable List<Key> staying;
-    private long listedAt;
+    private volatile StayingListing staying;
 
     public WaveSync(
             Sync sync, ReferenceCheck referenceCheck, Rewriting rewriting, JobControl control, CommandContext context) {
@@ -67,7 +64,7 @@ public final class WaveSync implements AutoCloseable {
         this.totals = context.totals();
         this.progress = context.progress();
         this.clock = context.clock();
-        this.listedAt = clock.millis();
+        this.staying = new StayingListing(null, clock.millis());
         this.gate = new ClusterGate(control.store(), control.held());
         this.rollCall = new RollCall(gate, clock);
     }
@@ -115,17 +112,17 @@ public final class WaveSync implements AutoCloseable {
     public void searchReferences(Plan plan, SearchScope where) {
         rewriting.as(plan, where);
         searchKeepingUp(() -> {
-            staying = new StayingKeys(referenceCheck.clusters(), plan, referenceCheck.pacer()).list();
-            return referenceCheck.as(plan, where).run(staying, new Progress());
+            List<Key> keys = new StayingKeys(referenceCheck.clusters(), plan, referenceCheck.pacer()).list();
+            ReferenceSearch.Result found = referenceCheck.as(plan, where).run(keys, new Progress());
+            staying = new StayingListing(keys, clock.millis());
+            return found;
         });
-        listedAt = clock.millis();
     }
 
-    /** The latest listing of the source tags' keys that do not move, and perhaps others. Null if they are too many, or
-     * if the pass was long and the application ran meanwhile, since it may have created keys behind the SCAN cursor. */
+    /** The keys of the source tags that do not move, or null if they have to be scanned for again. */
     @Nullable
     public List<Key> stayingKeys() {
-        return totals.areWritersStopped() || clock.millis() - listedAt < LISTING_STALE_MS ? staying : null;
+        return staying.unlessStale(clock.millis(), totals.areWritersStopped());
     }
 
     private void searchKeepingUp(Supplier<ReferenceSearch.Result> search) {
@@ -162,9 +159,9 @@ public final class WaveSync implements AutoCloseable {
         if (!state.has(Field.COPIED_AT)) {
             control.update(new Change().set(Field.COPIED_AT, state.now()));
         }
-        staying = sync.findings().otherKeys();
+        staying = new StayingListing(sync.findings().otherKeys(), staying.listedAtMs());
         if (direction() == Direction.CUTOVER && !searched) {
-            searchKeepingUp(() -> referenceCheck.run(staying, progress));
+            searchKeepingUp(() -> referenceCheck.run(staying.keys(), progress));
             announce("following");
         }
         if (direction() == Direction.CUTOVER && referenceCheck.plan().rewrites()) {
