@@ -46,12 +46,8 @@ final class EditReader {
         }
     }
 
-    /**
-     * Hands over one page of each unfinished holder at a time, in the batch's order.
-     *
-     * @param serversFree runs when a round has been read, and the work on it begins
-     */
-    void read(Cluster cluster, List<Holder> batch, Runnable serversFree, Consumer<List<Page>> round) {
+    /** Hands over one page of each unfinished holder at a time, in the batch's order. */
+    void read(Cluster cluster, List<Holder> batch, Consumer<List<Page>> round) {
         List<ValueAdapter> scans = new ArrayList<>(batch.size());
         List<Integer> open = new ArrayList<>(batch.size());
         for (Holder holder : batch) {
@@ -64,7 +60,6 @@ final class EditReader {
             List<Command> commands = new ArrayList<>(open.size());
             open.forEach(holder -> commands.add(scans.get(holder).next()));
             List<ServerReply> replies = cluster.callAll(commands);
-            serversFree.run();
             List<List<Element>> pages = new ArrayList<>(open.size());
             long bytes = 0;
             for (int i = 0; i < open.size(); i++) {

@@ -3,7 +3,6 @@ package dev.retag.engine.storednames;
 import dev.retag.client.names.Key;
 import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
-import dev.retag.engine.Workers;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.wire.Command;
@@ -16,12 +15,11 @@ import dev.retag.engine.value.references.StoredName;
 import dev.retag.engine.value.types.Element;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Rewrites holders: reads each page, and replaces each element that holds names by compare-and-set. */
 final class ElementWriter {
@@ -50,7 +48,6 @@ final class ElementWriter {
     private final Consumer<StoredName> left;
     private long names;
     private long holders;
-    private @Nullable Runnable nextWrite;
 
     /** @param left hears of the first name in each key that stays as it is */
     ElementWriter(
@@ -86,11 +83,7 @@ final class ElementWriter {
                                 + " Stop that writer, and run the same command again.");
             }
             List<Batch> batches = new ArrayList<>();
-            try (Workers writer = new Workers()) {
-                reader.inBatches(todo, BATCH_KEYS, some -> batches.add(new Batch(some).rewrite(writer)));
-                startNextWrite(writer);
-                writer.await();
-            }
+            reader.inBatches(todo, BATCH_KEYS, some -> batches.add(new Batch(some).rewrite()));
             // An element had changed: a field expired, a scan repeated it, a reply was lost, or someone is writing.
             List<Holder> changed = new ArrayList<>();
             for (Batch batch : batches) {
@@ -103,20 +96,12 @@ final class ElementWriter {
         }
     }
 
-    /** The servers write one round while retag works out the next, which nearly halves the stop. */
-    private void startNextWrite(Workers writer) {
-        if (nextWrite != null) {
-            writer.submit(1, nextWrite);
-            nextWrite = null;
-        }
-    }
-
     /** One pass over some holders. */
     private final class Batch {
         final List<Holder> batch;
         final BitSet changed = new BitSet();
         final BitSet written = new BitSet();
-        final Map<Integer, StoredName> blocked = new ConcurrentHashMap<>();
+        final Map<Integer, StoredName> blocked = new HashMap<>();
         private final Cluster cluster;
 
         Batch(List<Holder> batch) {
@@ -124,13 +109,12 @@ final class ElementWriter {
             this.cluster = keys.cluster(batch.get(0).onTarget());
         }
 
-        Batch rewrite(Workers writer) {
-            reader.read(cluster, batch, () -> startNextWrite(writer), pages -> {
+        Batch rewrite() {
+            reader.read(cluster, batch, pages -> {
                 List<List<Part>> scripts = scripts(pages);
-                List<Command> commands = scripts.stream().map(this::command).toList();
-                // The next read has the servers to itself, and this write waits until then.
-                writer.await();
-                nextWrite = () -> note(scripts, cluster.callAll(commands));
+                note(
+                        scripts,
+                        cluster.callAll(scripts.stream().map(this::command).toList()));
             });
             return this;
         }

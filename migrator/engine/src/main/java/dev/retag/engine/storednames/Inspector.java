@@ -103,7 +103,7 @@ final class Inspector {
 
     private void examine(Cluster cluster, List<Holder> batch, Consumer<Found> found) {
         List<KeyTotals> tallies = batch.stream().map(KeyTotals::new).toList();
-        reader.read(cluster, batch, () -> {}, pages -> {
+        reader.read(cluster, batch, pages -> {
             pages.forEach(page -> tallies.get(page.holder()).count(page));
             lookForDuplicates(cluster, pages, tallies);
         });
