@@ -7,9 +7,7 @@ import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.cluster.TopologyStamp;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -139,30 +137,15 @@ public final class KeyLister implements KeyListing {
         }
         TopologyStamp servers = TopologyStamp.of(side.cluster(), scope.slots());
         try (Workers workers = new Workers()) {
-            Deque<CompletableFuture<Boolean>> batches = new ArrayDeque<>();
             Predicate<List<Key>> delete = page -> {
-                int earlier = batches.size();
                 List<NamePair> pairs = new ArrayList<>(page.size());
                 select(page, visitor, pairs::add);
-                pacer.inBatches(pairs, batch -> {
-                    CompletableFuture<Boolean> ended = new CompletableFuture<>();
-                    batches.add(ended);
-                    submit(pacer, workers, visitor, () -> {
-                        try {
-                            visitor.visit(batch);
-                        } finally {
-                            ended.complete(true);
-                        }
-                    });
-                });
-                for (int i = 0; i < earlier; i++) {
-                    batches.remove().join();
-                }
+                pacer.inBatches(pairs, batch -> submit(pacer, workers, visitor, () -> visitor.visit(batch)));
+                workers.await();
                 return !pairs.isEmpty();
             };
             boolean complete = scope.slots().stream()
-                    .allMatch(slot -> SlotDrain.each(side.cluster(), slot, () -> 2 * pacer.keysAtOnce(), delete));
-            workers.await();
+                    .allMatch(slot -> SlotDrain.each(side.cluster(), slot, () -> 4 * pacer.keysAtOnce(), delete));
             servers.confirm(side.cluster());
             return complete;
         }

@@ -8,9 +8,9 @@ import dev.retag.engine.redis.wire.ServerInfo;
 import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.ServerReply;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +18,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lists the keys of a slot for a caller that deletes them, by CLUSTER GETKEYSINSLOT. Before Redis 7.4 that follows an
  * index, in which keys that were created together stand together, so deleting in its order spares the server most of
- * the cache misses of SCAN's, and half its time. It has no cursor: each reply starts again with the keys that stay and
- * those that are still being deleted, so it is up to two pages longer than the keys that stay.
+ * the cache misses of SCAN's, and half its time. It has no cursor: each reply starts again with the keys that stay.
  */
 final class SlotDrain {
     private static final int SMALLEST_PAGE = 500;
-    private static final int LARGEST_PAGE = 4_000;
-    private static final int PAGE_BYTES = 256 << 10;
+    private static final int LARGEST_PAGE = 8_000;
+    private static final int PAGE_BYTES = 512 << 10;
 
     /** With more keys than this that stay, listing them again and again would cost more than a scan. */
     private static final int MAX_STAYING = 2_000;
@@ -34,12 +33,8 @@ final class SlotDrain {
 
     private final Commands node;
     private final int slot;
-
-    /** The keys of the last reply, each with whether that reply was the first to have it. */
-    private Map<Key, Boolean> listed = Map.of();
-
+    private Set<Key> listed = Set.of();
     private int staying;
-    private int underWay;
     private long fitting = SMALLEST_PAGE;
     private boolean complete;
 
@@ -49,10 +44,9 @@ final class SlotDrain {
     }
 
     /**
-     * Hands over pages, and lists each while the one before is being deleted. The caller must confirm that the slot has
-     * stayed on its node.
+     * Hands over one page at a time. The caller must confirm that the slot has stayed on its node.
      *
-     * @param page starts deleting these keys, waits for the page before, and returns whether it had any key to delete
+     * @param page deletes those of these keys that are to go, and returns whether there were any
      * @return whether every key that is still in the slot has been handed over. If not, a scan must list the rest
      */
     static boolean each(Cluster cluster, int slot, IntSupplier pageKeys, Predicate<List<Key>> page) {
@@ -82,30 +76,24 @@ final class SlotDrain {
 
     /** The keys that the last reply did not have, or null if the command is denied. */
     private @Nullable List<Key> next(int wanted) {
-        long page = Math.min(fitting, Math.max(SMALLEST_PAGE, wanted));
-        long count = staying + Math.min(underWay, page) + page;
+        long count = staying + Math.min(fitting, Math.max(SMALLEST_PAGE, wanted));
         ServerReply reply = node.callAll(List.of(Command.of("CLUSTER", "GETKEYSINSLOT", slot, count)))
                 .get(0);
         if (reply.isError()) {
             return null;
         }
-        Map<Key, Boolean> before = listed;
+        Set<Key> before = listed;
         List<Key> fresh = new ArrayList<>(reply.items().size());
-        listed = new HashMap<>(2 * reply.items().size());
+        listed = new HashSet<>(2 * reply.items().size());
         long bytes = 1;
-        staying = 0;
         for (ServerReply name : reply.items()) {
             Key key = Key.of(name.bytes());
             bytes += key.length();
-            Boolean wasFresh = before.get(key);
-            listed.put(key, wasFresh == null);
-            if (wasFresh == null) {
+            if (listed.add(key) && !before.contains(key)) {
                 fresh.add(key);
-            } else if (!wasFresh) {
-                staying++;
             }
         }
-        underWay = fresh.size();
+        staying = listed.size() - fresh.size();
         fitting = Math.max(1, Math.min(LARGEST_PAGE, (long) listed.size() * PAGE_BYTES / bytes));
         complete = reply.items().size() < count;
         return fresh;
