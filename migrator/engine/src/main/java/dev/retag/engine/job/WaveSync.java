@@ -22,6 +22,7 @@ import dev.retag.engine.state.Transitions;
 import dev.retag.engine.storednames.ReferenceSearch;
 import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.survey.StayingKeys;
+import dev.retag.engine.survey.StayingListing;
 import dev.retag.engine.switchover.ClusterGate;
 import dev.retag.engine.switchover.RollCall;
 import dev.retag.engine.sync.Sync;

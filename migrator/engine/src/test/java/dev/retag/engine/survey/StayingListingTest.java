@@ -1,4 +1,4 @@
-package dev.retag.engine.job;
+package dev.retag.engine.survey;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

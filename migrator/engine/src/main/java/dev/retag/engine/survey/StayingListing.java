@@ -1,4 +1,4 @@
-package dev.retag.engine.job;
+package dev.retag.engine.survey;
 
 import dev.retag.client.names.Key;
 import java.util.List;
@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keys null if they were too many to keep
  */
-record StayingListing(@Nullable List<Key> keys, long listedAtMs) {
+public record StayingListing(@Nullable List<Key> keys, long listedAtMs) {
     private static final long STALE_MS = 60_000;
 
     /** The keys, or null if the application has had long enough to create others behind the SCAN cursor. */
     @Nullable
-    List<Key> unlessStale(long nowMs, boolean writersStopped) {
+    public List<Key> unlessStale(long nowMs, boolean writersStopped) {
         return writersStopped || nowMs - listedAtMs < STALE_MS ? keys : null;
     }
 }
