@@ -13,7 +13,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
+import dev.retag.engine.Progress;
 import dev.retag.engine.RetagException;
+import dev.retag.engine.Stop;
+import dev.retag.engine.pace.Limits;
+import dev.retag.engine.pace.MemoryGuard;
+import dev.retag.engine.pace.Throttle;
+import dev.retag.engine.redis.cluster.Cluster;
+import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.switchover.SwitchStep;
 import dev.retag.it.lab.Lab;
 import dev.retag.it.lab.LabNode;
@@ -138,6 +145,25 @@ class FullNodeIT {
         target.call("CONFIG", "SET", "maxmemory", 0);
         cutOver(lab);
         expectCopied(lab);
+    }
+
+    @Test
+    void aLargeWriteDoesNotTrustAnEarlierReadingOfTheNodesMemory() {
+        Cluster cluster = lab.connect();
+        Stop stop = new Stop();
+        MemoryGuard guard;
+        try (Throttle throttle =
+                Throttle.start(new ClusterPair(cluster, cluster), Limits.FULL_SPEED, stop, new Progress())) {
+            guard = throttle.guard();
+        }
+        // The throttle has taken its last reading, and a pause now throws.
+        stop.request("Paused.");
+        guard.claim(cluster, topology -> Map.of(topology.owner(0), 8L << 20)).close();
+        LabNode target = lab.db().owner(0);
+        target.call("CONFIG", "SET", "maxmemory", used(target) + (4 << 20));
+
+        assertThatThrownBy(() -> guard.claim(cluster, topology -> Map.of(topology.owner(0), 8L << 20)))
+                .hasMessageStartingWith("Paused.");
     }
 
     private static long used(LabNode node) {

@@ -21,6 +21,12 @@ public final class MemoryGuard {
     /** What a few connections and the smallest batches take in a server's buffers. */
     private static final long BUFFERS = 256 << 10;
 
+    /**
+     * How much may be written on the word of one sample. The application or a lowered maxmemory can take the room at any
+     * time, and this much fits the reserve that {@link Memory#room} leaves.
+     */
+    private static final long BYTES_A_SAMPLE = 1 << 20;
+
     private record Sample(Cluster cluster, Memory memory) {}
 
     /** Room that is set aside for writes until it is closed. */
@@ -99,6 +105,11 @@ public final class MemoryGuard {
 
     private Claim await(Cluster cluster, Map<ServerNode, Long> bytes) {
         long began = System.nanoTime();
+        bytes.forEach((node, size) -> {
+            if (claimed(node) + size > BYTES_A_SAMPLE) {
+                sample(cluster, node);
+            }
+        });
         for (ServerNode full = tryClaim(bytes); full != null; full = tryClaim(bytes)) {
             Memory memory = sample(cluster, full);
             if (memory.room() < bytes.getOrDefault(full, 0L)) {
@@ -110,6 +121,10 @@ public final class MemoryGuard {
         }
         pausedFor.accept("");
         return () -> settle(bytes);
+    }
+
+    private synchronized long claimed(ServerNode node) {
+        return account(node).unwritten + account(node).written;
     }
 
     private synchronized @Nullable ServerNode tryClaim(Map<ServerNode, Long> bytes) {
