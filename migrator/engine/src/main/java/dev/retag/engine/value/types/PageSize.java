@@ -13,6 +13,9 @@ public final class PageSize {
 
     private static final int GROWTH = 4;
 
+    /** From this count on a page only doubles, because a sample that missed the large elements now costs megabytes. */
+    private static final int DOUBLES_FROM = 64;
+
     private static final int FEW_ELEMENTS = 200;
 
     private int most = MAX_ELEMENTS;
@@ -43,6 +46,7 @@ public final class PageSize {
         allElements += elements;
         allBytes += bytes;
         long typical = Math.max(bytes / elements, allBytes / allElements) + 1;
-        count = (int) Math.max(1, Math.min(BYTES / typical, Math.min(most, count * GROWTH)));
+        int grown = count * (count < DOUBLES_FROM ? GROWTH : 2);
+        count = (int) Math.max(1, Math.min(BYTES / typical, Math.min(most, grown)));
     }
 }
