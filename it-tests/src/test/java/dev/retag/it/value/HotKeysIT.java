@@ -4,6 +4,7 @@ import static dev.retag.it.lab.Db.command;
 import static dev.retag.it.lab.Orders.newName;
 import static dev.retag.it.lab.Orders.oldName;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.retag.client.names.Key;
 import dev.retag.engine.switchover.SwitchStep;
@@ -153,6 +154,33 @@ class HotKeysIT {
                 .contains(RANKS.toString());
         lab.retag("cutover", flags("--max-hold", "60s"));
         assertThat(db.text("ZSCORE", newName(1, "ranks"), "bypassed")).isEqualTo("1");
+    }
+
+    @Test
+    @Tag("every-server")
+    void theLastExpiringFieldOfAHashMayGoDuringTheHold() {
+        assumeTrue(Lab.hasFieldDeadlines(), "this server has no field deadlines");
+        Key hash = oldName(1, "sessions");
+        db.bulk(IntStream.range(0, SIZE).mapToObj(n -> command("HSET", hash, member(n), member(n))));
+        lab.retag("run", flags("--copy-only"));
+        HotApplication application = lab.own(new HotApplication(
+                lab, lab, Map.of(hash, name -> List.<Object[]>of(command("HINCRBY", name, "visits", 1)))));
+        // The server then reclaims the field only when retag reads it, which is inside the hold.
+        db.home(hash).call("DEBUG", "SET-ACTIVE-EXPIRE", 0);
+        Consumer<SwitchStep> expire = step -> {
+            if (step == SwitchStep.SETTLE) {
+                db.call("HPEXPIRE", hash, 1, "FIELDS", 1, member(0));
+                Waits.until(
+                        "the field to expire",
+                        () -> db.texts("HKEYS", hash).stream().noneMatch(member(0)::equals));
+            }
+        };
+
+        lab.start(expire, "cutover", flags("--max-hold", "60s")).await().expectExit(0);
+
+        application.close();
+        assertThat(db.number("HEXISTS", newName(1, "sessions"), member(0))).isZero();
+        assertThat(db.number("HLEN", newName(1, "sessions"))).isEqualTo(SIZE);
     }
 
     @Test

@@ -87,7 +87,7 @@ public final class ShadowCopy {
     /** Whether a change that was reported after the seal was a write. Only a field's expiry is not. */
     public boolean wasWritten(Pacer pace) {
         pacer = pace;
-        return !sealed.hasFieldDeadlines() || shadow.wasWritten();
+        return !shadow.hadFieldDeadlines() || shadow.wasWritten();
     }
 
     /** Whether the standby name is still absent. */

@@ -169,4 +169,9 @@ final class ElementUpdater implements Shadow.Updater {
     public boolean wasWritten() {
         return log.wasWritten();
     }
+
+    @Override
+    public boolean hadFieldDeadlines() {
+        return elements.hadFieldDeadlines();
+    }
 }

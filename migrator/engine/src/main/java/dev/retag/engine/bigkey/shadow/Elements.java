@@ -38,6 +38,10 @@ interface Elements {
         return live.holdsTheSameAs(copy);
     }
 
+    default boolean hadFieldDeadlines() {
+        return false;
+    }
+
     /** How many of the live key's elements the shadow lacks, or, below zero, has too many. */
     default long shortfall(long liveLength, long copyLength, Consumer<Key> touched) {
         return liveLength - copyLength;

@@ -80,13 +80,18 @@ final class HashFields extends ScannedElements {
         write.each(at + 2, step, touched);
     }
 
+    @Override
+    public boolean hadFieldDeadlines() {
+        return sawExpireCommand || adapter.sawDeadline();
+    }
+
     /**
      * HLEN counts an expired field until the server reclaims it, so only fields that cannot have expired are compared.
      */
     @Override
     public long shortfall(long liveLength, long copyLength, Consumer<Key> touched) {
         expire();
-        return sawExpireCommand || adapter.sawDeadline()
+        return hadFieldDeadlines()
                 ? Math.min(0, liveLength - fields.fieldsAfter(clock.getAsLong() + SLACK_MS))
                 : liveLength - copyLength;
     }

@@ -40,6 +40,10 @@ public final class Shadow implements AutoCloseable {
 
         /** Whether something has written the key since a turn that left no lag. */
         boolean wasWritten();
+
+        default boolean hadFieldDeadlines() {
+            return false;
+        }
     }
 
     private final Updater updater;
@@ -116,6 +120,14 @@ public final class Shadow implements AutoCloseable {
     /** Whether something has written the key since it was sealed. A field that expires is no write. */
     public boolean wasWritten() {
         return guarded(updater::wasWritten);
+    }
+
+    /**
+     * Whether this is a hash in which any field has had a deadline. Its fingerprint cannot tell: an expired field has left
+     * the fingerprint before the server reclaims it, and only the reclaiming sends an invalidation.
+     */
+    public boolean hadFieldDeadlines() {
+        return updater.hadFieldDeadlines();
     }
 
     private static <T> T guarded(Supplier<T> work) {
