@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Arrays;
@@ -70,7 +69,7 @@ final class BareConnection {
             if (type == '-') {
                 throw new IOException(line.toString());
             }
-            return word(line);
+            return word(line.toString().strip());
         }
         long number = number();
         if (type == ':') {
@@ -89,9 +88,10 @@ final class BareConnection {
         return items;
     }
 
-    /** Reads and drops all that the server sends from now on. */
-    void discardInput() throws IOException {
-        in.transferTo(OutputStream.nullOutputStream());
+    void skip(int replies) throws IOException {
+        for (int i = 0; i < replies; i++) {
+            read();
+        }
     }
 
     private byte[] string(int length) throws IOException {

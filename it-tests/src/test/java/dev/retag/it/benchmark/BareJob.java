@@ -16,10 +16,10 @@ import java.util.stream.IntStream;
 
 /**
  * The floor under {@code migrate}'s time: the commands that a safe move cannot do without, from a client that does
- * nothing else. Under CLIENT TRACKING it sends SCAN, MEMORY USAGE, DUMP and PEXPIRETIME, retag's own script for a copy
- * and its receipt, and the read-back; then GETKEYSINSLOT, WATCH and UNLINK.
+ * nothing else. Under CLIENT TRACKING it lists every name before it writes. It then sends MEMORY USAGE, DUMP and
+ * PEXPIRETIME, retag's own script for a copy and its receipt, and the read-back. {@link BareCleanup} deletes.
  *
- * <p>It is not safe itself: it makes no checks, decodes no value, drops the invalidations unread, and knows only the
+ * <p>It is not safe itself: it checks no name, decodes no value, ignores the invalidations, and knows only the
  * benchmark's small keys on Redis 7.0 or 7.2. Its argument is the port of the tag's node.
  */
 final class BareJob {
@@ -29,15 +29,14 @@ final class BareJob {
     private static final int WORKERS = 6;
     private static final int WINDOW = 1_000_000;
     private static final int BATCH = 2_000;
-    private static final int WATCHED = 48;
     private static final int KEYS_A_HASH = 80;
     private static final byte[] RECEIPT = new byte[19];
     private static final byte[] DUMP = word("DUMP");
     private static final byte[] DEADLINE = word("PEXPIRETIME");
     private static final byte[] MEMORY = word("MEMORY");
     private static final byte[] USAGE = word("USAGE");
-    private static final byte[] EVALSHA = word("EVALSHA");
-    private static final byte[] NO_FENCE = word(Long.MAX_VALUE);
+    static final byte[] EVALSHA = word("EVALSHA");
+    static final byte[] NO_FENCE = word(Long.MAX_VALUE);
 
     private record Move(byte[] old, byte[] renamed, int slot) {}
 
@@ -51,6 +50,7 @@ final class BareJob {
     private final List<BareConnection[]> connections = new ArrayList<>();
     private final List<Integer> ports = new ArrayList<>();
     private final int[] nodeOfSlot = new int[Slots.COUNT];
+    private final List<BareFeed> feeds = new ArrayList<>();
     private final BareConnection lister;
     private final int hashesASlot;
     private byte[] create = {};
@@ -85,17 +85,8 @@ final class BareJob {
 
     private void connect() throws IOException {
         for (int port : ports) {
-            BareConnection node = new BareConnection(port);
-            create = (byte[]) node.queue("SCRIPT", "LOAD", script("state/fence.lua") + script("keyspace/create.lua"))
-                    .flush()
-                    .read();
-            node.queue("HELLO", 3)
-                    .queue("CLIENT", "TRACKING", "ON", "BCAST", "PREFIX", "{tenant:42")
-                    .flush();
-            threads.submit(() -> {
-                node.discardInput();
-                return true;
-            });
+            create = load(new BareConnection(port), "state/fence.lua", "keyspace/create.lua");
+            feeds.add(new BareFeed(port, "{tenant:42", threads));
         }
         while (connections.size() < WORKERS) {
             BareConnection[] nodes = new BareConnection[ports.size()];
@@ -114,19 +105,33 @@ final class BareJob {
             IntStream.range(0, Slots.COUNT).forEach(slot -> bySlot.add(new ArrayList<>()));
             int listed = 0;
             do {
-                Object[] page = (Object[]) lister.queue("SCAN", cursor, "MATCH", TAG + ":order:*", "COUNT", BATCH)
-                        .flush()
-                        .read();
+                Object[] page = scan(cursor);
                 cursor = new String((byte[]) page[0], US_ASCII);
                 for (Object name : (Object[]) page[1]) {
                     bySlot.get(Slots.of(renamed((byte[]) name))).add((byte[]) name);
                     listed++;
                 }
             } while (listed < WINDOW && !cursor.equals("0"));
+            if (running.isEmpty()) {
+                listToCheck(cursor);
+            }
             await(running);
             running = copyWindow(bySlot);
         } while (!cursor.equals("0"));
         await(running);
+    }
+
+    /** Nothing may be written until every name has been seen. The first window's names have been. */
+    private void listToCheck(String from) throws IOException {
+        for (String cursor = from; !cursor.equals("0"); ) {
+            cursor = new String((byte[]) scan(cursor)[0], US_ASCII);
+        }
+    }
+
+    private Object[] scan(String cursor) throws IOException {
+        return (Object[]) lister.queue("SCAN", cursor, "MATCH", TAG + ":order:*", "COUNT", BATCH)
+                .flush()
+                .read();
     }
 
     /** Each batch takes slots from all over the range, which keeps every node busy. */
@@ -148,7 +153,7 @@ final class BareJob {
     private void copy(List<Move> moves, BareConnection[] nodes) throws IOException {
         BareConnection source = nodes[0];
         moves.forEach(move -> source.command(3).add(MEMORY).add(USAGE).add(move.old));
-        skip(source.flush(), moves.size());
+        source.flush().skip(moves.size());
         moves.forEach(move -> ask(source, move.old));
         source.flush();
         List<Value> values = new ArrayList<>(moves.size());
@@ -169,7 +174,7 @@ final class BareJob {
             node.flush();
         }
         for (int i = 0; i < nodes.length; i++) {
-            skip(nodes[i], scripts[i]);
+            nodes[i].skip(scripts[i]);
         }
         for (int i = 0; i < moves.size(); i++) {
             Value copy = value(nodes[nodeOfSlot[moves.get(i).slot]]);
@@ -203,9 +208,13 @@ final class BareJob {
         }
     }
 
-    /** The WATCH and its transaction go in one pipeline, with no wait for the feed between them. */
     private void deleteAll() throws Exception {
         int slot = Slots.of(word(TAG));
+        byte[] script = load(lister, "state/fence.lua", "keyspace/discard.lua", "keyspace/delete.lua");
+        List<BareCleanup> cleanups = new ArrayList<>();
+        while (cleanups.size() < WORKERS) {
+            cleanups.add(new BareCleanup(ports.get(0), feeds.get(0), script, slot));
+        }
         while (true) {
             List<byte[]> names = Arrays.stream((Object[]) lister.queue("CLUSTER", "GETKEYSINSLOT", slot, 4 * BATCH)
                             .flush()
@@ -216,14 +225,10 @@ final class BareJob {
             if (names.isEmpty()) {
                 break;
             }
-            for (int from = 0; from < names.size(); from += WATCHED) {
-                List<byte[]> group = names.subList(from, Math.min(names.size(), from + WATCHED));
-                group.forEach(lister.command(1 + group.size()).add(word("WATCH"))::add);
-                group.forEach(lister.queue("MULTI").command(1 + group.size()).add(word("UNLINK"))::add);
-                lister.queue("EXEC");
-            }
-            skip(lister.flush(), 4 * ((names.size() + WATCHED - 1) / WATCHED));
+            await(start((worker, nodes) -> cleanups.get(worker)
+                    .delete(names.subList(worker * names.size() / WORKERS, (worker + 1) * names.size() / WORKERS))));
         }
+        lister.queue("UNLINK", BareCleanup.markIn(slot)).flush().skip(1);
         await(start((worker, nodes) -> {
             int[] sent = new int[nodes.length];
             for (int target = worker; target < Slots.COUNT; target += WORKERS) {
@@ -233,7 +238,7 @@ final class BareJob {
                 }
             }
             for (int i = 0; i < nodes.length; i++) {
-                skip(nodes[i].flush(), sent[i]);
+                nodes[i].flush().skip(sent[i]);
             }
         }));
     }
@@ -278,19 +283,18 @@ final class BareJob {
         return new Value((byte[]) node.read(), (Long) node.read());
     }
 
-    private static void skip(BareConnection node, int replies) throws IOException {
-        for (int i = 0; i < replies; i++) {
-            node.read();
-        }
-    }
-
     private static int number(Object reply) {
         return ((Long) reply).intValue();
     }
 
-    private static String script(String name) throws IOException {
-        try (InputStream in = BareJob.class.getResourceAsStream("/dev/retag/engine/" + name)) {
-            return new String(in.readAllBytes(), US_ASCII);
+    /** Loads the script that these files of retag's make together, and returns its digest. */
+    private static byte[] load(BareConnection node, String... files) throws IOException {
+        StringBuilder text = new StringBuilder();
+        for (String file : files) {
+            try (InputStream in = BareJob.class.getResourceAsStream("/dev/retag/engine/" + file)) {
+                text.append(new String(in.readAllBytes(), US_ASCII));
+            }
         }
+        return (byte[]) node.queue("SCRIPT", "LOAD", text).flush().read();
     }
 }
