@@ -17,7 +17,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -137,40 +136,64 @@ public final class KeyLister implements KeyListing {
         }
         TopologyStamp servers = TopologyStamp.of(side.cluster(), scope.slots());
         try (Workers workers = new Workers()) {
-            Predicate<List<Key>> delete = page -> {
-                List<NamePair> pairs = new ArrayList<>(page.size());
-                select(page, visitor, pairs::add);
-                pacer.inBatches(pairs, batch -> submit(pacer, workers, visitor, () -> visitor.visit(batch)));
-                workers.await();
-                return !pairs.isEmpty();
-            };
+            PageVisits pages = new PageVisits(pacer, workers, visitor);
             boolean complete = scope.slots().stream()
-                    .allMatch(slot -> SlotDrain.each(side.cluster(), slot, () -> 4 * pacer.keysAtOnce(), delete));
+                    .allMatch(slot -> SlotDrain.each(side.cluster(), slot, () -> 4 * pacer.keysAtOnce(), pages));
+            workers.await();
             servers.confirm(side.cluster());
             return complete;
         }
     }
 
-    /** Hands over each page as it comes, which needs no window. */
     private void visitPages(KeyScan scan, Pacer pacer, Workers workers, Visitor visitor) {
-        Set<Key> underWay = ConcurrentHashMap.newKeySet();
+        PageVisits pages = new PageVisits(pacer, workers, visitor);
         for (List<Key> page = scan.next(); page != null; page = scan.next()) {
+            pages.start(page);
+            drainIfWanted(workers, visitor);
+        }
+        workers.await();
+    }
+
+    /** Hands each page to the workers as it comes, which needs no window. The next page is listed while they work. */
+    private final class PageVisits implements SlotDrain.Deleter {
+        private final Set<Key> underWay = ConcurrentHashMap.newKeySet();
+        private final Pacer pacer;
+        private final Workers workers;
+        private final Visitor visitor;
+
+        PageVisits(Pacer pacer, Workers workers, Visitor visitor) {
+            this.pacer = pacer;
+            this.workers = workers;
+            this.visitor = visitor;
+        }
+
+        @Override
+        public boolean start(List<Key> page) {
             List<NamePair> pairs = new ArrayList<>(page.size());
-            // SCAN can repeat a name.
+            // A listing can repeat a name.
             select(page, visitor, pair -> {
                 if (underWay.add(pair.oldName())) {
                     pairs.add(pair);
                 }
             });
-            pacer.inBatches(
-                    pairs,
-                    batch -> submit(pacer, workers, visitor, () -> {
-                        visitor.visit(batch);
-                        batch.forEach(pair -> underWay.remove(pair.oldName()));
-                    }));
-            drainIfWanted(workers, visitor);
+            pacer.inBatches(pairs, batch -> submit(pacer, workers, visitor, () -> visit(batch)));
+            return !pairs.isEmpty();
         }
-        workers.await();
+
+        private void visit(List<NamePair> batch) {
+            visitor.visit(batch);
+            batch.forEach(pair -> underWay.remove(pair.oldName()));
+        }
+
+        @Override
+        public int underWay() {
+            return underWay.size();
+        }
+
+        @Override
+        public void await() {
+            workers.await();
+        }
     }
 
     private static void submit(Pacer pacer, Workers workers, Visitor visitor, Runnable batch) {
