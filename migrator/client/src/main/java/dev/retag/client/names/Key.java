@@ -17,6 +17,9 @@ public final class Key implements Comparable<Key> {
     /** Zero until it is asked for. A race only computes the same number twice. */
     private int slotPlusOne;
 
+    /** Likewise. It fits in the object's padding. */
+    private int hash;
+
     private Key(byte[] bytes) {
         this.bytes = bytes;
     }
@@ -101,7 +104,12 @@ public final class Key implements Comparable<Key> {
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(bytes);
+        int known = hash;
+        if (known == 0) {
+            known = Arrays.hashCode(bytes);
+            hash = known;
+        }
+        return known;
     }
 
     /** Printable ASCII, escaped as redis-cli does it, without the surrounding quotes. */

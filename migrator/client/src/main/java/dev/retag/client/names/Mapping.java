@@ -109,11 +109,23 @@ public final class Mapping {
      * {@code retag:} has no way back, so a key that would land among retag's own shows as a collision.
      */
     public @Nullable Key back(Key renamed) {
+        return back(renamed, null);
+    }
+
+    /**
+     * Whether {@link #back} turns {@code renamed} into {@code old} again. {@code renamed} must be what {@link #forward}
+     * makes of {@code old}, which saves about a third of the work.
+     */
+    public boolean mapsBack(Key old, Key renamed) {
+        return old.equals(back(renamed, old));
+    }
+
+    private @Nullable Key back(Key renamed, @Nullable Key knownOrigin) {
         byte[] name = renamed.bytes();
         if (isOwn(name)) {
             return null;
         }
-        Undoing undoing = new Undoing(renamed);
+        Undoing undoing = new Undoing(renamed, knownOrigin);
         for (int i = 0; i < targets.length; i++) {
             undoing.rule = i;
             if (targets[i].read(name, undoing)) {
@@ -126,19 +138,21 @@ public final class Mapping {
     /** Tries a reading of a new name. A class, because a JVM's first compiler makes each closure by a slow call. */
     private final class Undoing implements Predicate<int[]> {
         private final Key renamed;
+        private final @Nullable Key knownOrigin;
         int rule;
 
         @Nullable
         Key old;
 
-        Undoing(Key renamed) {
+        Undoing(Key renamed, @Nullable Key knownOrigin) {
             this.renamed = renamed;
+            this.knownOrigin = knownOrigin;
         }
 
         @Override
         public boolean test(int[] parts) {
             old = Key.of(sources[rule].fill(renamed.bytes(), parts));
-            return renamed.equals(forward(old));
+            return old.equals(knownOrigin) || renamed.equals(forward(old));
         }
     }
 

@@ -128,9 +128,11 @@ class MappingPropertiesTest {
         Map<Key, Key> owners = new HashMap<>();
 
         for (int i = 0; i < 40; i++) {
-            Key renamed = mapping.forward(key(source.name(random, false)));
+            Key old = key(source.name(random, false));
+            Key renamed = mapping.forward(old);
             Key back = mapping.back(renamed);
 
+            assertThat(mapping.mapsBack(old, renamed)).as("%s", mapping).isEqualTo(old.equals(back));
             assertThat(mapping.forward(back)).as("%s", mapping).isEqualTo(renamed);
             assertThat(owners.computeIfAbsent(renamed, same -> back)).isEqualTo(back);
         }

@@ -125,7 +125,7 @@ final class RuleChecks {
     }
 
     private boolean collides(Key old, Key renamed) {
-        return !old.equals(mapping.back(renamed));
+        return !mapping.mapsBack(old, renamed);
     }
 
     private boolean chains(Key renamed) {

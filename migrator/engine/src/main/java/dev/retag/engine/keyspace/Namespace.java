@@ -71,7 +71,7 @@ public record Namespace(ClusterPair clusters, Mapping mapping, boolean isNew) {
 
     /** The check before the job saw only the keys of that moment, so each key is checked again before it is written. */
     public void requireSound(NamePair pair) {
-        if (!pair.oldName().equals(mapping.back(pair.newName()))) {
+        if (!mapping.mapsBack(pair.oldName(), pair.newName())) {
             throw RetagException.refused("collision: " + pair.oldName() + " would become " + pair.newName()
                     + ", which does not map back to it. Rename that key, or abort the job and change the rules.");
         }

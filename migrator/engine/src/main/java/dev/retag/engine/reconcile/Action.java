@@ -2,7 +2,6 @@ package dev.retag.engine.reconcile;
 
 import dev.retag.engine.state.Contents;
 import dev.retag.engine.state.Receipt;
-import java.util.function.BooleanSupplier;
 
 /** What to do about one key.  */
 public enum Action {
@@ -23,8 +22,7 @@ public enum Action {
      * @param now by the standby name's clock
      * @param absenceExplained whether an absent standby name could have been evicted or cleaned up
      */
-    public static Action decide(
-            Contents live, Contents standby, Receipt receipt, long now, BooleanSupplier absenceExplained) {
+    public static Action decide(Contents live, Contents standby, Receipt receipt, long now, boolean absenceExplained) {
         if (live.equals(standby)) {
             return RECORD;
         }
@@ -35,7 +33,7 @@ public enum Action {
             return live.isAbsent() ? DELETE : COPY;
         }
         if (standby.isAbsent()) {
-            return receipt.expiredBy(now) || absenceExplained.getAsBoolean() ? COPY : CONFLICT;
+            return receipt.expiredBy(now) || absenceExplained ? COPY : CONFLICT;
         }
         // An application that writes both names sets their deadlines a moment apart.
         return live.couldBecome(standby, now) ? COPY : CONFLICT;

@@ -86,7 +86,7 @@ public record Mirror(Consumer<NamePair> requireSound, Set<Option> options, Look 
                 standby,
                 key.receipt(),
                 key.standby().at(),
-                () -> has(Option.AFTER_CLEANUP) || key.standby().is(NameReading.State.MAYBE_EVICTED));
+                has(Option.AFTER_CLEANUP) || key.standby().is(NameReading.State.MAYBE_EVICTED));
     }
 
     /** Copying between an application's two writes would double the second. */

@@ -3,7 +3,6 @@ package dev.retag.engine.state;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.value.format.Fingerprint;
 import java.nio.ByteBuffer;
-import java.util.function.Predicate;
 
 /**
  * The last contents that both names of a key shared.
@@ -59,7 +58,7 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
 
     /** Whether retag recorded these contents. {@link #NONE} covers only an absent key. */
     public boolean covers(Contents contents, long now) {
-        return anyRecorded(recorded -> recorded.couldBecome(contents, now));
+        return shared.couldBecome(contents, now) || (hasOther() && other.couldBecome(contents, now));
     }
 
     /** Whether these two are one value in two serializations. */
@@ -69,15 +68,15 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
     }
 
     public boolean expiredBy(long now) {
-        return anyRecorded(recorded -> recorded.expiredBy(now));
+        return shared.expiredBy(now) || (hasOther() && other.expiredBy(now));
     }
 
     public boolean hasDeadline() {
-        return anyRecorded(recorded -> recorded.deadline() > 0);
+        return shared.deadline() > 0 || (hasOther() && other.deadline() > 0);
     }
 
-    private boolean anyRecorded(Predicate<Contents> test) {
-        return test.test(shared) || (kind != Kind.PLAIN && test.test(other));
+    private boolean hasOther() {
+        return kind != Kind.PLAIN;
     }
 
     /** A header byte; for two contents, the length of the first; then each as flags, deadline and fingerprint. */

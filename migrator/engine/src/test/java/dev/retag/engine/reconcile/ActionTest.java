@@ -51,7 +51,7 @@ class ActionTest {
     void eachCaseOfTheTableHasItsAction(String live, String standby, String receipt, boolean explained, Action action) {
         Receipt recorded = Receipt.NONE.recording(contents(receipt));
 
-        assertThat(Action.decide(contents(live), contents(standby), recorded, NOW, () -> explained))
+        assertThat(Action.decide(contents(live), contents(standby), recorded, NOW, explained))
                 .isEqualTo(action);
     }
 
@@ -88,7 +88,7 @@ class ActionTest {
     }
 
     private static Action decide(Contents live, Contents standby, Receipt receipt, long now) {
-        return Action.decide(live, standby, receipt, now, () -> false);
+        return Action.decide(live, standby, receipt, now, false);
     }
 
     private static Contents contents(String text) {

@@ -53,13 +53,9 @@ final class Template {
                 Pattern.DOTALL);
     }
 
-    /** Asked for every name in a tag, so most fail on plain text first. */
     @Nullable
     Match match(String name) {
-        if ((endsInHash && name.lastIndexOf(':') != name.length() - HASH_LENGTH - 1)
-                || !name.endsWith(tail)
-                || !name.startsWith(head)
-                || (tail.isEmpty() && head.isEmpty() && !name.contains(longest))) {
+        if (!mayFit(name)) {
             return null;
         }
         Matcher matcher = pattern.matcher(name);
@@ -68,6 +64,17 @@ final class Template {
                         matcher.group("unit"),
                         text.contains("#") || text.contains("@") || endsInHash ? matcher.group("id") : "")
                 : null;
+    }
+
+    /** Asked for every name in a tag, so one test of plain text turns most away before the regular expression. */
+    private boolean mayFit(String name) {
+        if (endsInHash) {
+            return name.lastIndexOf(':') == name.length() - HASH_LENGTH - 1;
+        }
+        if (!tail.isEmpty()) {
+            return name.endsWith(tail);
+        }
+        return head.isEmpty() ? name.contains(longest) : name.startsWith(head);
     }
 
     /** Whether a name that starts with its unit goes on as this template does. */
