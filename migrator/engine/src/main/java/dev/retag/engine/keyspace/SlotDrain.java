@@ -32,7 +32,7 @@ final class SlotDrain {
     private static final int MAX_IDLE_PAGES = 8;
 
     /**
-     * Deletes keys in the background, so that the node has work while the next page is read. That saves about 4% of a
+     * Deletes keys in the background, so that the node has work while the next page is read. That saves about 3% of a
      * cleanup beside the node.
      */
     interface Deleter {
