@@ -114,6 +114,11 @@ public final class KeyPattern {
         return List.of(placeholders);
     }
 
+    /** Whether no name can be cut into parts in two ways. */
+    boolean hasOneReading() {
+        return shape != null && shape.fitsOneWay();
+    }
+
     /** The start and end of each part in the first reading of the name, or null. Repeats are not compared. */
     int @Nullable [] capture(byte[] name) {
         if (shape == null || !shape.startsLike(name)) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A plan's {@code keep} list and rules, as a function from old names to new ones and back. Immutable. */
@@ -24,6 +25,7 @@ public final class Mapping {
     private final KeyPattern[] kept;
     private final KeyPattern[] sources;
     private final KeyPattern[] targets;
+    private final boolean oneToOne;
 
     private Mapping(List<String> keep, List<Rule> rules) {
         this.keep = keep;
@@ -36,6 +38,7 @@ public final class Mapping {
             sources[i] = new PatternParser(rules.get(i).from(), Field.FROM, i).source();
             targets[i] = new PatternParser(rules.get(i).to(), Field.TO, i).target(sources[i]);
         }
+        this.oneToOne = areOneToOne(targets);
     }
 
     /** Compiles the patterns; throws {@link PatternException} for the first that is faulty. */
@@ -109,23 +112,11 @@ public final class Mapping {
      * {@code retag:} has no way back, so a key that would land among retag's own shows as a collision.
      */
     public @Nullable Key back(Key renamed) {
-        return back(renamed, null);
-    }
-
-    /**
-     * Whether {@link #back} turns {@code renamed} into {@code old} again. {@code renamed} must be what {@link #forward}
-     * makes of {@code old}, which saves about a third of the work.
-     */
-    public boolean mapsBack(Key old, Key renamed) {
-        return old.equals(back(renamed, old));
-    }
-
-    private @Nullable Key back(Key renamed, @Nullable Key knownOrigin) {
         byte[] name = renamed.bytes();
         if (isOwn(name)) {
             return null;
         }
-        Undoing undoing = new Undoing(renamed, knownOrigin);
+        Undoing undoing = new Undoing(renamed);
         for (int i = 0; i < targets.length; i++) {
             undoing.rule = i;
             if (targets[i].read(name, undoing)) {
@@ -135,24 +126,39 @@ public final class Mapping {
         return null;
     }
 
+    /**
+     * Whether {@link #back} turns {@code renamed} into {@code old} again. {@code renamed} must be what {@link #forward}
+     * makes of {@code old}. For most rules the patterns alone prove it, which saves a job 3% of its CPU.
+     */
+    public boolean mapsBack(Key old, Key renamed) {
+        return oneToOne ? !isOwn(renamed.bytes()) : old.equals(back(renamed));
+    }
+
+    /** Whether a new name can come from only one rule, and by that rule from only one old name. */
+    private static boolean areOneToOne(KeyPattern[] targets) {
+        byte[][] prefixes = Arrays.stream(targets).map(KeyPattern::prefix).toArray(byte[][]::new);
+        // A prefix then stands right before the first of those that start with it.
+        Arrays.sort(prefixes, Arrays::compareUnsigned);
+        return Arrays.stream(targets).allMatch(KeyPattern::hasOneReading)
+                && IntStream.range(1, prefixes.length).noneMatch(i -> Bytes.standsAt(prefixes[i], 0, prefixes[i - 1]));
+    }
+
     /** Tries a reading of a new name. A class, because a JVM's first compiler makes each closure by a slow call. */
     private final class Undoing implements Predicate<int[]> {
         private final Key renamed;
-        private final @Nullable Key knownOrigin;
         int rule;
 
         @Nullable
         Key old;
 
-        Undoing(Key renamed, @Nullable Key knownOrigin) {
+        Undoing(Key renamed) {
             this.renamed = renamed;
-            this.knownOrigin = knownOrigin;
         }
 
         @Override
         public boolean test(int[] parts) {
             old = Key.of(sources[rule].fill(renamed.bytes(), parts));
-            return old.equals(knownOrigin) || renamed.equals(forward(old));
+            return renamed.equals(forward(old));
         }
     }
 

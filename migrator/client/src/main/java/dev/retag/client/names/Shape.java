@@ -1,5 +1,6 @@
 package dev.retag.client.names;
 
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,14 @@ final class Shape {
         this.literals = literals;
         this.gaps = literals.length - 1;
         this.open = open;
+    }
+
+    /**
+     * Whether every literal between two gaps holds a colon. A plain gap has none, so the colons fix each literal's place,
+     * counted from the left up to the open gap and from the right after it.
+     */
+    boolean fitsOneWay() {
+        return IntStream.range(1, gaps).allMatch(i -> Bytes.indexOf(literals[i], ':', 0, literals[i].length) >= 0);
     }
 
     /** The cheap first test, which most names fail before anything is allocated. */

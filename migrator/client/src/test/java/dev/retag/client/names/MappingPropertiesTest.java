@@ -13,6 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -136,6 +137,39 @@ class MappingPropertiesTest {
             assertThat(mapping.forward(back)).as("%s", mapping).isEqualTo(renamed);
             assertThat(owners.computeIfAbsent(renamed, same -> back)).isEqualTo(back);
         }
+    }
+
+    @Property(seed = "7", tries = 3000)
+    void whatThePatternsProveIsWhatUndoingANameShows(@ForAll Random random) {
+        Source source = Source.random(random);
+        List<Rule> rules = IntStream.range(0, random.nextInt(1, 4))
+                .mapToObj(rule -> new Rule(
+                        rule + source.pattern(),
+                        text(random, "a-", 0, 2)
+                                + source.target(random, text(random, "a-::", 1, 2))
+                                        .substring(3)))
+                .filter(rule -> !rule.to().isEmpty())
+                .toList();
+        Mapping mapping = Mapping.of(List.of(), rules);
+
+        for (Rule rule : rules) {
+            for (int i = 0; i < 10; i++) {
+                Key old = key(rule.from().charAt(0) + source.name(random, false));
+                Key renamed = mapping.forward(old);
+
+                assertThat(mapping.mapsBack(old, renamed))
+                        .as("%s on %s", mapping, old)
+                        .isEqualTo(old.equals(mapping.back(renamed)));
+            }
+        }
+    }
+
+    @Example
+    void aKeyThatWouldLandAmongRetagsOwnDoesNotMapBack() {
+        Mapping mapping = Mapping.of(List.of(), List.of(new Rule("old:<rest*>", "<rest*>")));
+
+        assertThat(mapping.mapsBack(key("old:x"), key("x"))).isTrue();
+        assertThat(mapping.mapsBack(key("old:retag:x"), key("retag:x"))).isFalse();
     }
 
     @Property(seed = "6", tries = 200)
