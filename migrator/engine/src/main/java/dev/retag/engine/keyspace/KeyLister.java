@@ -76,24 +76,24 @@ public final class KeyLister implements KeyListing {
         AtomicBoolean wanted = new AtomicBoolean(true);
         try (KeyScan scan = new KeyScan(side.cluster(), scope, position, pacer::keysAtOnce);
                 Workers lister = new Workers();
-                Workers workers = new Workers()) {
+                VisitorPool pool = new VisitorPool(pacer, visitor)) {
             try {
                 visitor.begin(scan.resumed());
                 // Before the copy, while those nodes have few keys for SCAN to return.
-                visitOrphansElsewhere(pacer, visitor);
+                visitOrphansElsewhere(pool);
                 if (visitor.deletesUnread()) {
-                    visitPages(scan, pacer, workers, visitor);
+                    visitPages(scan, pool);
                     return;
                 }
                 Supplier<Listed> source = () -> fill(scan, pacer, visitor, wanted);
                 CompletableFuture<Listed> next = lister.supply(source);
                 for (boolean last = false; !last; ) {
-                    Listed listed = await(next, lister, visitor);
+                    Listed listed = await(next, lister, pool);
                     last = listed.last();
                     if (!last) {
                         next = lister.supply(source);
                     }
-                    visit(listed.window(), pacer, workers, visitor);
+                    visit(listed.window(), pool);
                     visitor.reached(listed.position());
                 }
             } finally {
@@ -102,16 +102,14 @@ public final class KeyLister implements KeyListing {
         }
     }
 
-    private void visitOrphansElsewhere(Pacer pacer, Visitor visitor) {
+    private void visitOrphansElsewhere(VisitorPool pool) {
         if (orphanSlots.isEmpty()) {
             return;
         }
         Namespace other = side.other();
         KeyScan.each(other.cluster(), other.scope(orphanSlots).within(SlotSet.ALL.minus(scanned)), page -> {
-            pacer.inBatches(Orphans.among(other, orphanSlots, page), visitor::visitOrphans);
-            if (visitor.wantsToDrain()) {
-                visitor.drainBacklog();
-            }
+            pool.pacer().inBatches(Orphans.among(other, orphanSlots, page), pool.visitor()::visitOrphans);
+            pool.drainIfWanted();
         });
     }
 
@@ -135,53 +133,49 @@ public final class KeyLister implements KeyListing {
             return false;
         }
         TopologyStamp servers = TopologyStamp.of(side.cluster(), scope.slots());
-        try (Workers workers = new Workers()) {
-            PageVisits pages = new PageVisits(pacer, workers, visitor);
+        try (VisitorPool pool = new VisitorPool(pacer, visitor)) {
+            PageVisits pages = new PageVisits(pool);
             boolean complete = scope.slots().stream()
                     .allMatch(slot -> SlotDrain.each(side.cluster(), slot, () -> 4 * pacer.keysAtOnce(), pages));
-            workers.await();
+            pool.await();
             servers.confirm(side.cluster());
             return complete;
         }
     }
 
-    private void visitPages(KeyScan scan, Pacer pacer, Workers workers, Visitor visitor) {
-        PageVisits pages = new PageVisits(pacer, workers, visitor);
+    private void visitPages(KeyScan scan, VisitorPool pool) {
+        PageVisits pages = new PageVisits(pool);
         for (List<Key> page = scan.next(); page != null; page = scan.next()) {
             pages.start(page);
-            drainIfWanted(workers, visitor);
+            pool.drainIfWanted();
         }
-        workers.await();
+        pool.await();
     }
 
     /** Hands each page to the workers as it comes, which needs no window. The next page is listed while they work. */
     private final class PageVisits implements SlotDrain.Deleter {
         private final Set<Key> underWay = ConcurrentHashMap.newKeySet();
-        private final Pacer pacer;
-        private final Workers workers;
-        private final Visitor visitor;
+        private final VisitorPool pool;
 
-        PageVisits(Pacer pacer, Workers workers, Visitor visitor) {
-            this.pacer = pacer;
-            this.workers = workers;
-            this.visitor = visitor;
+        PageVisits(VisitorPool pool) {
+            this.pool = pool;
         }
 
         @Override
         public boolean start(List<Key> page) {
             List<NamePair> pairs = new ArrayList<>(page.size());
             // A listing can repeat a name.
-            select(page, visitor, pair -> {
+            select(page, pool.visitor(), pair -> {
                 if (underWay.add(pair.oldName())) {
                     pairs.add(pair);
                 }
             });
-            pacer.inBatches(pairs, batch -> submit(pacer, workers, visitor, () -> visit(batch)));
+            pool.pacer().inBatches(pairs, batch -> pool.submit(() -> visit(batch)));
             return !pairs.isEmpty();
         }
 
         private void visit(List<NamePair> batch) {
-            visitor.visit(batch);
+            pool.visitor().visit(batch);
             batch.forEach(pair -> underWay.remove(pair.oldName()));
         }
 
@@ -192,19 +186,7 @@ public final class KeyLister implements KeyListing {
 
         @Override
         public void await() {
-            workers.await();
-        }
-    }
-
-    private static void submit(Pacer pacer, Workers workers, Visitor visitor, Runnable batch) {
-        drainIfWanted(workers, visitor);
-        workers.submit(visitor.batchesAtOnce(pacer.batchesAtOnce()), batch);
-    }
-
-    private static void drainIfWanted(Workers workers, Visitor visitor) {
-        if (visitor.wantsToDrain()) {
-            workers.await();
-            visitor.drainBacklog();
+            pool.await();
         }
     }
 
@@ -229,27 +211,26 @@ public final class KeyLister implements KeyListing {
         }
     }
 
-    private static Listed await(CompletableFuture<Listed> next, Workers lister, Visitor visitor) {
+    private static Listed await(CompletableFuture<Listed> next, Workers lister, VisitorPool pool) {
         while (!next.isDone()) {
-            if (visitor.wantsToDrain()) {
-                visitor.drainBacklog();
-            }
+            pool.drainIfWanted();
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
         }
         lister.await();
         return next.join();
     }
 
-    private void visit(NameWindow window, Pacer pacer, Workers workers, Visitor visitor) {
+    private void visit(NameWindow window, VisitorPool pool) {
+        Pacer pacer = pool.pacer();
         while (true) {
             // A batch holds both names of its keys.
             List<Key> names = window.take(pacer.batchKeys(), Math.max(1, pacer.batchBytes() / 2));
             if (names.isEmpty()) {
                 break;
             }
-            submit(pacer, workers, visitor, () -> visitor.visit(pairs(names)));
+            pool.submit(() -> pool.visitor().visit(pairs(names)));
         }
-        workers.await();
+        pool.await();
     }
 
     private List<NamePair> pairs(List<Key> names) {
