@@ -85,4 +85,15 @@ public record Namespace(ClusterPair clusters, Mapping mapping, boolean isNew) {
     public long now(NamePair pair) {
         return cluster().timeAt(name(pair).slot());
     }
+
+    /** The same for each of these keys. Neighbours in one slot share a look at the clock. */
+    long[] now(List<NamePair> pairs) {
+        long[] times = new long[pairs.size()];
+        for (int i = 0, lastSlot = -1; i < times.length; i++) {
+            int slot = name(pairs.get(i)).slot();
+            times[i] = slot == lastSlot ? times[i - 1] : cluster().timeAt(slot);
+            lastSlot = slot;
+        }
+        return times;
+    }
 }

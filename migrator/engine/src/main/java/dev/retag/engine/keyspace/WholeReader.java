@@ -28,6 +28,8 @@ record WholeReader(
         Progress progress,
         @Nullable References references) {
 
+    private static final long[] NO_TIMES = {};
+
     private record Part(int from, int to) {
         long[] of(long[] sizes) {
             return Arrays.copyOfRange(sizes, from, to);
@@ -70,6 +72,8 @@ record WholeReader(
         List<Receipt> stored = look == Look.LIVE
                 ? Collections.nCopies(pairs.size(), Receipt.NONE)
                 : receipts.read(receipts.places(NamePair.newNames(pairs)));
+        long[] liveTimes = look == Look.STANDBY ? NO_TIMES : live.now(pairs);
+        long[] standbyTimes = look == Look.LIVE ? NO_TIMES : standby.now(pairs);
         List<StoredKey> keys = new ArrayList<>(pairs.size());
         for (int i = 0; i < pairs.size(); i++) {
             NamePair pair = pairs.get(i);
@@ -77,10 +81,10 @@ record WholeReader(
             References.First search = references == null ? null : references.first(pair.oldName());
             NameReading first = look == Look.STANDBY
                     ? NameReading.ASSUMED_ABSENT
-                    : decode(live, pair, lives.get(i), receipt, NameReading.ASSUMED_ABSENT, search);
+                    : decode(live, pair, lives.get(i), liveTimes[i], receipt, NameReading.ASSUMED_ABSENT, search);
             NameReading second = look == Look.LIVE
                     ? NameReading.ASSUMED_ABSENT
-                    : decode(standby, pair, standbys.get(i), receipt, first, null);
+                    : decode(standby, pair, standbys.get(i), standbyTimes[i], receipt, first, null);
             boolean silent = SilentTypes.include(look == Look.STANDBY ? second : first);
             keys.add(new StoredKey(
                     pair, first, second, receipt, search == null ? null : search.name(), silent, ranks[i]));
@@ -91,7 +95,8 @@ record WholeReader(
 
     /** Reads copies back without MEMORY USAGE or TYPE, since each has its original's size and type. */
     List<NameReading> readBack(List<KeyStore.Write> writes, Pacer pacer) {
-        List<Key> names = standby.names(KeyStore.Write.pairs(writes));
+        List<NamePair> pairs = KeyStore.Write.pairs(writes);
+        List<Key> names = standby.names(pairs);
         List<Dump> originals = new ArrayList<>(writes.size());
         List<Key> deleted = new ArrayList<>();
         for (int i = 0; i < writes.size(); i++) {
@@ -102,6 +107,7 @@ record WholeReader(
         }
         List<Dump> copies = Dump.readBack(standby.cluster(), names, originals);
         long[] sizesOfDeleted = KeyStats.sizes(standby.cluster(), deleted);
+        long[] times = standby.now(pairs);
         List<NameReading> found = new ArrayList<>(writes.size());
         for (int i = 0, next = 0; i < writes.size(); i++) {
             KeyStore.Write write = writes.get(i);
@@ -110,7 +116,14 @@ record WholeReader(
             found.add(
                     unexpected
                             ? NameReading.UNKNOWN
-                            : decode(standby, write.pair(), copies.get(i), Receipt.NONE, write.wanted(), null));
+                            : decode(
+                                    standby,
+                                    write.pair(),
+                                    copies.get(i),
+                                    times[i],
+                                    Receipt.NONE,
+                                    write.wanted(),
+                                    null));
         }
         spent(0, bytes(copies), pacer);
         return found;
@@ -121,13 +134,13 @@ record WholeReader(
             Namespace side,
             NamePair pair,
             Dump dump,
+            long now,
             Receipt receipt,
             NameReading original,
             @Nullable Consumer<byte[]> elements) {
         if (dump.isBig()) {
             return new NameReading(NameReading.State.SKIPPED, dump, Contents.ABSENT, 0);
         }
-        long now = side.now(pair);
         if (dump.isAbsent()) {
             return new NameReading(NameReading.absence(guard, side, pair, receipt), dump, Contents.ABSENT, now);
         }

@@ -145,13 +145,21 @@ record WholeWriter(StandbyWrites ordering, MemoryGuard guard) {
 
     private Map<ServerNode, Long> bytes(List<KeyStore.Write> writes, ClusterTopology topology) {
         Map<ServerNode, Long> bytes = new HashMap<>();
-        for (KeyStore.Write write : writes) {
-            if (!write.deletes()) {
-                ServerNode node =
-                        topology.owner(ordering.standby().name(write.pair()).slot());
-                bytes.merge(node, write.wanted().dump().size() + RECEIPT_BYTES, Long::sum);
+        for (int at = 0; at < writes.size(); ) {
+            int slot = slotOf(writes.get(at));
+            long inSlot = 0;
+            for (; at < writes.size() && slotOf(writes.get(at)) == slot; at++) {
+                KeyStore.Write write = writes.get(at);
+                inSlot += write.deletes() ? 0 : write.wanted().dump().size() + RECEIPT_BYTES;
+            }
+            if (inSlot > 0) {
+                bytes.merge(topology.owner(slot), inSlot, Long::sum);
             }
         }
         return bytes;
+    }
+
+    private int slotOf(KeyStore.Write write) {
+        return ordering.standby().name(write.pair()).slot();
     }
 }

@@ -35,7 +35,7 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
 
     /** Whether this is {@link #NONE}. */
     public boolean isNone() {
-        return shared.isAbsent() && kind == Kind.PLAIN && !adopted;
+        return shared.isAbsent() && !hasOther() && !adopted;
     }
 
     /** The receipt once both names hold these contents. */
@@ -85,10 +85,10 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
             return new byte[0];
         }
         byte[] first = encode(shared);
-        byte[] second = kind == Kind.PLAIN ? new byte[0] : encode(other);
-        ByteBuffer out = ByteBuffer.allocate(1 + first.length + (kind == Kind.PLAIN ? 0 : 4 + second.length));
+        byte[] second = hasOther() ? encode(other) : new byte[0];
+        ByteBuffer out = ByteBuffer.allocate(1 + first.length + (hasOther() ? 4 + second.length : 0));
         out.put((byte) (FORMAT | (adopted ? ADOPTED : 0) | kind.code));
-        if (kind != Kind.PLAIN) {
+        if (hasOther()) {
             out.putInt(first.length);
         }
         return out.put(first).put(second).array();

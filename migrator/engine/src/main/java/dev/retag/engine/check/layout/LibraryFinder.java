@@ -48,12 +48,14 @@ public final class LibraryFinder {
         }
     }
 
-    /** For each last byte of a name, the anchors that can fit. */
-    private static final Anchor[][] ANCHORS = IntStream.range(0, 256)
-            .mapToObj(last -> Layouts.ALL.stream()
-                    .flatMap(layout -> layout.anchors.stream().map(sign -> new Anchor(layout, sign)))
-                    .filter(anchor -> anchor.sign.name().lastChar() < 0
-                            || anchor.sign.name().lastChar() == last)
+    private static final List<Anchor> ALL_ANCHORS = Layouts.ALL.stream()
+            .flatMap(layout -> layout.anchors.stream().map(sign -> new Anchor(layout, sign)))
+            .toList();
+
+    /** For each ending of a name, the anchors that can fit. */
+    private static final Anchor[][] ANCHORS = IntStream.range(0, Template.ENDINGS)
+            .mapToObj(ending -> ALL_ANCHORS.stream()
+                    .filter(anchor -> anchor.sign.name().mayHaveEnding(ending))
                     .toArray(Anchor[]::new))
             .toArray(Anchor[][]::new);
 
@@ -72,7 +74,7 @@ public final class LibraryFinder {
             return;
         }
         String name = Unit.text(key);
-        for (Anchor anchor : ANCHORS[name.charAt(name.length() - 1)]) {
+        for (Anchor anchor : ANCHORS[Template.ending(name)]) {
             Template.Match match = anchor.sign.name().match(name);
             if (match != null) {
                 nominate(new Candidate(anchor, match, key));

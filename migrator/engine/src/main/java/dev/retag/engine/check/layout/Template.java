@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * word without a colon, {@code @} a UUID, {@code ~} twelve hex digits, {@code ^} a hash of 22 characters in base 64, and a last {@code *} anything.
  */
 final class Template {
+    static final int ENDINGS = 256;
+
     private static final String UUID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
 
     private static final int HASH_LENGTH = 22;
@@ -106,8 +108,14 @@ final class Template {
         return escaped.toString();
     }
 
-    /** The last char of every name that fits, or -1. */
-    int lastChar() {
-        return tail.isEmpty() ? -1 : tail.charAt(tail.length() - 1);
+    /** Whether a name that fits can have this {@link #ending}. */
+    boolean mayHaveEnding(int ending) {
+        return tail.length() < 2 || ending(tail) == ending;
+    }
+
+    /** A number below {@link #ENDINGS}, made of the last two chars. The last alone is too often an s. */
+    static int ending(String name) {
+        int last = name.length() - 1;
+        return (31 * name.charAt(Math.max(0, last - 1)) + name.charAt(last)) % ENDINGS;
     }
 }

@@ -2,6 +2,7 @@ package dev.retag.engine.redis.wire;
 
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Stop;
+import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoopGroup;
@@ -67,6 +68,8 @@ public final class NodeDialer implements AutoCloseable {
         Link link = new Link(node, connection, inbound, access.timeout(), stop, clocks);
         try {
             Channel channel = connection.getChannel();
+            // With a heap as small as a job's, Netty's default allocator does not pool buffers of a pipeline's size.
+            channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
             SslHandler handshake = tls == null ? null : tls.newHandler(channel.alloc(), certifiedName, node.port());
             await(node, loop.submit(() -> takeOver(channel.pipeline(), handshake, inbound)));
             if (handshake != null) {

@@ -20,15 +20,14 @@ final class RespWriter {
 
     void array(int count) {
         reserve(16);
-        header('*', count);
+        length = header('*', count);
     }
 
     void bulk(byte[] bytes) {
         reserve(bytes.length + 18);
-        header('$', bytes.length);
-        System.arraycopy(bytes, 0, buffer, length, bytes.length);
-        length += bytes.length;
-        endLine();
+        int at = header('$', bytes.length);
+        System.arraycopy(bytes, 0, buffer, at, bytes.length);
+        length = endLine(buffer, at + bytes.length);
     }
 
     byte[] buffer() {
@@ -43,22 +42,25 @@ final class RespWriter {
         return Arrays.copyOf(buffer, length);
     }
 
-    private void header(char type, int number) {
-        buffer[length++] = (byte) type;
-        byte[] digits = number < DIGITS.length ? DIGITS[number] : digits(number);
-        for (byte digit : digits) {
-            buffer[length++] = digit;
+    /** Returns where it ends. */
+    private int header(char type, int number) {
+        byte[] out = buffer;
+        int at = length;
+        out[at++] = (byte) type;
+        for (byte digit : number < DIGITS.length ? DIGITS[number] : digits(number)) {
+            out[at++] = digit;
         }
-        endLine();
+        return endLine(out, at);
     }
 
     private static byte[] digits(int number) {
         return Integer.toString(number).getBytes(US_ASCII);
     }
 
-    private void endLine() {
-        buffer[length++] = '\r';
-        buffer[length++] = '\n';
+    private static int endLine(byte[] out, int at) {
+        out[at] = '\r';
+        out[at + 1] = '\n';
+        return at + 2;
     }
 
     private void reserve(int more) {
