@@ -3,21 +3,14 @@ package dev.retag.engine.state;
 import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.names.Slots;
+import dev.retag.engine.Zlib;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.ServerReply;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.DeflaterOutputStream;
-import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,25 +68,15 @@ public final class ReceiptLayout {
         if (stored.isNil()) {
             return null;
         }
-        try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(stored.bytes()))) {
-            char[] hashes = new char[Slots.COUNT];
-            ByteBuffer.wrap(in.readAllBytes()).asCharBuffer().get(hashes);
-            return new ReceiptLayout(hashes);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        char[] hashes = new char[Slots.COUNT];
+        ByteBuffer.wrap(Zlib.inflate(stored.bytes())).asCharBuffer().get(hashes);
+        return new ReceiptLayout(hashes);
     }
 
     byte[] encode() {
         ByteBuffer plain = ByteBuffer.allocate(2 * hashes.length);
         plain.asCharBuffer().put(hashes);
-        ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        try (OutputStream out = new DeflaterOutputStream(packed)) {
-            out.write(plain.array());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return packed.toByteArray();
+        return Zlib.deflate(plain.array());
     }
 
     int hashesIn(int slot) {

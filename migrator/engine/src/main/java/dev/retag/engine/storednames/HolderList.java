@@ -4,12 +4,9 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.Slots;
 import dev.retag.engine.RetagException;
 import dev.retag.engine.Words;
+import dev.retag.engine.Zlib;
 import dev.retag.engine.value.format.ValueType;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,9 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.zip.Deflater;
-import java.util.zip.DeflaterInputStream;
-import java.util.zip.InflaterInputStream;
 
 /** Millions of holders in little memory: deflated, and sorted roughly by slot so that they can share scripts. */
 final class HolderList {
@@ -49,7 +43,7 @@ final class HolderList {
                 .putLong(holder.bytes())
                 .array());
         if (bucket.open.size() >= PAGE_BYTES) {
-            byte[] page = deflate(bucket.open.toByteArray());
+            byte[] page = Zlib.deflate(bucket.open.toByteArray());
             bucket.pages.add(page);
             bucket.open.reset();
             packedBytes += page.length;
@@ -65,7 +59,7 @@ final class HolderList {
         for (Bucket bucket : buckets.values()) {
             List<Holder> holders = new ArrayList<>();
             for (byte[] page : bucket.pages) {
-                decode(inflate(page), holders);
+                decode(Zlib.inflate(page), holders);
                 if (holders.size() >= HOLDERS_AT_A_TIME) {
                     some.accept(bySlot(holders));
                     holders = new ArrayList<>();
@@ -87,25 +81,6 @@ final class HolderList {
             in.get(name);
             holders.add(new Holder(
                     Key.of(name), in.get() == 1, TYPES.get(in.get()), in.getLong(), in.getLong(), in.getLong()));
-        }
-    }
-
-    private static byte[] deflate(byte[] plain) {
-        Deflater deflater = new Deflater(Deflater.BEST_SPEED);
-        try (InputStream in = new DeflaterInputStream(new ByteArrayInputStream(plain), deflater, PAGE_BYTES)) {
-            return in.readAllBytes();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } finally {
-            deflater.end();
-        }
-    }
-
-    private static byte[] inflate(byte[] packed) {
-        try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(packed))) {
-            return in.readAllBytes();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }
