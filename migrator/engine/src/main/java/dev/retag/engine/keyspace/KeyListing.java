@@ -27,11 +27,6 @@ public interface KeyListing {
             return false;
         }
 
-        /** How many batches to have under way, given the pace's number for batches that read values. */
-        default int batchesAtOnce(int paced) {
-            return paced;
-        }
-
         /** Whether the listing should pause for {@link #drainBacklog}. */
         default boolean wantsToDrain() {
             return false;

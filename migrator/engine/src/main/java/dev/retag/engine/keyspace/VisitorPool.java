@@ -24,7 +24,7 @@ final class VisitorPool implements AutoCloseable {
 
     void submit(Runnable batch) {
         drainIfWanted();
-        workers.submit(visitor.batchesAtOnce(pacer.batchesAtOnce()), batch);
+        workers.submit(visitor.deletesUnread() ? pacer.deletesAtOnce() : pacer.batchesAtOnce(), batch);
     }
 
     void drainIfWanted() {

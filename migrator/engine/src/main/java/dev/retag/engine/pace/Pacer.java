@@ -99,6 +99,11 @@ public interface Pacer {
         return 2;
     }
 
+    /** The same for batches that are deleted under WATCH, with no reading. */
+    default int deletesAtOnce() {
+        return batchesAtOnce();
+    }
+
     /** The keys of all the batches that may be under way at once, which is what one page of a scan should list. */
     default int keysAtOnce() {
         return batchKeys() * batchesAtOnce();

@@ -146,6 +146,11 @@ public final class Throttle implements Pacer, AutoCloseable {
     }
 
     @Override
+    public int deletesAtOnce() {
+        return pace.deletesAtOnce(load, limits);
+    }
+
+    @Override
     public int windowKeys() {
         return pace.windowKeys();
     }

@@ -189,15 +189,6 @@ final class SweepSession {
                 return visit == Visit.DELETES_UNREAD;
             }
 
-            /**
-             * A WATCHed batch spends half its time waiting for the feed's PINGs, so a distant cluster needs more
-             * batches under way.
-             */
-            @Override
-            public int batchesAtOnce(int paced) {
-                return visit == Visit.READS_VALUES ? paced : paced + (paced - 2) / 2;
-            }
-
             @Override
             public boolean wantsToDrain() {
                 return feed.backlog().isFilling();

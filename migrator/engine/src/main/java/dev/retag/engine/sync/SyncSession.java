@@ -37,7 +37,8 @@ import org.jspecify.annotations.Nullable;
 public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
     private static final long CONFIRM_EVERY_MS = 500;
     private static final long SHORTEST_TURN_MS = 200;
-    private static final long LONGEST_TURN_MS = 2_000;
+    private static final long USUAL_TURN_MS = 2_000;
+    private static final long TURN_WITHOUT_CHANGES_MS = 10_000;
     private static final int BIG_ROUNDS = 3;
 
     private final ChangeFeed feed;
@@ -183,10 +184,12 @@ public final class SyncSession implements BigKeyLane.SmallKeys, AutoCloseable {
 
     /**
      * Whether the pass should pause for the backlog. Each pause leaves the servers idle, so a short backlog can wait.
+     * With none, rarer pauses save a copy about 1% of its time.
      */
     @Override
     public boolean isBehind() {
-        long turn = feed.backlog().isFilling() ? SHORTEST_TURN_MS : LONGEST_TURN_MS;
+        long turn =
+                feed.backlog().isFilling() ? SHORTEST_TURN_MS : backlog() > 0 ? USUAL_TURN_MS : TURN_WITHOUT_CHANGES_MS;
         return clock.millis() - drainedAt > Math.max(turn, drainTook);
     }
 

@@ -129,6 +129,19 @@ class PaceTest {
     }
 
     @Test
+    void aNearNodeHasFewerKeysUnderWatchThanADistantOne() {
+        Load near = new Load(0, "", "", ROOMY, "", 80, Load.Demand.NONE);
+        Load distant = new Load(0, "", "", ROOMY, "", 2_000, Load.Demand.NONE);
+        Pace fullSpeed = pace.next(near, Limits.FULL_SPEED, Instant.EPOCH);
+
+        assertThat(fullSpeed.deletesAtOnce(near, Limits.FULL_SPEED)).isEqualTo(4);
+        assertThat(fullSpeed.deletesAtOnce(distant, Limits.FULL_SPEED)).isEqualTo(8);
+        assertThat(pace.deletesAtOnce(near, Limits.AUTOMATIC)).isEqualTo(2);
+        assertThat(pace.deletesAtOnce(distant, Limits.AUTOMATIC))
+                .isGreaterThan(pace.batchesAtOnce(distant, Limits.AUTOMATIC));
+    }
+
+    @Test
     void aDistantClusterGetsMoreBatchesAtOnceAsFarAsItsMemoryAllows() {
         assertThat(pace.batchesAtOnce(new Load(0, "", "", ROOMY, "", 80, Load.Demand.BELOW_THE_RATE), Limits.AUTOMATIC))
                 .isEqualTo(2);

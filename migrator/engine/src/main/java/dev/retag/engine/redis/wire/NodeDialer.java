@@ -68,7 +68,7 @@ public final class NodeDialer implements AutoCloseable {
         Link link = new Link(node, connection, inbound, access.timeout(), stop, clocks);
         try {
             Channel channel = connection.getChannel();
-            // With a heap as small as a job's, Netty's default allocator does not pool buffers of a pipeline's size.
+            // In a job, Netty's default allocator makes a new buffer for each pipeline.
             channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
             SslHandler handshake = tls == null ? null : tls.newHandler(channel.alloc(), certifiedName, node.port());
             await(node, loop.submit(() -> takeOver(channel.pipeline(), handshake, inbound)));
