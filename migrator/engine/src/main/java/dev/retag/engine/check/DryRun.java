@@ -15,6 +15,7 @@ import dev.retag.engine.plan.Findings;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.Right;
+import dev.retag.engine.redis.feed.RecordedScan;
 import dev.retag.engine.state.Live;
 import dev.retag.engine.storednames.LiveKeys;
 import dev.retag.engine.storednames.Rewrite;
@@ -73,8 +74,8 @@ public final class DryRun {
         progress.begin("checking rights", 0, 0);
         CommandForecast commands = new CommandForecast(clusters);
         Optional<Finding> missingRight = RequiredCommands.finding(clusters, plan);
-        Preflight.Request request =
-                new Preflight.Request(options.traffic(), options.references(), options.waves(), true);
+        Preflight.Request request = new Preflight.Request(
+                options.traffic(), options.references(), options.waves(), true, RecordedScan.none());
         try (Throttle pacer = Throttle.start(clusters, options.limits(), stop, progress)) {
             DryRun run = new DryRun(clusters, plan, options, new Preflight(clusters, plan, request, pacer, progress));
             missingRight.ifPresent(run.findings::add);

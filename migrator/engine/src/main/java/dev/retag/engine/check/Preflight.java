@@ -10,6 +10,7 @@ import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyStats;
+import dev.retag.engine.redis.feed.RecordedScan;
 import dev.retag.engine.storednames.OtherKeys;
 import dev.retag.engine.storednames.ReferenceSearch;
 import dev.retag.engine.storednames.SearchScope;
@@ -33,8 +34,14 @@ public final class Preflight {
      * @param wavesLeft how many waves share the slots that are not switched
      * @param readValues whether every key is sized and searched, as in a dry run. A job sizes a sample, and searches the
      *     values while it copies them
+     * @param forCopy keeps the scan's names for the wave's first copy
      */
-    public record Request(@Nullable TrafficSource traffic, SearchScope references, int wavesLeft, boolean readValues) {}
+    public record Request(
+            @Nullable TrafficSource traffic,
+            SearchScope references,
+            int wavesLeft,
+            boolean readValues,
+            RecordedScan forCopy) {}
 
     /** What one scan has found. A scan that starts over makes a new one. */
     final class Scan implements PlanSurvey.Observer {
@@ -94,7 +101,7 @@ public final class Preflight {
         this.traffic = application.watch(request.traffic(), progress);
         this.scan = clusters.retrying(() -> {
             Scan attempt = new Scan();
-            attempt.survey.take(pacer, progress);
+            attempt.survey.take(pacer, progress, request.forCopy());
             return attempt;
         });
         // Receipts change only the figures that a dry run reports.

@@ -312,7 +312,7 @@ public final class Job implements AutoCloseable {
     }
 
     private RunCommand runCommand() {
-        return new RunCommand(control, waves(), this::openSync, heartbeat, settings.stop(), context);
+        return new RunCommand(control, clusters, waves(), this::openSync, heartbeat, settings.stop(), context);
     }
 
     private Requests requests() {

@@ -7,6 +7,9 @@ import dev.retag.engine.job.JobControl;
 import dev.retag.engine.job.Shard;
 import dev.retag.engine.job.WaveSync;
 import dev.retag.engine.job.Waves;
+import dev.retag.engine.redis.cluster.ClusterPair;
+import dev.retag.engine.redis.feed.NameFeed;
+import dev.retag.engine.redis.feed.RecordedScan;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Direction;
 import dev.retag.engine.state.Field;
@@ -16,14 +19,15 @@ import dev.retag.engine.state.Phase;
 import dev.retag.engine.state.Runner;
 import dev.retag.engine.state.Transitions;
 import dev.retag.engine.sync.Checkpoint;
-import dev.retag.engine.sync.Sync;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** {@code run}: the first copy, whole or one shard of it, and then the verifying pass. */
 record RunCommand(
         JobControl control,
+        ClusterPair clusters,
         Waves waves,
         WaveSync.Factory syncs,
         Heartbeat heartbeat,
@@ -43,15 +47,6 @@ record RunCommand(
         VERIFY
     }
 
-    private enum Start {
-        /** Some keys may have copies and receipts already. */
-        RESUMED,
-        /** No key has a receipt yet. */
-        FIRST,
-        /** No key has a receipt yet, and the change feed is on, so the copy is also the verifying pass. */
-        FIRST_WITH_FEED
-    }
-
     void run(int asked, Then then) {
         copyThen(asked, then, wave -> {
             if (then == Then.VERIFY) {
@@ -66,30 +61,49 @@ record RunCommand(
      * Starts a wave if need be, completes its copy and goes on with its sync, unless the wave is switched.
      */
     void copyThen(int asked, Then then, Consumer<WaveSync> next) {
-        Waves.Begun begun = waves.begin(asked);
-        JobState state = begun.state().phase().isOpen() ? control.lock() : begun.state();
-        if (state.phase() == Phase.NEW) {
-            copyThen(asked, then, next);
-        } else if (!state.phase().isOpen()) {
-            context.totals().note("The new names are live already, so there is nothing to copy.");
-        } else {
-            try (WaveSync wave = syncs.open(state.wave(), Direction.CUTOVER)) {
-                if (state.phase() == Phase.COPYING) {
-                    // The shards' counts are of keys that this copy will cover again.
-                    control.update(Transitions.next(state, Transitions.Event.CONTINUE_COPY)
-                            .withoutCheckpoints(state)
-                            .set(Field.CHECKPOINT, Runner.MAIN, checkpointOf(state, Runner.MAIN)));
-                    // Changes are settled outside the rates, so under a rate the feed waits until the copy is complete.
-                    boolean withFeed = then == Then.VERIFY
-                            && wave.sync().isTracking()
-                            && !heartbeat.limits(state).hasRate();
-                    Start first = withFeed ? Start.FIRST_WITH_FEED : Start.FIRST;
-                    copy(wave, checkpointOf(state, Runner.MAIN), begun.untouched() ? first : Start.RESUMED);
-                    control.advance(Transitions.Event.FINISH_COPY);
+        try (RecordedScan checked = wantsFeed(then, control.known()) ? RecordedScan.empty() : RecordedScan.none()) {
+            Waves.Begun begun = waves.begin(asked, checked);
+            JobState state = begun.state().phase().isOpen() ? control.lock() : begun.state();
+            boolean withFeed = begun.untouched() && state.phase() == Phase.COPYING && wantsFeed(then, state);
+            if (!withFeed) {
+                checked.close();
+            }
+            if (state.phase() == Phase.NEW) {
+                copyThen(asked, then, next);
+            } else if (!state.phase().isOpen()) {
+                context.totals().note("The new names are live already, so there is nothing to copy.");
+            } else {
+                try (WaveSync wave = syncs.open(state.wave(), Direction.CUTOVER)) {
+                    if (state.phase() == Phase.COPYING) {
+                        copyWave(wave, state, begun.untouched(), withFeed ? checked : null);
+                    }
+                    next.accept(wave);
                 }
-                next.accept(wave);
             }
         }
+    }
+
+    /** Changes are settled outside the rates, so under a rate the feed waits until the copy is complete. */
+    private boolean wantsFeed(Then then, JobState state) {
+        return then == Then.VERIFY
+                && NameFeed.isAllowed(clusters)
+                && !heartbeat.limits(state).hasRate();
+    }
+
+    /** @param checked given for a copy with the change feed on */
+    private void copyWave(WaveSync wave, JobState state, boolean untouched, @Nullable RecordedScan checked) {
+        String stored = checkpointOf(state, Runner.MAIN);
+        // The shards' counts are of keys that this copy will cover again.
+        control.update(Transitions.next(state, Transitions.Event.CONTINUE_COPY)
+                .withoutCheckpoints(state)
+                .set(Field.CHECKPOINT, Runner.MAIN, stored));
+        if (checked == null) {
+            copy(stored, untouched, wave.sync()::copy);
+        } else {
+            wave.watchGate();
+            copy(stored, untouched, checkpoint -> wave.sync().copyWithFeed(checkpoint, checked));
+        }
+        control.advance(Transitions.Event.FINISH_COPY);
     }
 
     /** Copies one shard's slots beside the other shards. The last to finish moves the job on. */
@@ -101,7 +115,7 @@ record RunCommand(
         control.advance(Transitions.Event.CONTINUE_COPY);
         context.clock().sleep(SHARD_SETTLING);
         try (WaveSync wave = syncs.open(state.wave().intersect(shard.slots()), Direction.CUTOVER)) {
-            copy(wave, checkpointOf(state, shard.toString()), Start.RESUMED);
+            copy(checkpointOf(state, shard.toString()), false, wave.sync()::copy);
         }
         JobState after = control.state();
         if (IntStream.range(0, shard.count())
@@ -111,22 +125,17 @@ record RunCommand(
         }
     }
 
-    private void copy(WaveSync wave, String stored, Start mode) {
+    /** @param untouched whether no key has a receipt yet */
+    private void copy(String stored, boolean untouched, Consumer<Checkpoint> copying) {
         JobLock lock = control.held();
         Checkpoint checkpoint = new Checkpoint(
                 stored,
-                mode != Start.RESUMED,
+                untouched,
                 (text, keys) -> lock.update(
                         new Change().set(Field.CHECKPOINT, lock.name(), text).set(Field.COPIED, lock.name(), keys)),
                 context.clock());
-        if (mode == Start.FIRST_WITH_FEED) {
-            wave.watchGate();
-        }
         try {
-            wave.sync()
-                    .copy(
-                            checkpoint,
-                            mode == Start.FIRST_WITH_FEED ? Sync.CopyMode.WITH_FEED : Sync.CopyMode.WITHOUT_FEED);
+            copying.accept(checkpoint);
         } finally {
             if (stop.isRequested()) {
                 checkpoint.save();
@@ -143,7 +152,7 @@ record RunCommand(
         long deadline = context.clock().millis() + SHARD_START_WAIT_MS;
         while (true) {
             try {
-                JobState state = waves.begin(asked).state();
+                JobState state = waves.begin(asked, RecordedScan.none()).state();
                 control.unlock();
                 return state.phase() == Phase.COPYING ? control.lock(shard.toString()) : state;
             } catch (JobLock.Busy e) {

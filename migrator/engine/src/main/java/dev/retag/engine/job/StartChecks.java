@@ -13,6 +13,7 @@ import dev.retag.engine.plan.FindingCode;
 import dev.retag.engine.plan.Findings;
 import dev.retag.engine.plan.Plan;
 import dev.retag.engine.redis.cluster.ClusterPair;
+import dev.retag.engine.redis.feed.RecordedScan;
 import dev.retag.engine.state.JobState;
 import dev.retag.engine.storednames.SearchScope;
 import java.util.List;
@@ -31,9 +32,9 @@ public record StartChecks(
     private static final Logger LOG = LoggerFactory.getLogger(StartChecks.class);
 
     /** Looks at the traffic, the names and the servers before a wave. It refuses nothing yet: see {@link #refuseIfStopped}. */
-    Preflight beforeWave(JobState state, int waves) {
+    Preflight beforeWave(JobState state, int waves, RecordedScan forCopy) {
         Preflight.Request request = new Preflight.Request(
-                traffic, others.leaveToPreflight(references), waves - state.waveNumber() + 1, false);
+                traffic, others.leaveToPreflight(references), waves - state.waveNumber() + 1, false, forCopy);
         Preflight checked = new Preflight(clusters, plan, request, context.throttle(), context.progress());
         checked.notes().forEach(context.totals()::note);
         return checked;

@@ -3,6 +3,7 @@ package dev.retag.engine.job;
 import dev.retag.client.names.SlotSet;
 import dev.retag.client.names.Slots;
 import dev.retag.engine.check.Preflight;
+import dev.retag.engine.redis.feed.RecordedScan;
 import dev.retag.engine.state.Change;
 import dev.retag.engine.state.Field;
 import dev.retag.engine.state.JobState;
@@ -20,8 +21,9 @@ public record Waves(JobControl control, StartChecks checks, GateOpener gate) {
      * The checks come before the lock, so that a refused job has written nothing.
      *
      * @param asked the number of waves in all, or 0 for as many as before
+     * @param forCopy keeps the checks' scan, if there is one
      */
-    public Begun begin(int asked) {
+    public Begun begin(int asked, RecordedScan forCopy) {
         while (true) {
             JobState state = control.state();
             if (state.phase() == Phase.NEW || state.phase().isOpen()) {
@@ -33,7 +35,7 @@ public record Waves(JobControl control, StartChecks checks, GateOpener gate) {
                         asked > state.waves() && state.phase().isOpen() ? narrow(control.lock(), asked) : state, false);
             }
             int waves = Math.max(state.waveNumber(), asked > 0 ? asked : state.waves());
-            Preflight checked = leftover(state).isEmpty() ? checks.beforeWave(state, waves) : null;
+            Preflight checked = leftover(state).isEmpty() ? checks.beforeWave(state, waves, forCopy) : null;
             // What another runner has copied meanwhile would look like names that are taken.
             if (!isUnmoved(control.state(), state)) {
                 continue;

@@ -4,6 +4,7 @@ import dev.retag.client.names.Key;
 import dev.retag.client.names.SlotSet;
 import dev.retag.engine.Workers;
 import dev.retag.engine.pace.Pacer;
+import dev.retag.engine.redis.cluster.KeyPages;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.OwnKeys;
 import dev.retag.engine.redis.cluster.TopologyStamp;
@@ -42,6 +43,7 @@ public final class KeyLister implements KeyListing {
     private final SlotSet orphanSlots;
     private final Breadth breadth;
     private final KeyScan.Scope scope;
+    private final KeyPages.Source source;
 
     /** The slots of the nodes that are scanned anyway. Their orphans need no scan of their own. */
     private final SlotSet scanned;
@@ -52,7 +54,8 @@ public final class KeyLister implements KeyListing {
      * @param slots target slots; keys that move elsewhere are passed over
      * @param orphanSlots slots in which to list orphans too: keys that exist only under their other name
      */
-    KeyLister(Namespace side, SlotSet slots, SlotSet orphanSlots, Breadth breadth) {
+    KeyLister(Namespace side, SlotSet slots, SlotSet orphanSlots, Breadth breadth, KeyPages.Source source) {
+        this.source = source;
         this.side = side;
         this.slots = slots;
         this.orphanSlots = orphanSlots;
@@ -74,7 +77,7 @@ public final class KeyLister implements KeyListing {
             return;
         }
         AtomicBoolean wanted = new AtomicBoolean(true);
-        try (KeyScan scan = new KeyScan(side.cluster(), scope, position, pacer::keysAtOnce);
+        try (KeyPages scan = source.open(side.cluster(), scope, position, pacer::keysAtOnce);
                 Workers lister = new Workers();
                 VisitorPool pool = new VisitorPool(pacer, visitor)) {
             try {
@@ -85,13 +88,13 @@ public final class KeyLister implements KeyListing {
                     visitPages(scan, pool);
                     return;
                 }
-                Supplier<Listed> source = () -> fill(scan, pacer, visitor, wanted);
-                CompletableFuture<Listed> next = lister.supply(source);
+                Supplier<Listed> filling = () -> fill(scan, pacer, visitor, wanted);
+                CompletableFuture<Listed> next = lister.supply(filling);
                 for (boolean last = false; !last; ) {
                     Listed listed = await(next, lister, pool);
                     last = listed.last();
                     if (!last) {
-                        next = lister.supply(source);
+                        next = lister.supply(filling);
                     }
                     visit(listed.window(), pool);
                     visitor.reached(listed.position());
@@ -113,7 +116,7 @@ public final class KeyLister implements KeyListing {
         });
     }
 
-    private Listed fill(KeyScan scan, Pacer pacer, Visitor visitor, AtomicBoolean wanted) {
+    private Listed fill(KeyPages scan, Pacer pacer, Visitor visitor, AtomicBoolean wanted) {
         NameWindow window = new NameWindow(side);
         int most = pacer.windowKeys();
         List<Key> page = List.of();
@@ -143,7 +146,7 @@ public final class KeyLister implements KeyListing {
         }
     }
 
-    private void visitPages(KeyScan scan, VisitorPool pool) {
+    private void visitPages(KeyPages scan, VisitorPool pool) {
         PageVisits pages = new PageVisits(pool);
         for (List<Key> page = scan.next(); page != null; page = scan.next()) {
             pages.start(page);

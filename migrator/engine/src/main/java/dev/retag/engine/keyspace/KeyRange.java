@@ -1,6 +1,8 @@
 package dev.retag.engine.keyspace;
 
 import dev.retag.client.names.SlotSet;
+import dev.retag.engine.redis.cluster.KeyPages;
+import dev.retag.engine.redis.cluster.KeyScan;
 
 /**
  * The keys that move to some slots, seen from the side that is live.
@@ -18,13 +20,22 @@ public record KeyRange(Namespace live, SlotSet slots, long expectedKeys) {
 
     /** Every key that exists under either name. */
     public KeyListing all() {
+        return all(KeyScan::new);
+    }
+
+    /** The same, with the live names from this source. */
+    public KeyListing all(KeyPages.Source source) {
         return new KeyLister(
-                live, slots, slots, live.isNew() ? KeyLister.Breadth.MOVING_KEYS : KeyLister.Breadth.WHOLE_TAGS);
+                live,
+                slots,
+                slots,
+                live.isNew() ? KeyLister.Breadth.MOVING_KEYS : KeyLister.Breadth.WHOLE_TAGS,
+                source);
     }
 
     /** The keys that have a live name, and in these slots also those that have only a standby one. */
     public KeyListing liveNamesAndOrphans(SlotSet orphanSlots) {
-        return new KeyLister(live, slots, orphanSlots, KeyLister.Breadth.MOVING_KEYS);
+        return new KeyLister(live, slots, orphanSlots, KeyLister.Breadth.MOVING_KEYS, KeyScan::new);
     }
 
     public KeyListing liveNames() {
@@ -33,7 +44,8 @@ public record KeyRange(Namespace live, SlotSet slots, long expectedKeys) {
 
     /** The keys that have a standby name, and in these slots also those that have only a live one. */
     public KeyListing standbyNamesAndOrphans(SlotSet orphanSlots) {
-        return new KeyLister(standby(), slots, orphanSlots.intersect(slots), KeyLister.Breadth.MOVING_KEYS);
+        return new KeyLister(
+                standby(), slots, orphanSlots.intersect(slots), KeyLister.Breadth.MOVING_KEYS, KeyScan::new);
     }
 
     public KeyListing standbyNames() {

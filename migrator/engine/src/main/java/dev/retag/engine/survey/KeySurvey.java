@@ -9,6 +9,7 @@ import dev.retag.engine.redis.cluster.KeyStats;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -26,6 +27,9 @@ public record KeySurvey(Cluster cluster, boolean exact, Pacer pacer, Progress pr
         /** Returns whether the key is to be measured. */
         boolean listed(Key key);
 
+        /** The names of one page have been listed, and the scan could go on from this position. */
+        default void pageEnded(String position) {}
+
         /** Not called for a key that has gone since it was listed. */
         void measured(Key key, KeyStats stats);
     }
@@ -41,10 +45,11 @@ public record KeySurvey(Cluster cluster, boolean exact, Pacer pacer, Progress pr
     public void each(KeyScan.Scope scope, Function<List<Key>, List<KeyStats>> measure, Visitor visitor) {
         Object visiting = new Object();
         pacer.<List<Key>>overlap(
-                batches -> pages(cluster, scope, exact, pacer, page -> {
+                batches -> pages(cluster, scope, exact, pacer, (page, position) -> {
                     int listed = page.size();
                     synchronized (visiting) {
                         page.removeIf(key -> !visitor.listed(key));
+                        visitor.pageEnded(position);
                     }
                     progress.advance(listed - page.size());
                     pacer.inBatches(page, batches);
@@ -66,11 +71,11 @@ public record KeySurvey(Cluster cluster, boolean exact, Pacer pacer, Progress pr
      * just left, so remembering the latest names is enough. It waits out a pause, and takes nothing from the key rate.
      */
     public static void pages(Cluster cluster, KeyScan.Scope scope, Pacer pacer, Consumer<List<Key>> page) {
-        pages(cluster, scope, true, pacer, page);
+        pages(cluster, scope, true, pacer, (names, position) -> page.accept(names));
     }
 
     private static void pages(
-            Cluster cluster, KeyScan.Scope scope, boolean exact, Pacer pacer, Consumer<List<Key>> page) {
+            Cluster cluster, KeyScan.Scope scope, boolean exact, Pacer pacer, BiConsumer<List<Key>, String> page) {
         Latest latest = new Latest();
         try (KeyScan scan = new KeyScan(cluster, scope, "", pacer::keysAtOnce)) {
             for (List<Key> keys = scan.next(); keys != null; keys = scan.next()) {
@@ -78,7 +83,7 @@ public record KeySurvey(Cluster cluster, boolean exact, Pacer pacer, Progress pr
                 if (exact) {
                     keys.removeIf(key -> !latest.add(key));
                 }
-                page.accept(keys);
+                page.accept(keys, scan.unconfirmedPosition());
             }
         }
     }

@@ -27,13 +27,16 @@ public final class NewNames {
         return this;
     }
 
-    void offer(Key key) {
-        if (mapping.back(key) != null) {
-            bySlot[key.slot()]++;
-            if (!started.contains(key.slot())) {
-                foreign.add(key::toString);
-            }
+    /** Returns whether it is a new name. */
+    boolean offer(Key key) {
+        if (mapping.back(key) == null) {
+            return false;
         }
+        bySlot[key.slot()]++;
+        if (!started.contains(key.slot())) {
+            foreign.add(key::toString);
+        }
+        return true;
     }
 
     /** Those that the job has not written. */

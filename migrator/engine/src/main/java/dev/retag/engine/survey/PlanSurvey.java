@@ -10,9 +10,11 @@ import dev.retag.engine.redis.cluster.ClusterPair;
 import dev.retag.engine.redis.cluster.KeyScan;
 import dev.retag.engine.redis.cluster.KeyStats;
 import dev.retag.engine.redis.cluster.TopologyStamp;
+import dev.retag.engine.redis.feed.RecordedScan;
 import dev.retag.engine.storednames.ReferenceSearch;
 import dev.retag.engine.storednames.SearchScope;
 import dev.retag.engine.storednames.SourceTags;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -45,6 +47,8 @@ public final class PlanSurvey implements KeySurvey.Visitor {
     private final SourceCensus census;
     private final NewNames newNames;
     private final long[] listedByRule;
+    private final List<Key> neededInPage = new ArrayList<>();
+    private @Nullable RecordedScan recording;
     private long keysMeasured;
     private long elapsedMs;
 
@@ -68,14 +72,18 @@ public final class PlanSurvey implements KeySurvey.Visitor {
         this.listedByRule = new long[mapping.rules().size()];
     }
 
-    /** Throws {@link TransientFault} if the servers change under it. A new survey must then be made. */
-    public void take(Pacer pacer, Progress progress) {
+    /**
+     * Throws {@link TransientFault} if the servers change under it. A new survey must then be made.
+     *
+     * @param forCopy gets the names that the first copy would scan the old names' nodes for
+     */
+    public void take(Pacer pacer, Progress progress, RecordedScan forCopy) {
         Cluster source = clusters.source();
         KeySurvey scan = new KeySurvey(source, search != null, pacer, progress);
         Function<List<Key>, List<KeyStats>> measure = search == null ? scan::sizes : search::measure;
         TopologyStamp stamp = TopologyStamp.of(source, SlotSet.ALL);
-        SlotSet holders = source.topology()
-                .slotsBeside(KeyScan.Scope.of(mapping.sources()).slots());
+        SlotSet oldSlots = KeyScan.Scope.of(mapping.sources()).slots();
+        SlotSet holders = source.topology().slotsBeside(oldSlots);
         long expected = Primary.of(clusters).stream()
                 .filter(Primary::source)
                 .mapToLong(Primary::keys)
@@ -83,7 +91,10 @@ public final class PlanSurvey implements KeySurvey.Visitor {
         progress.begin(search == null ? "checking names" : "reading keys", 0, expected);
 
         long began = System.nanoTime();
-        scan.each(KeyScan.Scope.ALL.within(holders), measure, this);
+        forCopy.begin(source, oldSlots, this::isNeededByCopy);
+        recording = forCopy;
+        scan.each(KeyScan.Scope.ALL.within(oldSlots), measure, this);
+        recording = null;
         elapsedMs = (System.nanoTime() - began) / 1_000_000;
         scan.each(KeyScan.Scope.ALL.within(SlotSet.ALL.minus(holders)), measure, this);
         stamp.confirm(source);
@@ -95,12 +106,14 @@ public final class PlanSurvey implements KeySurvey.Visitor {
 
     @Override
     public boolean listed(Key key) {
-        if (!clusters.separate()) {
-            newNames.offer(key);
-        }
+        boolean isNew = !clusters.separate() && newNames.offer(key);
         Key renamed = mapping.forward(key);
+        boolean inTags = renamed != null || tags.contain(key);
+        if (inTags || isNew) {
+            neededInPage.add(key);
+        }
         if (renamed == null) {
-            if (tags.contain(key)) {
+            if (inTags) {
                 observer.listed(key);
             } else {
                 observer.listedElsewhere(key);
@@ -119,6 +132,19 @@ public final class PlanSurvey implements KeySurvey.Visitor {
             observer.moving(rule, key, renamed, null);
         }
         return false;
+    }
+
+    /** The test of {@link #listed}, for any thread. */
+    private boolean isNeededByCopy(Key key) {
+        return mapping.forward(key) != null || tags.contain(key) || mapping.back(key) != null;
+    }
+
+    @Override
+    public void pageEnded(String position) {
+        if (recording != null) {
+            recording.add(neededInPage, position);
+        }
+        neededInPage.clear();
     }
 
     @Override

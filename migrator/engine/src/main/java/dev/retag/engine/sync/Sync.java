@@ -11,6 +11,7 @@ import dev.retag.engine.pace.Pacing;
 import dev.retag.engine.reconcile.Mirror;
 import dev.retag.engine.reconcile.Outcome;
 import dev.retag.engine.redis.feed.NameFeed;
+import dev.retag.engine.redis.feed.RecordedScan;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.List;
 import java.util.Objects;
@@ -53,26 +54,24 @@ public final class Sync implements AutoCloseable {
         this.counter = counter;
     }
 
-    /** How a first copy is made. */
-    public enum CopyMode {
-        /**
-         * The copy is also the verifying pass. If the change feed is lost, the copy goes on from its checkpoint without
-         * one.
-         */
-        WITH_FEED,
-        WITHOUT_FEED
-    }
-
-    /** Gives every key its first copy. */
-    public void copy(Checkpoint checkpoint, CopyMode mode) {
-        try {
-            if (mode == CopyMode.WITH_FEED) {
-                begin(checkpoint);
-            }
+    /**
+     * Gives every key its first copy under a change feed, which makes it the verifying pass too. If the feed is lost, the
+     * copy goes on from its checkpoint without one.
+     *
+     * @param checked the scan of the checks that came just before, which this ends
+     */
+    public void copyWithFeed(Checkpoint checkpoint, RecordedScan checked) {
+        try (checked) {
+            begin(checkpoint, checked);
         } catch (TransientFault e) {
             LOG.info("Every key will be verified after the copy: {}", e.getMessage());
             close();
         }
+        copy(checkpoint);
+    }
+
+    /** Gives every key that the checkpoint does not cover its first copy, with no change feed. */
+    public void copy(Checkpoint checkpoint) {
         keys.live().clusters().retrying(() -> {
             if (!checkpoint.isFinished()) {
                 open(TrackingFeed.none(keys, clock))
@@ -191,7 +190,7 @@ public final class Sync implements AutoCloseable {
     private void persistently(Consumer<SyncSession> step) {
         keys.live().clusters().retrying(() -> {
             if (!verified) {
-                begin(null);
+                begin(null, RecordedScan.none());
             }
             return once(current -> {
                 step.accept(current);
@@ -200,11 +199,12 @@ public final class Sync implements AutoCloseable {
         });
     }
 
-    private void begin(@Nullable Checkpoint firstCopy) {
+    private void begin(@Nullable Checkpoint firstCopy, RecordedScan earlier) {
         close();
         SyncSession first = open(TrackingFeed.ofBothNames(keys, clock));
         session = first;
-        first.pass(keys.all(), keys.expectedKeys(), pacing.paced(), firstCopy);
+        // The recording's feed ends only now that the session's is on, so no write falls between the two.
+        first.pass(keys.all(earlier.replay()), keys.expectedKeys(), pacing.paced(), firstCopy);
         if (firstCopy != null) {
             firstCopy.finish();
         }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * failover a SCAN cursor silently misses keys, so the scan throws {@link TransientFault} if the servers change under
  * it.
  */
-public final class KeyScan implements AutoCloseable {
+public final class KeyScan implements KeyPages {
     private static final int SMALLEST_PAGE = 500;
     private static final int LARGEST_PAGE = 2_000;
     private static final int PAGE_BYTES = 512 << 10;
@@ -137,11 +137,12 @@ public final class KeyScan implements AutoCloseable {
         }
     }
 
+    @Override
     public boolean resumed() {
         return resumed;
     }
 
-    /** The next page, which may be empty, or null at the end. */
+    @Override
     public @Nullable List<Key> next() {
         cluster.stop().check();
         if (node == stamp.nodes().size()) {
@@ -171,9 +172,14 @@ public final class KeyScan implements AutoCloseable {
         return keys;
     }
 
-    /** Where a later scan can go on, after the pages returned so far. */
+    @Override
     public String position() {
         confirm();
+        return unconfirmedPosition();
+    }
+
+    /** The same with no round trip, for a caller that uses it only once the scan has ended well. */
+    public String unconfirmedPosition() {
         return stamp.digest() + " " + node + " " + cursor;
     }
 

@@ -33,7 +33,19 @@ public final class NameFeed implements AutoCloseable {
 
     /** Comes before the first barrier. The listener runs on a connection's thread. */
     public void track(Cluster cluster, List<ServerNode> nodes, List<byte[]> prefixes, Consumer<Key> changed) {
+        int proven = trackers.size();
+        listen(cluster, nodes, prefixes, changed);
+        trackers.subList(proven, trackers.size()).forEach(Tracker::prove);
+    }
+
+    /** The same without the test writes, for which {@link #prove} must follow. */
+    void listen(Cluster cluster, List<ServerNode> nodes, List<byte[]> prefixes, Consumer<Key> changed) {
         nodes.forEach(node -> trackers.add(Tracker.open(cluster, node, prefixes, changed)));
+    }
+
+    /** A barrier that also shows, by a write, that each node reports its changes. */
+    void prove() {
+        trackers.forEach(Tracker::prove);
     }
 
     public boolean isTracking() {

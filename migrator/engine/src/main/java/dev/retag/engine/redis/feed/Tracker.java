@@ -17,33 +17,31 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One node's change feed: the names of changed keys, by CLIENT TRACKING in broadcast mode. */
-public final class Tracker implements AutoCloseable {
+final class Tracker implements AutoCloseable {
     private static final List<Command> PING = List.of(Command.of("PING"));
 
+    private final Cluster cluster;
     private final Link link;
+    private final Key canary;
     private @Nullable DeadMansSwitch guard;
     private volatile boolean flushed;
     private volatile boolean sawCanary;
 
-    private Tracker(Link link) {
-        this.link = link;
+    private Tracker(Cluster cluster, ServerNode node) {
+        this.cluster = cluster;
+        this.canary = OwnKeys.on(cluster.topology(), node, "canary");
+        this.link = cluster.open(node);
     }
 
-    /** Starts the feed and proves it with a write. The listener runs on the connection's thread. */
-    public static Tracker open(Cluster cluster, ServerNode node, List<byte[]> prefixes, Consumer<Key> changed) {
-        Key canary = OwnKeys.on(cluster.topology(), node, "canary");
-        Tracker tracker = new Tracker(cluster.open(node));
+    /** Starts the feed, which is not to be trusted before {@link #prove}. The listener runs on the connection's thread. */
+    static Tracker open(Cluster cluster, ServerNode node, List<byte[]> prefixes, Consumer<Key> changed) {
+        Tracker tracker = new Tracker(cluster, node);
         try {
             tracker.guard = DeadMansSwitch.guarding(cluster, tracker.link);
-            tracker.link.onUnasked(push -> tracker.receive(push.items(), canary, changed));
+            tracker.link.onUnasked(push -> tracker.receive(push.items(), changed));
             List<byte[]> watched = new ArrayList<>(prefixes);
-            watched.add(canary.bytes());
+            watched.add(tracker.canary.bytes());
             tracker.link.serving().callAll(TrackingCommands.setUp(watched)).forEach(ServerReply::orThrow);
-            cluster.on(node).call(ReplicaBarrier.touch(canary));
-            barrierOf(List.of(tracker)).pass();
-            if (!tracker.sawCanary) {
-                throw TransientFault.outage(node + " accepts CLIENT TRACKING but did not report a test write", null);
-            }
             return tracker;
         } catch (RuntimeException e) {
             tracker.close();
@@ -51,7 +49,16 @@ public final class Tracker implements AutoCloseable {
         }
     }
 
-    private void receive(List<ServerReply> push, Key canary, Consumer<Key> changed) {
+    /** Makes a test write, and returns once it and every earlier write have been reported. */
+    void prove() {
+        cluster.on(link.node()).call(ReplicaBarrier.touch(canary));
+        barrierOf(List.of(this)).pass();
+        if (!sawCanary) {
+            throw TransientFault.outage(link.node() + " accepts CLIENT TRACKING but did not report a test write", null);
+        }
+    }
+
+    private void receive(List<ServerReply> push, Consumer<Key> changed) {
         if (!push.get(0).text().equals("invalidate")) {
             return;
         }
@@ -70,7 +77,7 @@ public final class Tracker implements AutoCloseable {
     }
 
     /** The barrier of these trackers, and of any that are added to the list before it is first passed. */
-    public static SharedBarrier barrierOf(List<Tracker> trackers) {
+    static SharedBarrier barrierOf(List<Tracker> trackers) {
         return new SharedBarrier(() -> {
             List<Supplier<List<ServerReply>>> pongs =
                     trackers.stream().map(tracker -> tracker.link.send(PING)).toList();
@@ -82,7 +89,7 @@ public final class Tracker implements AutoCloseable {
     }
 
     /** Throws {@link TransientFault} if a change may have gone unreported. */
-    public void confirm() {
+    void confirm() {
         if (flushed) {
             throw TransientFault.change(link.node() + " was flushed");
         }
