@@ -72,7 +72,7 @@ public record Pace(
 
     /**
      * A batch that is deleted under WATCH spends half its time waiting for the feed's PINGs, so a distant cluster needs more
-     * of them. A near node is kept busy by fewer, and 4,000 keys at once cost it 6% less CPU than 8,000.
+     * of them. A near node is kept busy by fewer, and 4,000 keys at once cost it 4% less CPU than 8,000.
      */
     public int deletesAtOnce(Load load, Limits limits) {
         int reading = batchesAtOnce(load, limits);
