@@ -143,7 +143,7 @@ class RecordedScanIT {
     }
 
     private RecordedScan record(Cluster cluster, int pagesKept) {
-        RecordedScan recording = lab.own(RecordedScan.empty());
+        RecordedScan recording = lab.own(new RecordedScan());
         recording.begin(cluster, SCOPE.slots(), name -> name.toString().contains(Orders.TAG));
         try (KeyScan scan = new KeyScan(cluster, SCOPE, "")) {
             List<Key> page = scan.next();

@@ -22,7 +22,6 @@ import dev.retag.engine.sync.Checkpoint;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** {@code run}: the first copy, whole or one shard of it, and then the verifying pass. */
 record RunCommand(
@@ -61,7 +60,7 @@ record RunCommand(
      * Starts a wave if need be, completes its copy and goes on with its sync, unless the wave is switched.
      */
     void copyThen(int asked, Then then, Consumer<WaveSync> next) {
-        try (RecordedScan checked = wantsFeed(then, control.known()) ? RecordedScan.empty() : RecordedScan.none()) {
+        try (RecordedScan checked = wantsFeed(then, control.known()) ? new RecordedScan() : RecordedScan.none()) {
             Waves.Begun begun = waves.begin(asked, checked);
             JobState state = begun.state().phase().isOpen() ? control.lock() : begun.state();
             boolean withFeed = begun.untouched() && state.phase() == Phase.COPYING && wantsFeed(then, state);
@@ -75,7 +74,14 @@ record RunCommand(
             } else {
                 try (WaveSync wave = syncs.open(state.wave(), Direction.CUTOVER)) {
                     if (state.phase() == Phase.COPYING) {
-                        copyWave(wave, state, begun.untouched(), withFeed ? checked : null);
+                        copyWave(state, begun.untouched(), checkpoint -> {
+                            if (withFeed) {
+                                wave.watchGate();
+                                wave.sync().copyWithFeed(checkpoint, checked);
+                            } else {
+                                wave.sync().copy(checkpoint);
+                            }
+                        });
                     }
                     next.accept(wave);
                 }
@@ -90,19 +96,13 @@ record RunCommand(
                 && !heartbeat.limits(state).hasRate();
     }
 
-    /** @param checked given for a copy with the change feed on */
-    private void copyWave(WaveSync wave, JobState state, boolean untouched, @Nullable RecordedScan checked) {
+    private void copyWave(JobState state, boolean untouched, Consumer<Checkpoint> copying) {
         String stored = checkpointOf(state, Runner.MAIN);
         // The shards' counts are of keys that this copy will cover again.
         control.update(Transitions.next(state, Transitions.Event.CONTINUE_COPY)
                 .withoutCheckpoints(state)
                 .set(Field.CHECKPOINT, Runner.MAIN, stored));
-        if (checked == null) {
-            copy(stored, untouched, wave.sync()::copy);
-        } else {
-            wave.watchGate();
-            copy(stored, untouched, checkpoint -> wave.sync().copyWithFeed(checkpoint, checked));
-        }
+        copy(stored, untouched, copying);
         control.advance(Transitions.Event.FINISH_COPY);
     }
 

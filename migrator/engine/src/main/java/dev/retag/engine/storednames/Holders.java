@@ -5,6 +5,7 @@ import dev.retag.engine.Progress;
 import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.plan.Case;
 import dev.retag.engine.redis.cluster.KeyScan;
+import dev.retag.engine.redis.feed.ChangeBacklog;
 import dev.retag.engine.redis.feed.NameFeed;
 import dev.retag.engine.redis.wire.ServerNode;
 import dev.retag.engine.redis.wire.TransientFault;
@@ -15,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -28,9 +28,6 @@ import org.jspecify.annotations.Nullable;
 final class Holders implements AutoCloseable {
     private static final int MAX_RECENT = 100_000;
 
-    /** Changed keys are searched during the listing too, whenever this many wait. */
-    private static final int MAX_WAITING = 20_000;
-
     private static final int MAX_CHANGED = 200_000;
 
     private final LiveKeys keys;
@@ -39,8 +36,8 @@ final class Holders implements AutoCloseable {
     private final Progress progress;
     private final boolean following;
     private final NameFeed feed = new NameFeed();
-    private final Set<LiveKeys.Place> changed = ConcurrentHashMap.newKeySet();
-    private volatile boolean overflowed;
+    private final ChangeBacklog<LiveKeys.Place> changed =
+            new ChangeBacklog<>(MAX_CHANGED, place -> place.key().length());
 
     /** Under the names that they have once the switch is made. Some may no longer hold any, or stand here twice. */
     private final HolderList listed = new HolderList();
@@ -84,7 +81,7 @@ final class Holders implements AutoCloseable {
                     judge(found);
                     listed.add(afterSwitch(found.holder()));
                 });
-                if (changed.size() > MAX_WAITING) {
+                if (changed.isFilling()) {
                     catchUp(pacer);
                 }
             });
@@ -94,9 +91,7 @@ final class Holders implements AutoCloseable {
     }
 
     private void noteChange(LiveKeys.Part part, Key key) {
-        if (changed.size() >= MAX_CHANGED) {
-            overflowed = true;
-        } else if (part.wanted().test(key)) {
+        if (part.wanted().test(key)) {
             changed.add(new LiveKeys.Place(key, part.onTarget()));
         }
     }
@@ -108,11 +103,7 @@ final class Holders implements AutoCloseable {
     /** Searches the keys that have changed, and returns those of them that hold names. */
     List<Key> catchUp(Pacer pacer) {
         feed.barrier();
-        if (overflowed) {
-            throw TransientFault.change("keys changed faster than they could be searched for stored names");
-        }
-        List<LiveKeys.Place> taken = List.copyOf(changed);
-        taken.forEach(changed::remove);
+        Set<LiveKeys.Place> taken = changed.take();
         Inspector inspector = new Inspector(keys, rewriter, pacer, progress);
         List<Key> holding = new ArrayList<>();
         for (LiveKeys.Place place : taken) {

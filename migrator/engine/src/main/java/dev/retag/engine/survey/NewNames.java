@@ -27,16 +27,14 @@ public final class NewNames {
         return this;
     }
 
-    /** Returns whether it is a new name. */
-    boolean offer(Key key) {
+    void offer(Key key) {
         if (mapping.back(key) == null) {
-            return false;
+            return;
         }
         bySlot[key.slot()]++;
         if (!started.contains(key.slot())) {
             foreign.add(key::toString);
         }
-        return true;
     }
 
     /** Those that the job has not written. */

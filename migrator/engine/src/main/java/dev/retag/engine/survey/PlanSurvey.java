@@ -48,7 +48,7 @@ public final class PlanSurvey implements KeySurvey.Visitor {
     private final NewNames newNames;
     private final long[] listedByRule;
     private final List<Key> neededInPage = new ArrayList<>();
-    private @Nullable RecordedScan recording;
+    private RecordedScan recording = RecordedScan.none();
     private long keysMeasured;
     private long elapsedMs;
 
@@ -91,10 +91,10 @@ public final class PlanSurvey implements KeySurvey.Visitor {
         progress.begin(search == null ? "checking names" : "reading keys", 0, expected);
 
         long began = System.nanoTime();
-        forCopy.begin(source, oldSlots, this::isNeededByCopy);
+        forCopy.begin(source, oldSlots, key -> isNeededByCopy(key, mapping.forward(key)));
         recording = forCopy;
         scan.each(KeyScan.Scope.ALL.within(oldSlots), measure, this);
-        recording = null;
+        recording = RecordedScan.none();
         elapsedMs = (System.nanoTime() - began) / 1_000_000;
         scan.each(KeyScan.Scope.ALL.within(SlotSet.ALL.minus(holders)), measure, this);
         stamp.confirm(source);
@@ -106,14 +106,15 @@ public final class PlanSurvey implements KeySurvey.Visitor {
 
     @Override
     public boolean listed(Key key) {
-        boolean isNew = !clusters.separate() && newNames.offer(key);
+        if (!clusters.separate()) {
+            newNames.offer(key);
+        }
         Key renamed = mapping.forward(key);
-        boolean inTags = renamed != null || tags.contain(key);
-        if (inTags || isNew) {
+        if (isNeededByCopy(key, renamed)) {
             neededInPage.add(key);
         }
         if (renamed == null) {
-            if (inTags) {
+            if (tags.contain(key)) {
                 observer.listed(key);
             } else {
                 observer.listedElsewhere(key);
@@ -134,16 +135,14 @@ public final class PlanSurvey implements KeySurvey.Visitor {
         return false;
     }
 
-    /** The test of {@link #listed}, for any thread. */
-    private boolean isNeededByCopy(Key key) {
-        return mapping.forward(key) != null || tags.contain(key) || mapping.back(key) != null;
+    /** A key that moves, one that stays in the source tags, or one that has a new name. Any thread may ask. */
+    private boolean isNeededByCopy(Key key, @Nullable Key renamed) {
+        return renamed != null || tags.contain(key) || mapping.back(key) != null;
     }
 
     @Override
     public void pageEnded(String position) {
-        if (recording != null) {
-            recording.add(neededInPage, position);
-        }
+        recording.add(neededInPage, position);
         neededInPage.clear();
     }
 

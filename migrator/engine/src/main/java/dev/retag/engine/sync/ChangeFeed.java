@@ -1,13 +1,15 @@
 package dev.retag.engine.sync;
 
 import dev.retag.engine.keyspace.KeyStore;
+import dev.retag.engine.keyspace.NamePair;
+import dev.retag.engine.redis.feed.ChangeBacklog;
 
 /** The keys that change. Anything that could hide a change is thrown as a {@link TransientFault}. */
 interface ChangeFeed extends KeyStore.OwnWrites, AutoCloseable {
     /** False if it reports nothing. */
     boolean isTracking();
 
-    ChangeBacklog backlog();
+    ChangeBacklog<NamePair> backlog();
 
     /** Returns once every write acknowledged so far is in the backlog. */
     void barrier();

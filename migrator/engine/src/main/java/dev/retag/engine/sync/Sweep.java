@@ -30,7 +30,7 @@ public record Sweep(KeyRange keys, KeyStore store, Supplier<Delete> policy, Paci
     public BoundedKeySet run(Runnable confirmSafe, Runnable beforeDeleting, @Nullable Sync switched) {
         return keys.live().clusters().retrying(() -> {
             confirmSafe.run();
-            try (ChangeFeed feed = TrackingFeed.ofStandbyNames(keys, pacing.clock())) {
+            try (ChangeFeed feed = TrackingFeed.ofStandbyNames(keys)) {
                 Delete delete = policy.get();
                 SweepSession session = new SweepSession(feed, store, delete, pacing, deleted);
                 KeyRange unseen = keys;

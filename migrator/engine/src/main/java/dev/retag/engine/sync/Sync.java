@@ -74,8 +74,7 @@ public final class Sync implements AutoCloseable {
     public void copy(Checkpoint checkpoint) {
         keys.live().clusters().retrying(() -> {
             if (!checkpoint.isFinished()) {
-                open(TrackingFeed.none(keys, clock))
-                        .pass(keys.liveNames(), keys.expectedKeys(), pacing.paced(), checkpoint);
+                open(TrackingFeed.none(keys)).pass(keys.liveNames(), keys.expectedKeys(), pacing.paced(), checkpoint);
                 checkpoint.finish();
             }
             return true;
@@ -201,7 +200,7 @@ public final class Sync implements AutoCloseable {
 
     private void begin(@Nullable Checkpoint firstCopy, RecordedScan earlier) {
         close();
-        SyncSession first = open(TrackingFeed.ofBothNames(keys, clock));
+        SyncSession first = open(TrackingFeed.ofBothNames(keys));
         session = first;
         // The recording's feed ends only now that the session's is on, so no write falls between the two.
         first.pass(keys.all(earlier.replay()), keys.expectedKeys(), pacing.paced(), firstCopy);

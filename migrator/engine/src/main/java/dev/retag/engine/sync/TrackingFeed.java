@@ -2,10 +2,10 @@ package dev.retag.engine.sync;
 
 import dev.retag.client.names.KeyPattern;
 import dev.retag.client.names.SlotSet;
-import dev.retag.engine.Clock;
 import dev.retag.engine.keyspace.KeyRange;
 import dev.retag.engine.keyspace.NamePair;
 import dev.retag.engine.keyspace.Namespace;
+import dev.retag.engine.redis.feed.ChangeBacklog;
 import dev.retag.engine.redis.feed.NameFeed;
 import dev.retag.engine.redis.wire.ServerNode;
 import java.util.List;
@@ -13,32 +13,34 @@ import java.util.function.Supplier;
 
 /** A change feed by CLIENT TRACKING. Where that is not allowed, it still notices a failover or a moved slot. */
 final class TrackingFeed implements ChangeFeed {
+    private static final int MAX_WAITING_KEYS = 200_000;
+
     private final Namespace standby;
-    private final ChangeBacklog backlog;
+    private final ChangeBacklog<NamePair> backlog = new ChangeBacklog<>(
+            MAX_WAITING_KEYS, pair -> pair.oldName().length() + pair.newName().length());
     private final OwnWriteFilter ownWrites = new OwnWriteFilter();
     private final NameFeed feed = new NameFeed();
 
-    private TrackingFeed(KeyRange keys, Clock clock) {
+    private TrackingFeed(KeyRange keys) {
         this.standby = keys.standby();
-        this.backlog = new ChangeBacklog(clock);
     }
 
     /** A feed that sees nothing, for a copy that is verified later. */
-    static ChangeFeed none(KeyRange keys, Clock clock) {
-        return new TrackingFeed(keys, clock);
+    static ChangeFeed none(KeyRange keys) {
+        return new TrackingFeed(keys);
     }
 
-    static ChangeFeed ofBothNames(KeyRange keys, Clock clock) {
-        return open(keys, prefixes(keys.live()), clock);
+    static ChangeFeed ofBothNames(KeyRange keys) {
+        return open(keys, prefixes(keys.live()));
     }
 
     /** The live names' nodes are only watched for a restart or a flush. */
-    static ChangeFeed ofStandbyNames(KeyRange keys, Clock clock) {
-        return open(keys, List.of(), clock);
+    static ChangeFeed ofStandbyNames(KeyRange keys) {
+        return open(keys, List.of());
     }
 
-    private static ChangeFeed open(KeyRange keys, List<byte[]> livePrefixes, Clock clock) {
-        TrackingFeed feed = new TrackingFeed(keys, clock);
+    private static ChangeFeed open(KeyRange keys, List<byte[]> livePrefixes) {
+        TrackingFeed feed = new TrackingFeed(keys);
         try {
             feed.track(keys.live(), keys.slots(), livePrefixes);
             feed.track(keys.standby(), keys.slots(), prefixes(keys.standby()));
@@ -74,7 +76,7 @@ final class TrackingFeed implements ChangeFeed {
     }
 
     @Override
-    public ChangeBacklog backlog() {
+    public ChangeBacklog<NamePair> backlog() {
         return backlog;
     }
 

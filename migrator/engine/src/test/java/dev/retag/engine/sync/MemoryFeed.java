@@ -1,7 +1,7 @@
 package dev.retag.engine.sync;
 
-import dev.retag.engine.Clock;
 import dev.retag.engine.keyspace.NamePair;
+import dev.retag.engine.redis.feed.ChangeBacklog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -14,11 +14,7 @@ final class MemoryFeed implements ChangeFeed {
     boolean tracking = true;
     Runnable confirmNodes = () -> {};
 
-    private final ChangeBacklog backlog;
-
-    MemoryFeed(Clock clock) {
-        backlog = new ChangeBacklog(clock);
-    }
+    private final ChangeBacklog<NamePair> backlog = new ChangeBacklog<>(200_000, pair -> 0);
 
     @Override
     public boolean isTracking() {
@@ -26,7 +22,7 @@ final class MemoryFeed implements ChangeFeed {
     }
 
     @Override
-    public ChangeBacklog backlog() {
+    public ChangeBacklog<NamePair> backlog() {
         return backlog;
     }
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 class SweepSessionTest {
     private final FakeClock clock = new FakeClock();
     private final MemoryKeyStore store = new MemoryKeyStore();
-    private final MemoryFeed feed = new MemoryFeed(clock);
+    private final MemoryFeed feed = new MemoryFeed();
     private final AtomicLong deleted = new AtomicLong();
     private final SweepSession session = new SweepSession(
             feed,

@@ -13,6 +13,7 @@ import dev.retag.engine.pace.Pacer;
 import dev.retag.engine.pace.Pacing;
 import dev.retag.engine.reconcile.MemoryKeyStore;
 import dev.retag.engine.reconcile.Mirror;
+import dev.retag.engine.redis.feed.ChangeBacklog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,8 +26,8 @@ import org.junit.jupiter.api.Test;
 class SyncSessionTest {
     private final FakeClock clock = new FakeClock();
     private final MemoryKeyStore store = new MemoryKeyStore();
-    private final MemoryFeed feed = new MemoryFeed(clock);
-    private final ChangeBacklog backlog = feed.backlog();
+    private final MemoryFeed feed = new MemoryFeed();
+    private final ChangeBacklog<NamePair> backlog = feed.backlog();
     private final List<String> saved = new ArrayList<>();
     private final SyncSession session = new SyncSession(
             feed,

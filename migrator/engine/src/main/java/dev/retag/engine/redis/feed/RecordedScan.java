@@ -5,7 +5,6 @@ import dev.retag.client.names.SlotSet;
 import dev.retag.engine.redis.cluster.Cluster;
 import dev.retag.engine.redis.cluster.KeyPages;
 import dev.retag.engine.redis.cluster.KeyScan;
-import dev.retag.engine.redis.cluster.Right;
 import dev.retag.engine.redis.wire.ServerError;
 import dev.retag.engine.redis.wire.TransientFault;
 import java.util.List;
@@ -18,50 +17,50 @@ import org.slf4j.LoggerFactory;
 /**
  * Lets one SCAN serve a later listing too. It keeps the scan's pages, and a feed that began before the scan names the
  * keys that were written since, so the two together miss no key that a new scan would find. If the feed may have missed
- * a write, the later listing scans for itself. This saves a job 0.6 seconds for a million keys. Used by one thread.
+ * a write, the later listing scans for itself. This saves the source node about 1.3 microseconds a key. Used by one
+ * thread.
  */
 public final class RecordedScan implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RecordedScan.class);
     private static final long MAX_BYTES = 64 << 20;
+    private static final int MAX_WRITTEN_KEYS = 100_000;
     private static final List<byte[]> EVERY_NAME = List.of(new byte[0]);
 
-    private record Recording(NameFeed feed, WrittenNames written, PackedPages pages) {}
+    private record Recording(NameFeed feed, ChangeBacklog<Key> written, PackedPages pages) {}
 
-    private final boolean wanted;
     private @Nullable Recording recording;
+    private boolean closed;
 
-    private RecordedScan(boolean wanted) {
-        this.wanted = wanted;
-    }
-
-    public static RecordedScan empty() {
-        return new RecordedScan(true);
-    }
-
-    /** One that records nothing, and opens no feed. */
+    /** One that is closed already. */
     public static RecordedScan none() {
-        return new RecordedScan(false);
+        RecordedScan scan = new RecordedScan();
+        scan.close();
+        return scan;
     }
 
     /**
-     * Comes before each attempt at the scan, and writes nothing to the servers.
+     * Comes before each attempt at the scan. It needs CLIENT TRACKING, and writes nothing to the servers.
      *
      * @param slots those of the scan, and of the later listing
      * @param needed the names that the later listing is for
      */
     public void begin(Cluster cluster, SlotSet slots, Predicate<Key> needed) {
-        close();
-        if (!wanted || !cluster.allows(Right.TRACKING)) {
+        drop();
+        if (closed) {
             return;
         }
         NameFeed feed = new NameFeed();
-        WrittenNames written = new WrittenNames(needed);
+        ChangeBacklog<Key> written = new ChangeBacklog<>(MAX_WRITTEN_KEYS, Key::length);
         recording = new Recording(feed, written, new PackedPages(MAX_BYTES));
         try {
-            feed.listen(cluster, feed.watchNodes(cluster, slots), EVERY_NAME, written::add);
+            feed.listen(cluster, feed.watchNodes(cluster, slots), EVERY_NAME, name -> {
+                if (needed.test(name)) {
+                    written.add(name);
+                }
+            });
         } catch (TransientFault | ServerError e) {
             LOG.debug("The copy will list the keys again: {}", e.getMessage());
-            close();
+            drop();
         }
     }
 
@@ -92,9 +91,14 @@ public final class RecordedScan implements AutoCloseable {
         }
     }
 
-    /** Ends the feed and drops the pages. */
+    /** Ends the feed and drops the pages. From then on it records nothing, and a replay is a new scan. */
     @Override
     public void close() {
+        closed = true;
+        drop();
+    }
+
+    private void drop() {
         if (recording != null) {
             recording.feed().close();
             recording = null;
