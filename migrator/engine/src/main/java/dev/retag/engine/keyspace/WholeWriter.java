@@ -143,7 +143,7 @@ record WholeWriter(StandbyWrites ordering, MemoryGuard guard) {
         return dump.payload() == null ? NOTHING : dump.form().verb();
     }
 
-    /** Neighbours in one slot are summed first, which saves a job half a percent of its CPU. */
+    /** Neighbours in one slot are summed first, which saves half a percent of the CPU in a job's profile. */
     private Map<ServerNode, Long> bytes(List<KeyStore.Write> writes, ClusterTopology topology) {
         Map<ServerNode, Long> bytes = new HashMap<>();
         for (int at = 0; at < writes.size(); ) {
