@@ -84,29 +84,36 @@ public record Receipt(Contents shared, Contents other, Kind kind, boolean adopte
         if (isNone()) {
             return new byte[0];
         }
-        byte[] first = encode(shared);
-        byte[] second = hasOther() ? encode(other) : new byte[0];
-        ByteBuffer out = ByteBuffer.allocate(1 + first.length + (hasOther() ? 4 + second.length : 0));
+        int first = encodedLength(shared);
+        ByteBuffer out = ByteBuffer.allocate(1 + first + (hasOther() ? Integer.BYTES + encodedLength(other) : 0));
         out.put((byte) (FORMAT | (adopted ? ADOPTED : 0) | kind.code));
         if (hasOther()) {
-            out.putInt(first.length);
+            out.putInt(first);
         }
-        return out.put(first).put(second).array();
+        encode(shared, out);
+        if (hasOther()) {
+            encode(other, out);
+        }
+        return out.array();
     }
 
-    private static byte[] encode(Contents contents) {
+    private static int encodedLength(Contents contents) {
+        Fingerprint value = contents.value();
+        return value == null ? 1 : 1 + (contents.deadline() > 0 ? Long.BYTES : 0) + value.encodedLength();
+    }
+
+    private static void encode(Contents contents, ByteBuffer out) {
         Fingerprint value = contents.value();
         if (value == null) {
-            return new byte[1];
+            out.put((byte) 0);
+            return;
         }
-        byte[] fingerprint = value.encode();
         boolean expiring = contents.deadline() > 0;
-        ByteBuffer out = ByteBuffer.allocate(1 + (expiring ? 8 : 0) + fingerprint.length);
         out.put((byte) (PRESENT | (expiring ? EXPIRING : 0)));
         if (expiring) {
             out.putLong(contents.deadline());
         }
-        return out.put(fingerprint).array();
+        value.encode(out);
     }
 
     public static Receipt decode(byte[] stored) {

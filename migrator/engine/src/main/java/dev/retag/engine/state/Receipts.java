@@ -14,6 +14,7 @@ import dev.retag.engine.redis.wire.Command;
 import dev.retag.engine.redis.wire.ServerReply;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -21,6 +22,7 @@ import java.util.function.Function;
 /** A job's receipts. Each lives in its new key's slot, so that it fails over and migrates with the copy. */
 public final class Receipts {
     private static final byte[] HMGET = "HMGET".getBytes(US_ASCII);
+    private static final int FIELD_BYTES = 10;
     private static final int HASHES_A_BATCH = 250;
 
     /** Where one key's receipt is. The field is 80 bits of a hash of the new name. */
@@ -53,6 +55,7 @@ public final class Receipts {
     /** Neighbours with the same receipt hash share one {@link Key} for it. */
     public List<Place> places(List<Key> newNames) {
         List<Place> places = new ArrayList<>(newNames.size());
+        ByteBuffer field = ByteBuffer.allocate(FIELD_BYTES);
         Key hash = null;
         long lastNumber = -1;
         for (Key name : newNames) {
@@ -64,10 +67,9 @@ public final class Receipts {
                 hash = hash(slot, bucket);
                 lastNumber = number;
             }
-            ByteBuffer field = ByteBuffer.allocate(10).putLong(digest.getLeastSignificantBits());
-            places.add(new Place(
-                    hash,
-                    field.putShort((short) digest.getMostSignificantBits()).array()));
+            field.putLong(0, digest.getLeastSignificantBits());
+            field.putShort(Long.BYTES, (short) digest.getMostSignificantBits());
+            places.add(new Place(hash, Arrays.copyOf(field.array(), FIELD_BYTES)));
         }
         return places;
     }

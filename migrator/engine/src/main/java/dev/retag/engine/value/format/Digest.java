@@ -15,7 +15,14 @@ import org.jspecify.annotations.Nullable;
 public final class Digest {
     public static final long NO_DEADLINE = -1;
 
+    /** A listener that is not shown short elements. Copying them would be up to 3% of what a job allocates. */
+    public interface LongElements extends Consumer<byte[]> {
+        /** The length of the shortest element that it wants. */
+        int shortest();
+    }
+
     private final HashStream128 item = Hashing.xxh3_128().hashStream();
+    private final int shortestShown;
     private final @Nullable Consumer<byte[]> elements;
     private final long nowMs;
     private Expiries.@Nullable Builder expiries;
@@ -30,6 +37,7 @@ public final class Digest {
     public Digest(long nowMs, @Nullable Consumer<byte[]> elements) {
         this.nowMs = nowMs;
         this.elements = elements;
+        this.shortestShown = elements instanceof LongElements listener ? listener.shortest() : 0;
     }
 
     /** Adds the items that {@code items} gives, or with a sign of -1 takes them out. None may have a deadline. */
@@ -99,7 +107,7 @@ public final class Digest {
 
     /** Hands an element to the listener without hashing it. */
     public void show(Slice element) {
-        if (elements != null && sign > 0) {
+        if (elements != null && sign > 0 && element.length() >= shortestShown) {
             elements.accept(element.toBytes());
         }
     }

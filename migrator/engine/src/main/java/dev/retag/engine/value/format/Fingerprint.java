@@ -106,10 +106,19 @@ public final class Fingerprint {
     }
 
     /** 17 bytes, and 16 more for each distinct field deadline that is followed, or for a stream with consumers. */
-    public byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(FIXED_LENGTH
+    public int encodedLength() {
+        return FIXED_LENGTH
                 + (expiries == null ? 0 : expiries.encodedLength())
-                + (deliveries == null ? 0 : Deliveries.ENCODED_LENGTH));
+                + (deliveries == null ? 0 : Deliveries.ENCODED_LENGTH);
+    }
+
+    public byte[] encode() {
+        ByteBuffer out = ByteBuffer.allocate(encodedLength());
+        encode(out);
+        return out.array();
+    }
+
+    public void encode(ByteBuffer out) {
         out.put((byte) (type.code() + (piecewiseOnly ? PIECEWISE_ONLY : 0)))
                 .putLong(high)
                 .putLong(low);
@@ -119,7 +128,6 @@ public final class Fingerprint {
         if (deliveries != null) {
             deliveries.encode(out);
         }
-        return out.array();
     }
 
     /** Whether retag does not know this type, and so compares it as the server serialized it. */

@@ -27,11 +27,25 @@ final class Decompressor {
     private static final int SHORTEST_FRAME = 8;
 
     private enum Format {
-        GZIP,
-        ZLIB,
-        ZSTD,
-        LZ4,
-        SNAPPY
+        GZIP(0x1f),
+        ZLIB(0x78),
+        ZSTD(0x28),
+        LZ4(0x04),
+        SNAPPY(0xff);
+
+        private final int firstByte;
+
+        Format(int firstByte) {
+            this.firstByte = firstByte;
+        }
+    }
+
+    private static final @Nullable Format[] BY_FIRST_BYTE = new Format[256];
+
+    static {
+        for (Format format : Format.values()) {
+            BY_FIRST_BYTE[format.firstByte] = format;
+        }
     }
 
     private int frames;
@@ -45,21 +59,21 @@ final class Decompressor {
     static int nextFrame(byte[] bytes, int from) {
         int last = Math.min(bytes.length - SHORTEST_FRAME, FURTHEST_START);
         for (int at = from; at <= last; at++) {
-            if (formatAt(bytes, at) != null) {
+            Format format = BY_FIRST_BYTE[bytes[at] & 0xff];
+            if (format != null && hasRestOfMagic(format, bytes, at)) {
                 return at;
             }
         }
         return -1;
     }
 
-    private static @Nullable Format formatAt(byte[] bytes, int at) {
-        return switch (bytes[at]) {
-            case 0x1f -> follows(bytes, at, "\u008b\u0008") ? Format.GZIP : null;
-            case 0x78 -> "\u0001^\u009c\u00da".indexOf(bytes[at + 1] & 0xff) >= 0 ? Format.ZLIB : null;
-            case 0x28 -> follows(bytes, at, "\u00b5/\u00fd") ? Format.ZSTD : null;
-            case 0x04 -> follows(bytes, at, "\"M\u0018") ? Format.LZ4 : null;
-            case -1 -> follows(bytes, at, "\6\0\0sNaP") ? Format.SNAPPY : null;
-            default -> null;
+    private static boolean hasRestOfMagic(Format format, byte[] bytes, int at) {
+        return switch (format) {
+            case GZIP -> follows(bytes, at, "\u008b\u0008");
+            case ZLIB -> "\u0001^\u009c\u00da".indexOf(bytes[at + 1] & 0xff) >= 0;
+            case ZSTD -> follows(bytes, at, "\u00b5/\u00fd");
+            case LZ4 -> follows(bytes, at, "\"M\u0018");
+            case SNAPPY -> follows(bytes, at, "\6\0\0sNaP");
         };
     }
 
@@ -76,12 +90,12 @@ final class Decompressor {
         return allowance == 0 || frames == MAX_FRAMES;
     }
 
-    /** As much of the frame's contents as can be read and the allowance covers. */
+    /** As much of a {@link #nextFrame}'s contents as can be read and the allowance covers. */
     byte[] open(byte[] bytes, int at) {
         frames++;
         ByteArrayOutputStream plain = new ByteArrayOutputStream();
         InputStream frame = new ByteArrayInputStream(bytes, at, bytes.length - at);
-        Format format = formatAt(bytes, at);
+        Format format = BY_FIRST_BYTE[bytes[at] & 0xff];
         try {
             if (format == Format.GZIP) {
                 drain(new GZIPInputStream(frame), plain);

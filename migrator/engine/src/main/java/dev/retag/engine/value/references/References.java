@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.retag.client.names.Key;
 import dev.retag.client.names.Mapping;
+import dev.retag.engine.value.format.Digest;
 import java.util.function.BiPredicate;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +48,7 @@ public final class References {
     }
 
     /** Remembers the first old name among the elements of one value. */
-    public final class First implements Consumer<byte[]>, Predicate<Key> {
+    public final class First implements Digest.LongElements, Predicate<Key> {
         private final Key holder;
         private @Nullable Key name;
 
@@ -59,6 +59,11 @@ public final class References {
         @Override
         public boolean test(Key found) {
             return !harmless.test(holder, found);
+        }
+
+        @Override
+        public int shortest() {
+            return anchors.shortest();
         }
 
         @Override
