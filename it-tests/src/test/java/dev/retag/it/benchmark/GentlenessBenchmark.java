@@ -72,25 +72,51 @@ class GentlenessBenchmark {
 
     @Test
     void latency() throws IOException, InterruptedException {
-        Figures alone = new Figures();
-        Figures beside = new Figures();
-        Figures rate = new Figures();
+        Latency copy = new Latency("run");
+        Latency cleanup = new Latency("cleanup");
         for (int run = 0; run < Bench.RUNS; run++) {
             bench.seedSmall(MILLION);
             try (Application application = new Application(bench.lab(), 2_000, false)) {
-                Thread.sleep(2_000);
-                application.takeLatencies();
-                Thread.sleep(5_000);
-                alone.add(application.takeLatencies().getValueAtPercentile(99) / 1e3);
-                rate.add(MILLION / bench.retag("run").seconds());
-                beside.add(application.takeLatencies().getValueAtPercentile(99) / 1e3);
+                copy.measure(application);
+            }
+            bench.seedSmall(MILLION);
+            bench.retag("run", "--copy-only", "--full-speed");
+            try (Application application = new Application(bench.lab(), 2_000, true)) {
+                bench.retag("cutover", "--full-speed");
+                cleanup.measure(application);
             }
         }
-        Figures.report(
-                "the application's p99 during a run at the automatic pace",
-                "within 2 ms of its p99 alone",
-                beside.median() - alone.median() <= 2,
-                "%s ms against %s ms, while copying %.0f keys/s".formatted(beside, alone, rate.median()));
+        copy.report();
+        cleanup.report();
+    }
+
+    /** The application's p99 by itself, and then while one command works at the default pace. */
+    private final class Latency {
+        private final String verb;
+        private final Figures alone = new Figures();
+        private final Figures beside = new Figures();
+        private final Figures seconds = new Figures();
+
+        Latency(String verb) {
+            this.verb = verb;
+        }
+
+        void measure(Application application) throws IOException, InterruptedException {
+            Thread.sleep(2_000);
+            application.takeLatencies();
+            Thread.sleep(5_000);
+            alone.add(application.takeLatencies().getValueAtPercentile(99) / 1e3);
+            seconds.add(bench.retag(verb).seconds());
+            beside.add(application.takeLatencies().getValueAtPercentile(99) / 1e3);
+        }
+
+        void report() {
+            Figures.report(
+                    "the application's p99 during a %s at the automatic pace".formatted(verb),
+                    "within 2 ms of its p99 alone",
+                    beside.median() - alone.median() <= 2,
+                    "%s ms against %s ms, for %s s".formatted(beside, alone, seconds));
+        }
     }
 
     @Test
