@@ -60,6 +60,11 @@ final class PackedPages {
                 : new Page(unpack(page.deflated() ? Zlib.inflate(page.names()) : page.names()), page.position());
     }
 
+    /** Lets all pages go, as the JVM may at any moment. */
+    void drop() {
+        held.clear();
+    }
+
     private static byte[] pack(List<Key> names) {
         int most = 0;
         for (Key name : names) {

@@ -67,6 +67,8 @@ final class Replay implements KeyPages {
 
     @Override
     public void close() {
+        // A second listing must not take the pages that this one has left for all of them.
+        pages.drop();
         if (rest != null) {
             rest.close();
         }
